@@ -1,0 +1,28 @@
+# Each target first sets up a virtual environment in $(VENV). BUILD.md has the details.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: run test lint install clean
+
+run: install
+	$(BIN)/python -m experiments.cross_domain $(ARGS)
+
+test: install
+	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile $(ARGS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: $(VENV)/.installed
+
+$(VENV)/.installed: setup.py
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+clean:
+	rm -rf $(VENV) build dist *.egg-info

@@ -1,0 +1,43 @@
+"""Tokenised text: a sentence a line, with spaces between its tokens."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import IO
+
+from seqtag import limits
+from seqtag.errors import UserError, excerpt
+from seqtag.formats.source import Source
+from seqtag.sentence import Sentence
+
+_DETACHED = re.compile(r" [.,!?;:](?=\s|$)")
+_ATTACHED = re.compile(r"[^\W\d]{2}([,!?;:](?=\s|$)|\.\s*$)|[a-z]{5}\. ")
+
+
+def looks_like(head: list[str]) -> bool:
+    """Whether the punctuation of these lines mostly stands apart from the words."""
+    sample = [line[:10_000] for line in head[:500]]
+    detached = sum(len(_DETACHED.findall(line)) for line in sample)
+    return detached > 3 * sum(len(_ATTACHED.findall(line)) for line in sample)
+
+
+def read(source: Source) -> Iterator[Sentence]:
+    """A sentence for each line. A blank line is an empty one, so that output stays in step."""
+    for number, line in source.lines():
+        words = line.split()
+        if len(words) > limits.SENTENCE_TOKENS:
+            raise source.error(number, f"it has over {limits.SENTENCE_TOKENS:,} tokens. Split it.")
+        yield Sentence(words, line=number)
+
+
+def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
+    """Writes the tokens alone."""
+    for sentence in sentences:
+        for token in sentence.tokens:
+            if token.split() != [token]:
+                raise UserError(
+                    f"The token {excerpt(token)} in the sentence at line {sentence.line} is empty "
+                    "or holds a space, which this format cannot keep. Use conll or jsonl."
+                )
+        out.write(" ".join(sentence.tokens) + "\n")

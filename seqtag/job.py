@@ -1,0 +1,39 @@
+"""What either family of methods is given to train on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from seqtag import progress as progress_module
+from seqtag.sentence import Sentence
+
+
+@dataclass(frozen=True)
+class Job:
+    """Checked corpora and where to keep state. No sentence is empty, and span tags are IOB2.
+
+    Attributes:
+        source: Labelled sentences of the other domain; may be empty.
+        target: Labelled sentences of the domain that matters; may be empty for feature methods.
+        dev: Labelled sentences that select among models.
+        unlabelled: Text of either domain.
+        checkpoint: The file that an unfinished run's state is kept in.
+        log_dir: The folder for curves.
+    """
+
+    method: str
+    source: Sequence[Sentence] = ()
+    target: Sequence[Sentence] = ()
+    dev: Sequence[Sentence] = ()
+    unlabelled: Sequence[Sentence] = ()
+    seed: int = 0
+    checkpoint: Path | None = None
+    log_dir: Path | None = None
+    progress: progress_module.OnProgress = progress_module.ignore
+
+    def labelled_content(self) -> list[object]:
+        """The labelled data and the seed as JSON, to tell this run from another."""
+        corpora = (self.source, self.target, self.dev)
+        return [self.method, self.seed, *([[s.tokens, s.tags] for s in c] for c in corpora)]

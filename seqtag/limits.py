@@ -1,0 +1,6 @@
+"""Limits on input size. Each is far above real use; past it, the input is refused."""
+
+LINE_CHARACTERS = 16_000_000
+SENTENCE_TOKENS = 1_000_000
+CORPUS_CHARACTERS = 2_000_000_000  # Of a file that is read whole. Streams have no such limit.
+TAGS = 1_000  # A CRF's cost grows with the square of this.

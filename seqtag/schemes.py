@@ -1,0 +1,114 @@
+"""Span tag schemes. Inside the project every span is IOB2; the others exist at its edges."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+SCHEMES = ("IOB2", "IOB1", "BIOES", "BILOU")
+UNTYPED = "ENTITY"  # The type of spans that are tagged with a bare B or I.
+
+_SPAN_TAG = re.compile(r"[Oo]|[BIESLUbieslu]-.+|[BIESLU]_.+|[BIES]")
+_LAST_AND_SINGLE = {"BIOES": ("E", "S"), "BILOU": ("L", "U")}
+
+
+class Span(NamedTuple):
+    """Tokens `start` to `end` (exclusive) are one `label`."""
+
+    label: str
+    start: int
+    end: int
+
+
+def is_span_tag(tag: str) -> bool:
+    """Whether `tag` is O, or a position prefix with a type."""
+    return _SPAN_TAG.fullmatch(tag) is not None
+
+
+def are_span_tags(tags: Iterable[str]) -> bool:
+    """Whether a tag set is IOB2, and not token-level tags such as parts of speech."""
+    return all(tag == "O" or (tag[:2] in ("B-", "I-") and len(tag) > 2) for tag in tags)
+
+
+def mostly_span_tags(counts: Mapping[str, int]) -> bool:
+    """Whether a column with these value counts is meant to hold spans, stray values aside."""
+    return 2 * sum(n for tag, n in counts.items() if is_span_tag(tag)) > sum(counts.values())
+
+
+def spans(tags: Sequence[str]) -> list[Span]:
+    """The spans of a sentence in any scheme, read as conlleval reads them."""
+    found = []
+    start, label = 0, None
+    for i, tag in enumerate(tags):
+        if label is not None and not (tag[0] in "IEL" and tag[2:] == label):
+            found.append(Span(label, start, i))
+            label = None
+        if label is None and tag != "O":
+            start, label = i, tag[2:]
+        if label is not None and tag[0] in "ESLU":
+            found.append(Span(label, start, i + 1))
+            label = None
+    if label is not None:
+        found.append(Span(label, start, len(tags)))
+    return found
+
+
+def encode(found: Iterable[Span], length: int, scheme: str = "IOB2") -> list[str]:
+    """The tags that write the ordered spans `found` in `scheme`."""
+    tags = ["O"] * length
+    for label, start, end in found:
+        tags[start:end] = [f"I-{label}"] * (end - start)
+        if scheme != "IOB1" or (start > 0 and tags[start - 1][2:] == label):
+            tags[start] = f"B-{label}"
+        if scheme in _LAST_AND_SINGLE:
+            last, single = _LAST_AND_SINGLE[scheme]
+            tags[end - 1] = f"{single if end - start == 1 else last}-{label}"
+    return tags
+
+
+def convert(tags: Sequence[str], scheme: str = "IOB2") -> list[str]:
+    """The same spans in another scheme."""
+    return encode(spans(tags), len(tags), scheme)
+
+
+def well_formed(tags: Sequence[str], scheme: str) -> list[Span]:
+    """The spans that are written just as `scheme` demands."""
+    found = spans(tags)
+    proper = encode(found, len(tags), scheme)
+    return [s for s in found if list(tags[s.start : s.end]) == proper[s.start : s.end]]
+
+
+def detect(sentences: Sequence[Sequence[str]]) -> str:
+    """The scheme under which the fewest spans are ill-formed. A tie goes to IOB2."""
+    prefixes = {tag[0] for tags in sentences for tag in tags}
+    if prefixes & set("ESLU"):
+        return "BILOU" if prefixes & set("LU") else "BIOES"
+    openings = Counter(
+        tag[0]
+        for tags in sentences
+        for before, tag in pairwise(["O", *tags])
+        if tag[2:] != before[2:]
+    )
+    return "IOB1" if openings["I"] > openings["B"] else "IOB2"
+
+
+def tag_set(sentences: Iterable[Sequence[str]]) -> list[str]:
+    """The tags that a model of these sentences needs. Each span type gets both B and I."""
+    seen = {tag for tags in sentences for tag in tags}
+    if not are_span_tags(seen):
+        return sorted(seen)
+    types = sorted({tag[2:] for tag in seen} - {""})
+    return ["O", *(f"{prefix}-{label}" for label in types for prefix in "BI")]
+
+
+def allowed_transitions(tags: Sequence[str]) -> tuple[list[bool], list[list[bool]]]:
+    """Which tags may open a sentence, and which pairs [previous][next] may occur."""
+    free = not are_span_tags(tags)
+
+    def allowed(before: str, tag: str) -> bool:
+        return free or tag[0] != "I" or before[2:] == tag[2:]
+
+    return [allowed("O", tag) for tag in tags], [[allowed(a, b) for b in tags] for a in tags]

@@ -1,0 +1,96 @@
+"""Sentences, entities and corpora."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class Entity:
+    """A span that a tagger found.
+
+    `token_end` and `end` are exclusive. `start` and `end` are character offsets in the sentence's
+    `text`, and are None if it has none. `confidence` is the CRF's probability of this exact span.
+    """
+
+    label: str
+    text: str
+    token_start: int
+    token_end: int
+    confidence: float | None = None
+    start: int | None = None
+    end: int | None = None
+
+
+@dataclass
+class Sentence:
+    """Tokens, with whatever else is known of them.
+
+    Attributes:
+        tokens: The words.
+        tags: One for each token, IOB2 for spans. None if the sentence is unlabelled.
+        columns: The file's other columns by name. Parts of speech are under "pos".
+        line: Where the sentence starts in its file, from 1; 0 if it has no file.
+        text: The raw text that the tokens were cut from.
+        offsets: Each token's (start, end) in `text`.
+        text_start: Where `text` starts in its file, in characters.
+        entities: What a tagger found.
+    """
+
+    tokens: list[str]
+    tags: list[str] | None = None
+    columns: dict[str, list[str]] = field(default_factory=dict, repr=False, compare=False)
+    line: int = field(default=0, repr=False, compare=False)
+    text: str | None = field(default=None, repr=False, compare=False)
+    offsets: list[tuple[int, int]] | None = field(default=None, repr=False, compare=False)
+    text_start: int = field(default=0, repr=False, compare=False)
+    entities: list[Entity] | None = field(default=None, repr=False, compare=False)
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def entity(self, label: str, first: int, end: int, confidence: float | None = None) -> Entity:
+        """The entity over tokens `first` to `end`, with its text as the user wrote it."""
+        if self.text is None or self.offsets is None:
+            return Entity(label, " ".join(self.tokens[first:end]), first, end, confidence)
+        start, stop = self.offsets[first][0], self.offsets[end - 1][1]
+        return Entity(label, self.text[start:stop], first, end, confidence, start, stop)
+
+
+class Corpus(list[Sentence]):
+    """A list of sentences that remembers how its file was read.
+
+    Attributes:
+        name: The file's name.
+        format: The format that it was read as.
+        encoding: The encoding that it was read in.
+        scheme: The file's own span scheme; None for token-level tags or no tags.
+        repairs: How many spans were ill-formed in that scheme.
+        notes: The choices that the reader made.
+    """
+
+    def __init__(self, sentences: Iterable[Sentence] = (), name: str = "") -> None:
+        super().__init__(sentences)
+        self.name = name
+        self.format = ""
+        self.encoding = ""
+        self.scheme: str | None = None
+        self.repairs = 0
+        self.notes: list[str] = []
+
+
+class Decoded(NamedTuple):
+    """A sentence's tags and, if asked for, the probability of the span that each token is in."""
+
+    tags: list[str]
+    confidence: Sequence[float] = ()
+
+
+Tokens = Sequence[str]
+
+
+def tags_of(sentences: Iterable[Sentence]) -> list[list[str]]:
+    """The tags of labelled sentences."""
+    return [sentence.tags or [] for sentence in sentences]

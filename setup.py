@@ -1,0 +1,69 @@
+"""Packaging. Environment markers choose the stack; BUILD.md describes both."""
+
+import re
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+HERE = Path(__file__).parent
+VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "ssd_tf/__init__.py").read_text("utf-8"))[0]
+PACKAGES = ["experiments", "flags", "ssd_tf", "ddn", "seqtag"]
+
+PAPER_STACK = 'python_version < "3.12"'
+CURRENT_STACK = 'python_version >= "3.12"'
+# tensorflow-addons has no build for Arm Linux. Our own CRF stands in for it there.
+HAS_ADDONS = f'{PAPER_STACK} and platform_machine != "aarch64"'
+
+setup(
+    name="ssd-tf",
+    version=VERSION,
+    description="Sequence taggers for a domain or language with few labels, or none",
+    long_description=(HERE / "README.md").read_text("utf-8"),
+    long_description_content_type="text/markdown",
+    python_requires=">=3.10",
+    packages=find_packages(include=[*PACKAGES, *(f"{name}.*" for name in PACKAGES)]),
+    package_data={"": ["py.typed"], "seqtag": ["downloads.json"]},
+    entry_points={"console_scripts": ["ssd-tf = experiments.__main__:main"]},
+    install_requires=[
+        f"tensorflow==2.15.1; {PAPER_STACK}",
+        f"tensorflow-addons==0.23.0; {HAS_ADDONS}",
+        f"setuptools<81; {PAPER_STACK}",  # Its TensorBoard imports pkg_resources.
+        f"tensorflow>=2.18; {CURRENT_STACK}",
+        "absl-py>=2.0",
+        "joblib>=1.3",
+        "matplotlib>=3.7",
+        "nltk>=3.9",
+        "numba>=0.59",
+        "numpy>=1.24",
+        "platformdirs>=3.0",
+        "pooch>=1.8",
+        "python-crfsuite>=0.9.10",
+        "requests>=2.28",
+        "rich>=13.0",
+        "safetensors>=0.4",
+        "scikit-learn>=1.4",
+        "scipy>=1.10",
+        "sentencex>=1.0.20",
+        "seqeval>=1.2.2",
+        "tensorboard",
+        "threadpoolctl>=3.1",
+    ],
+    extras_require={
+        "gpu": [
+            # 2.15.1's own extra pins cuDNN 8.9.
+            f'tensorflow[and-cuda]==2.15.1; {PAPER_STACK} and sys_platform == "linux"',
+            f'tensorflow[and-cuda]; {CURRENT_STACK} and sys_platform == "linux"',
+            # 9.11 is reported to have dropped Pascal cards, such as the paper's GTX 1080.
+            f'nvidia-cudnn-cu12<9.11; {CURRENT_STACK} and sys_platform == "linux"',
+        ],
+        "dev": [
+            "hmmlearn",
+            "hypothesis",
+            "import-linter",
+            "mypy",
+            "pytest",
+            "pytest-xdist",
+            "ruff",
+        ],
+    },
+)

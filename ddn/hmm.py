@@ -1,0 +1,260 @@
+"""The hidden Markov model, and the EM loop that the DDN shares."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+from threadpoolctl import threadpool_limits
+
+from ddn import inference, initialise
+from ddn.blocks import Block, by_sentence, make_blocks
+from ddn.config import FeatureConfig
+from ddn.initialise import Counts
+from ddn.lexicon import Lexicon
+from seqtag.errors import UserError
+from seqtag.sentence import Sentence, Tokens
+from seqtag.tagger import as_sentence
+
+Sentences = Iterable[Sentence | Tokens]
+_Self = TypeVar("_Self", bound="HMM")
+_T = TypeVar("_T")
+
+_DEFAULT = FeatureConfig()
+_FLOOR = 1e-10  # The least count, so that an unused state or an unseen word is never 0 / 0.
+
+
+class HMM(BaseEstimator):
+    """Hidden states of words, learned by Baum-Welch (Huang and Yates, 2009).
+
+    Args:
+        n_states: The number of states.
+        n_iter: The most EM iterations.
+        tol: Stop when the log-likelihood of a token changes by less. None never stops early.
+        init: "random", or "tags" to share the states out among the tags, if `fit` is given any.
+        min_count: Words seen less often are rare.
+        word_classes: Tell rare words apart by shape and ending, instead of giving them one id.
+        lower_case: Ignore the case of words.
+        smoothing: Added to every expected count.
+        dtype: The precision of inference, "float32" or "float64".
+        random_state: A seed, as in scikit-learn.
+        n_jobs: Threads for the E-step, as in scikit-learn. Results agree to rounding.
+
+    Attributes:
+        words_: The vocabulary.
+        start_: P(Y_1). [states]
+        transitions_: P(Y_t+1 | Y_t), a row for each Y_t. [states, states]
+        emissions_: P(X_t | Y_t), a row for each Y_t. [states, words]
+        log_likelihoods_: Of the training data, at the start of each iteration.
+    """
+
+    def __init__(
+        self,
+        n_states: int = _DEFAULT.n_states,
+        n_iter: int = _DEFAULT.n_iter,
+        *,
+        tol: float | None = _DEFAULT.tol,
+        init: str = _DEFAULT.init,
+        min_count: int = _DEFAULT.min_count,
+        word_classes: bool = _DEFAULT.word_classes,
+        lower_case: bool = _DEFAULT.lower_case,
+        smoothing: float = _DEFAULT.smoothing,
+        dtype: str = "float32",
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_states, self.n_iter, self.tol, self.init = n_states, n_iter, tol, init
+        self.min_count, self.word_classes, self.lower_case = min_count, word_classes, lower_case
+        self.smoothing, self.dtype = smoothing, dtype
+        self.random_state, self.n_jobs = random_state, n_jobs
+
+    def fit(
+        self: _Self,
+        sentences: Sentences,
+        tags: Sequence[Sequence[str]] | None = None,
+        unlabelled: Sentences = (),
+    ) -> _Self:
+        """Learns from `sentences`, their `tags` if any, and more `unlabelled` sentences."""
+        for _ in self._iterate(sentences, tags, unlabelled):
+            pass
+        return self
+
+    def transform(self, sentences: Sentences) -> list[list[int]]:
+        """Each sentence's Viterbi states, found without any labels."""
+        paths = self._infer(sentences, inference.viterbi, np.empty(0, int))
+        return [path.tolist() for path in paths]
+
+    def fit_transform(
+        self,
+        sentences: Sentences,
+        tags: Sequence[Sequence[str]] | None = None,
+        unlabelled: Sentences = (),
+    ) -> list[list[int]]:
+        """`fit`, then `transform` of `sentences`."""
+        sentences = list(sentences)
+        return self.fit(sentences, tags, unlabelled).transform(sentences)
+
+    def predict_proba(self, sentences: Sentences) -> list[np.ndarray]:
+        """Each sentence's posterior probabilities. [tokens, states]"""
+        empty = np.empty((0, self.n_states))
+        return self._infer(sentences, lambda *a: inference.forward_backward(*a).states, empty)
+
+    def score(self, sentences: Sentences, tags: None = None) -> float:
+        """The log-likelihood of the words of `sentences`."""
+        return self._expect(self._blocks(_tokens(sentences)))[1]
+
+    @property
+    def words_(self) -> list[str]:
+        return self.lexicon_.words
+
+    def _iterate(
+        self,
+        sentences: Sentences,
+        tags: Sequence[Sequence[str]] | None,
+        unlabelled: Sentences,
+        resume: Mapping[str, np.ndarray] | None = None,
+    ) -> Iterator[float]:
+        """EM, from the start or from an earlier `_state`. Yields a token's log-likelihood."""
+        blocks = self._prepare(_tokens(sentences), tags, _tokens(unlabelled))
+        if resume is not None:
+            self._restore(resume)
+        tokens = sum(block.words.size for block in blocks)
+        while len(self.log_likelihoods_) < self.n_iter and not self._converged(tokens):
+            counts, log_likelihood = self._expect(blocks)
+            self._maximise_labels()
+            self._maximise(counts)
+            self.log_likelihoods_.append(log_likelihood)
+            yield log_likelihood / tokens
+
+    def _converged(self, tokens: int) -> bool:
+        history = self.log_likelihoods_
+        return len(history) > 1 and abs(history[-1] - history[-2]) / tokens < (self.tol or 0)
+
+    def _prepare(
+        self, sentences: list[Tokens], tags: Sequence[Sequence[str]] | None, more: list[Tokens]
+    ) -> list[Block]:
+        """Checks the settings, builds the vocabulary, and sets the starting parameters."""
+        settings = self.get_params() | {"tol": self.tol or 0}
+        FeatureConfig(
+            **{name: settings[name] for name in FeatureConfig.names() if name in settings}
+        )
+        if self.dtype not in ("float32", "float64"):
+            raise UserError(f"dtype must be float32 or float64, not {self.dtype!r}.")
+        if tags is not None and list(map(len, tags)) != list(map(len, sentences)):
+            raise UserError("There must be one list of tags for each sentence, and a tag a token.")
+        if tags is None or not any(tags):
+            sentences, tags, more = [], [], sentences + more
+        self.lexicon_ = Lexicon.of(
+            sentences + more, self.min_count, self.word_classes, self.lower_case
+        )
+        ids = {tag: i for i, tag in enumerate(sorted({tag for each in tags for tag in each}))}
+        tag_ids = [[ids[tag] for tag in each] for each in tags]
+        labelled = make_blocks(self.lexicon_.encode(sentences), tag_ids)
+        blocks = labelled + make_blocks(self.lexicon_.encode(more))
+        if not blocks:
+            raise UserError("There are no tokens to learn from.")
+        words = np.concatenate([block.words.ravel() for block in blocks])
+        frequencies = np.bincount(words, minlength=len(self.lexicon_)).astype(float)
+        random = check_random_state(self.random_state)
+        if self.init == "tags" and labelled:
+            start = initialise.from_tags(frequencies, self.n_states, labelled, len(ids), random)
+        else:
+            start = initialise.at_random(frequencies, self.n_states, random)
+        self._maximise(start)
+        self.log_likelihoods_: list[float] = []
+        self._prepare_labels(labelled, len(ids))
+        return blocks
+
+    def _prepare_labels(self, labelled: list[Block], tags: int) -> None:
+        """A hook for the DDN."""
+
+    def _maximise_labels(self) -> None:
+        """A hook for the DDN."""
+
+    def _evidence(self, block: Block) -> np.ndarray:
+        """The probability of what each token shows, under each state. [T, B, S]"""
+        return np.take(self._by_word, block.words, axis=0)
+
+    def _expect(self, blocks: Sequence[Block]) -> tuple[Counts, float]:
+        """The E-step: expected counts, and the log-likelihood."""
+
+        def shard(some: Sequence[Block]) -> tuple[Any, ...]:
+            size = self.n_states
+            start, pairs, emissions = (
+                np.zeros(s) for s in (size, (size, size), self._by_word.shape)
+            )
+            total = 0.0
+            for block in some:
+                found = inference.forward_backward(*self._chain, self._evidence(block))
+                start += found.states[0].sum(axis=0)
+                pairs += found.transitions
+                inference.add_rows(emissions, block.words, found.states)
+                total += found.log_likelihood + self._log_peaks[block.words].sum()
+            return start, pairs, emissions, total
+
+        jobs = effective_n_jobs(self.n_jobs)
+        shards = self._map(shard, [blocks[i::jobs] for i in range(jobs)])
+        start, pairs, emissions, total = (
+            sum(rest, first) for first, *rest in zip(*shards, strict=True)
+        )
+        return Counts(start, pairs, emissions), float(total)
+
+    def _maximise(self, counts: Counts) -> None:
+        """The M-step of the X and Y layers."""
+
+        def normalised(values: np.ndarray, axis: int) -> np.ndarray:
+            values = values + max(self.smoothing, _FLOOR)
+            return values / values.sum(axis=axis, keepdims=True)
+
+        self._set(
+            normalised(counts.start, 0),
+            normalised(counts.transitions, 1),
+            normalised(counts.emissions, 0).T,
+        )
+
+    def _set(self, start: np.ndarray, transitions: np.ndarray, emissions: np.ndarray) -> None:
+        self.start_, self.transitions_, self.emissions_ = start, transitions, emissions
+        self._chain = start.astype(self.dtype), transitions.astype(self.dtype)
+        # Each word's likeliest state gets evidence 1, which keeps products within float32.
+        peaks = emissions.max(axis=0)
+        self._by_word = np.ascontiguousarray((emissions / peaks).T, self.dtype)
+        self._log_peaks = np.log(peaks)
+
+    def _state(self) -> dict[str, np.ndarray]:
+        """All that EM has learned."""
+        return {
+            "start": self.start_,
+            "transitions": self.transitions_,
+            "emissions": np.ascontiguousarray(self.emissions_),
+            "log_likelihoods": np.array(self.log_likelihoods_),
+        }
+
+    def _restore(self, state: Mapping[str, np.ndarray]) -> None:
+        self._set(state["start"], state["transitions"], state["emissions"])
+        self.log_likelihoods_ = state["log_likelihoods"].tolist()
+
+    def _blocks(self, sentences: list[Tokens]) -> list[Block]:
+        check_is_fitted(self)
+        return make_blocks(self.lexicon_.encode(sentences))
+
+    def _infer(
+        self, sentences: Sentences, infer: Callable[..., np.ndarray], empty: np.ndarray
+    ) -> list[np.ndarray]:
+        tokens = _tokens(sentences)
+        blocks = self._blocks(tokens)
+        values = self._map(lambda block: infer(*self._chain, self._evidence(block)), blocks)
+        return by_sentence(blocks, values, len(tokens), empty)
+
+    def _map(self, function: Callable[[Any], _T], items: Sequence[Any]) -> list[_T]:
+        # The products are too small for the BLAS to split well; whole blocks go to each thread.
+        with threadpool_limits(1, "blas"):
+            return list(Parallel(self.n_jobs, prefer="threads")(map(delayed(function), items)))
+
+
+def _tokens(sentences: Sentences) -> list[Tokens]:
+    return [as_sentence(sentence).tokens for sentence in sentences]

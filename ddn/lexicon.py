@@ -1,0 +1,68 @@
+"""The observations X: words as ids (Section 5.2)."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from seqtag.sentence import Tokens
+
+# These hold a space, so that no token of a column file or of raw text can be one.
+RARE, DIGITS = "<rare word>", "<all digits>"
+_SMALLEST_CLASS = 20  # Tokens. A class with fewer is too poorly estimated to stand apart.
+_DIGIT = re.compile(r"\d")
+
+
+def word_class(token: str) -> str:
+    """What can be said of a rare word from its spelling alone."""
+    if not any(letter.isalpha() for letter in token):
+        return "<rare number>" if _DIGIT.search(token) else "<rare symbol>"
+    if _DIGIT.search(token) and not token[-3:].isalpha():
+        return "<rare code>"
+    if token[-1].isupper():
+        return "<rare capitals>"
+    shape = ("X" if token[0].isupper() else "x") + ("-" if "-" in token else "")
+    return f"<rare {shape}*{token[-2:].lower()}>"
+
+
+class Lexicon:
+    """One id for each frequent word, one for all-digit words, and one or more for rare words."""
+
+    def __init__(self, words: Sequence[str], lower_case: bool) -> None:
+        self.words, self.lower_case = list(words), lower_case
+        self._ids = {word: i for i, word in enumerate(words)}
+
+    @classmethod
+    def of(
+        cls, sentences: Iterable[Tokens], min_count: int, word_classes: bool, lower_case: bool
+    ) -> Lexicon:
+        """Words seen under `min_count` times share one id, or one for each `word_class`."""
+        tokens = Counter(token for sentence in sentences for token in sentence)
+        key = cls((), lower_case)._key
+        counts: Counter[str] = Counter()
+        for token, count in tokens.items():
+            counts[key(token)] += count
+        classes: Counter[str] = Counter()
+        for token, count in tokens.items() if word_classes else ():
+            if counts[key(token)] < min_count:
+                classes[word_class(token)] += count
+        kept = {word for word, count in counts.items() if count >= min_count}
+        kept |= {name for name, count in classes.items() if count >= _SMALLEST_CLASS}
+        return cls([RARE, DIGITS, *sorted(kept - {RARE, DIGITS})], lower_case)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def _key(self, token: str) -> str:
+        if token.isdecimal():
+            return DIGITS
+        return token.lower() if self.lower_case else token
+
+    def encode(self, sentences: Sequence[Tokens]) -> list[list[int]]:
+        """Each sentence's word ids."""
+        ids = {}
+        for token in {token for sentence in sentences for token in sentence}:
+            known = self._ids.get(self._key(token))
+            ids[token] = self._ids.get(word_class(token), 0) if known is None else known
+        return [[ids[token] for token in sentence] for sentence in sentences]

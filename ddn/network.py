@@ -1,0 +1,90 @@
+"""The dynamic dependency network."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ddn import inference
+from ddn.blocks import Block
+from ddn.config import FeatureConfig
+from ddn.hmm import HMM
+from ddn.label_layer import LabelLayer
+
+_DEFAULT = FeatureConfig()
+
+
+class DDN(HMM):
+    """An `HMM` whose states must also explain the tags of labelled sentences (Xiao et al., 2012).
+
+    On an unlabelled sentence it is an HMM, with the same parameters (Section 4.2). Its label layer
+    is fitted to Viterbi states, so unlike the HMM's its objective can fall in an iteration.
+
+    Args:
+        l2: The label layer's penalty is `l2 / 2` times its squared weights.
+        newton_steps: The label layer's Newton steps in each M-step, from where the last ended.
+
+    The other arguments, and the attributes, are `HMM`'s.
+    """
+
+    def __init__(
+        self,
+        n_states: int = _DEFAULT.n_states,
+        n_iter: int = _DEFAULT.n_iter,
+        *,
+        l2: float = _DEFAULT.l2,
+        newton_steps: int = _DEFAULT.newton_steps,
+        tol: float | None = _DEFAULT.tol,
+        init: str = _DEFAULT.init,
+        min_count: int = _DEFAULT.min_count,
+        word_classes: bool = _DEFAULT.word_classes,
+        lower_case: bool = _DEFAULT.lower_case,
+        smoothing: float = _DEFAULT.smoothing,
+        dtype: str = "float32",
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        super().__init__(
+            n_states,
+            n_iter,
+            tol=tol,
+            init=init,
+            min_count=min_count,
+            word_classes=word_classes,
+            lower_case=lower_case,
+            smoothing=smoothing,
+            dtype=dtype,
+            random_state=random_state,
+            n_jobs=n_jobs,
+        )
+        self.l2, self.newton_steps = l2, newton_steps
+
+    def _prepare_labels(self, labelled: list[Block], tags: int) -> None:
+        self._labelled = labelled
+        self._labels = (
+            LabelLayer(labelled, tags, len(self.lexicon_), self.n_states) if labelled else None
+        )
+
+    def _evidence(self, block: Block) -> np.ndarray:
+        evidence = super()._evidence(block)
+        if block.tags is not None and self._labels is not None:
+            evidence *= self._labels.factor(block.words, block.tags, evidence.dtype)
+        return evidence
+
+    def _maximise_labels(self) -> None:
+        if self._labels is not None:
+            states = self._map(
+                lambda block: inference.viterbi(*self._chain, self._evidence(block)), self._labelled
+            )
+            self._labels.fit(states, self.l2, self.newton_steps)
+
+    def _state(self) -> dict[str, np.ndarray]:
+        labels = {} if self._labels is None else {"label_weights": self._labels.weights}
+        return super()._state() | labels
+
+    def _restore(self, state: Mapping[str, np.ndarray]) -> None:
+        super()._restore(state)
+        if self._labels is not None:
+            self._labels.weights = state["label_weights"]

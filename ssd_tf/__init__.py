@@ -1,0 +1,10 @@
+"""Sequence taggers for a domain or language with few labels, or none.
+
+The names in `__all__` are the public interface. Importing this does not import TensorFlow.
+"""
+
+from seqtag.tagger import Tagger
+from ssd_tf.api import load, train
+
+__version__ = "0.1.0"
+__all__ = ["Tagger", "load", "train"]

@@ -1,0 +1,87 @@
+"""Linear-chain CRF inference, as pure functions of scores.
+
+Shapes: B sentences, T tokens, K tags.
+    emissions [B, T, K]: the score of each tag at each token.
+    transitions: the score of [previous tag, tag], either [K, K] or, for Eq. 9, [B, T, K, K] with a
+        matrix for each token. The first token's is not used.
+    lengths [B]: real tokens, at least 1. What lies beyond is ignored.
+"""
+
+from __future__ import annotations
+
+import tensorflow as tf
+
+_TINY = 1e-300  # Keeps the gradient finite at a tag that no legal path reaches.
+
+
+def log_likelihood(
+    emissions: tf.Tensor, transitions: tf.Tensor, tags: tf.Tensor, lengths: tf.Tensor
+) -> tf.Tensor:
+    """log p(tags | sentence), Eq. 9. [B]"""
+    gold = path_score(emissions, transitions, tags, lengths)
+    return gold - log_partition(emissions, transitions, lengths)
+
+
+def path_score(
+    emissions: tf.Tensor, transitions: tf.Tensor, tags: tf.Tensor, lengths: tf.Tensor
+) -> tf.Tensor:
+    """The log of Eq. 9's numerator. [B]"""
+    real = tf.sequence_mask(lengths, tf.shape(tags)[1])  # [B, T]
+    chosen = tf.one_hot(tags, tf.shape(emissions)[2], dtype=emissions.dtype)  # [B, T, K]
+    if transitions.shape.rank == 2:
+        rows = tf.tensordot(chosen[:, :-1], transitions, 1)  # [B, T-1, K]
+    else:
+        rows = tf.reduce_sum(chosen[:, :-1, :, None] * transitions[:, 1:], axis=2)
+    scores = emissions + tf.pad(rows, [[0, 0], [1, 0], [0, 0]])
+    return tf.reduce_sum(tf.where(real, tf.reduce_sum(chosen * scores, axis=2), 0.0), axis=1)
+
+
+def log_partition(emissions: tf.Tensor, transitions: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
+    """The log of Eq. 9's denominator, by the forward algorithm. [B]
+
+    Each log-sum-exp is a matrix product of exponentials, so a step takes K of them and not K * K.
+    Double precision keeps that exact for scores up to about 690 apart.
+    """
+    steps = tf.cast(tf.transpose(emissions, [1, 0, 2]), tf.float64)  # [T, B, K]
+    pairs = tf.cast(transitions, tf.float64)
+    peaks = tf.stop_gradient(tf.reduce_max(pairs, axis=[-2, -1], keepdims=True))
+    weights = tf.exp(pairs - peaks)
+    shared = transitions.shape.rank == 2
+    if shared:
+        inputs = (steps + peaks,)
+    else:
+        time_major = tf.transpose(weights, [1, 0, 2, 3])
+        inputs = (steps + tf.transpose(peaks[..., 0], [1, 0, 2]), time_major)  # type: ignore[assignment]
+
+    def advance(alpha: tf.Tensor, step: tuple[tf.Tensor, ...]) -> tf.Tensor:
+        peak = tf.stop_gradient(tf.reduce_max(alpha, axis=1, keepdims=True))
+        mass = tf.exp(alpha - peak)
+        moved = mass @ weights if shared else tf.squeeze(mass[:, None] @ step[1], 1)
+        return tf.math.log(moved + _TINY) + peak + step[0]
+
+    # tf.scan needs a step, so the sequence is rotated: its first token is run last, and dropped.
+    rotated = tuple(tf.roll(part, -1, axis=0) for part in inputs)
+    alphas = tf.concat([steps[:1], tf.scan(advance, rotated, steps[0])], axis=0)  # [T+1, B, K]
+    last = tf.gather_nd(alphas, tf.stack([lengths - 1, tf.range(tf.size(lengths))], axis=1))
+    return tf.cast(tf.reduce_logsumexp(last, axis=1), emissions.dtype)
+
+
+def viterbi(emissions: tf.Tensor, transitions: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
+    """The most probable tags, Eq. 10. [B, T]"""
+    size = tf.shape(emissions)[2]
+    stay = tf.broadcast_to(tf.range(size), tf.shape(emissions[:, 0]))  # [B, K]
+
+    def advance(state: tuple[tf.Tensor, tf.Tensor], t: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        best = state[0]
+        pairs = transitions if transitions.shape.rank == 2 else transitions[:, t]
+        scores = best[:, :, None] + pairs  # [B, previous, K]
+        moves = ((t > 0) & (t < lengths))[:, None]
+        return (
+            tf.where(moves, tf.reduce_max(scores, axis=1) + emissions[:, t], best),
+            tf.where(moves, tf.argmax(scores, axis=1, output_type=tf.int32), stay),
+        )
+
+    best, back = tf.scan(advance, tf.range(tf.shape(emissions)[1]), (emissions[:, 0], stay))
+    last = tf.argmax(best[-1], axis=1, output_type=tf.int32)
+    before = tf.scan(lambda tag, row: tf.gather(row, tag, batch_dims=1), back, last, reverse=True)
+    return tf.transpose(tf.concat([before[1:], last[None]], axis=0))

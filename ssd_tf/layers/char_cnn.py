@@ -1,0 +1,41 @@
+"""The character representation c of Eq. 1."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import tensorflow as tf
+
+from ssd_tf.layers.base import Layer, Shape, dense
+from ssd_tf.stack import keras, variable
+
+
+class CharCNN(Layer):
+    """A convolution over each word's characters, then max pooling (Chiu and Nichols, 2016).
+
+    Words are not padded: the input lists every window of characters, and the word that owns it.
+
+    Args:
+        characters: The size of the alphabet.
+        size: The width of a character's embedding.
+        filters: The width of the output.
+    """
+
+    def __init__(self, characters: int, size: int, filters: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.characters, self.size, self.filters = characters, size, filters
+
+    def build(self, input_shape: Shape) -> None:
+        self.embedding = self.add_weight(
+            name="embedding",
+            shape=(self.characters, self.size),
+            initializer=keras.initializers.RandomUniform(-0.5, 0.5),
+        )
+        self.convolution = dense((input_shape[-1] or 0) * self.size, self.filters)
+        self.built = True
+
+    def call(self, windows: tf.Tensor, owners: tf.Tensor) -> tf.Tensor:
+        """Character ids [windows, width] and sorted word indices [windows] to [words, filters]."""
+        embedded = tf.gather(variable(self.embedding), windows)
+        features = self.convolution(tf.reshape(embedded, [-1, windows.shape[1] * self.size]))
+        return tf.tanh(tf.math.unsorted_segment_max(features, owners, owners[-1] + 1))

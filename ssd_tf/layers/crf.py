@@ -1,0 +1,62 @@
+"""The CRF G_y of Section 3.2.4, in its standard form."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import tensorflow as tf
+
+from seqtag import chain
+from ssd_tf import crf
+from ssd_tf.layers.base import Layer, Shape, dense, per_token
+from ssd_tf.stack import addons_text, variable
+
+
+class CRF(Layer):
+    """Emission scores and one transition matrix (Lafferty et al., 2001; Lample et al., 2016).
+
+    Calling it gives the scores that `ssd_tf.crf` describes. Sequences that IOB2 forbids have no
+    probability, in training as in decoding. Inference is tensorflow-addons' where that is
+    installed, and ours elsewhere.
+
+    Args:
+        tags: The tag set, in the order of its ids.
+    """
+
+    def __init__(self, tags: Sequence[str], **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.tags = tuple(tags)
+        self._first_penalty, self._pair_penalty = (
+            penalty.astype("float32") for penalty in chain.penalties(tags)
+        )
+
+    def build(self, input_shape: Shape) -> None:
+        size = len(self.tags)
+        self.projection = dense(input_shape[-1], size)
+        self.transitions = self.add_weight(
+            name="transitions", shape=(size, size), initializer="zeros"
+        )
+        self.built = True
+
+    def call(self, features: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """[B, T, features] to emissions [B, T, K] and transitions [K, K]."""
+        first = tf.one_hot(0, tf.shape(features)[1])[:, None]  # [T, 1]
+        emissions = per_token(self.projection, features) + first * self._first_penalty
+        return emissions, variable(self.transitions) + self._pair_penalty
+
+    def log_likelihood(
+        self, scores: tuple[tf.Tensor, tf.Tensor], tags: tf.Tensor, lengths: tf.Tensor
+    ) -> tf.Tensor:
+        """log p(tags | sentence). [B]"""
+        emissions, transitions = scores
+        if addons_text is not None and transitions.shape.rank == 2:
+            return addons_text.crf_log_likelihood(emissions, tags, lengths, transitions)[0]
+        return crf.log_likelihood(emissions, transitions, tags, lengths)
+
+    def decode(self, scores: tuple[tf.Tensor, tf.Tensor], lengths: tf.Tensor) -> tf.Tensor:
+        """The most probable legal tags. [B, T]"""
+        emissions, transitions = scores
+        if addons_text is not None and transitions.shape.rank == 2:
+            return addons_text.crf_decode(emissions, transitions, lengths)[0]
+        return crf.viterbi(emissions, transitions, lengths)

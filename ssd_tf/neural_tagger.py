@@ -1,0 +1,98 @@
+"""A trained network as a tagger, and as a model folder."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import safetensors.numpy
+import tensorflow as tf
+
+from seqtag import chain
+from seqtag.model_folder import Stored
+from seqtag.sentence import Decoded, Sentence
+from seqtag.tagger import Tagger
+from ssd_tf.batches import Batch, Encoded
+from ssd_tf.config import NeuralConfig
+from ssd_tf.methods import NEURAL_KIND, Method
+from ssd_tf.network import Network, batch_spec
+from ssd_tf.vocabulary import Vocabulary
+
+
+class NeuralTagger(Tagger):
+    """Tags with a `Network`."""
+
+    def __init__(self, method: str, network: Network, known_words: Iterable[str]) -> None:
+        super().__init__(method, {d: crf.tags for d, crf in network.crfs.items()}, known_words)
+        self.network = network
+        self._predictors = {
+            domain: tf.function(
+                functools.partial(self._predict, domain),
+                input_signature=[batch_spec(network.config.char_width)],
+                autograph=False,
+            )
+            for domain in network.crfs
+        }
+
+    def _predict(self, domain: str, batch: Batch) -> tuple[tf.Tensor, ...]:
+        scores = self.network.scores(batch, domain)
+        return self.network.crfs[domain].decode(scores, batch.lengths), *scores
+
+    def _decode(self, pieces: Sequence[Sentence], domain: str, confidence: bool) -> list[Decoded]:
+        tags = self.tag_sets[domain]
+        tokens = [piece.tokens for piece in pieces]
+        encoded = Encoded(tokens, self.network.vocabulary, self.network.config.char_width)
+        results = [Decoded([])] * len(pieces)
+        for rows in encoded.by_length():
+            outputs = self._predictors[domain](encoded.batch(rows))
+            paths, emissions, transitions = (output.numpy() for output in outputs)
+            for i, row in enumerate(rows):
+                length = len(pieces[row])
+                pairs = transitions[None] if transitions.ndim == 2 else transitions[i, :length]
+                results[row] = chain.decoded(
+                    emissions[i, :length], pairs, paths[i, :length], tags, confidence
+                )
+        return results
+
+    def _stored(self) -> Stored:
+        network, vocabulary = self.network, self.network.vocabulary
+        description = {
+            "method": self.method,
+            "tag_sets": self.tag_sets,
+            "architecture": dataclasses.asdict(network.method),
+            "config": dataclasses.asdict(network.config),
+            "summary": self.summary,
+        }
+        words = {
+            "trained": vocabulary.trained,
+            "frozen": vocabulary.frozen,
+            "characters": vocabulary.characters,
+            "known": sorted(self.known_words),
+        }
+        weights = {name: variable.numpy() for name, variable in network.variables.items()}
+        files = {
+            "vocabulary.json": json.dumps(words).encode(),
+            "weights.safetensors": safetensors.numpy.save(weights),
+        }
+        return Stored(NEURAL_KIND, description, files)
+
+    @classmethod
+    def from_stored(cls, stored: Stored) -> NeuralTagger:
+        """The tagger that was saved as `stored`."""
+        description, words = stored.description, json.loads(stored.files["vocabulary.json"])
+        architecture: dict[str, Any] = dict(description["architecture"])
+        architecture["encoders"] = tuple(architecture["encoders"])
+        network = Network(
+            NeuralConfig(**description["config"]),
+            Method(**architecture),
+            Vocabulary(words["trained"], words["frozen"], words["characters"]),
+            description["tag_sets"],
+        )
+        weights = safetensors.numpy.load(stored.files["weights.safetensors"])
+        network.assign({name: weights[name] for name in network.variables})
+        tagger = cls(description["method"], network, words["known"])
+        tagger.summary = description["summary"]
+        return tagger

@@ -1,0 +1,84 @@
+"""Adam with sparse updates, which neither version of Keras has."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import tensorflow as tf
+
+_BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-7
+
+
+class LazyAdam:
+    """Adam (Kingma and Ba, 2015) that touches only the embedding rows that a batch used.
+
+    Args:
+        variables: What it may update, by name.
+        clip_norm: The largest global norm of a gradient.
+        rates: Multiples of the learning rate for single variables.
+
+    Attributes:
+        state: Its own variables by name, for checkpoints.
+    """
+
+    def __init__(
+        self,
+        variables: Mapping[str, tf.Variable],
+        clip_norm: float,
+        rates: Mapping[str, float] | None = None,
+    ) -> None:
+        self.variables, self._clip_norm, self._rates = dict(variables), clip_norm, rates or {}
+        self.state: dict[str, tf.Variable] = {}
+        for name, variable in variables.items():
+            for slot, shape in (("m", variable.shape), ("v", variable.shape), ("steps", ())):
+                self.state[f"{name}/{slot}"] = tf.Variable(tf.zeros(shape), trainable=False)
+
+    def minimise(
+        self, loss: tf.Tensor, tape: tf.GradientTape, rate: tf.Tensor | float
+    ) -> tf.Tensor:
+        """Takes a step on the variables that `loss` depends on. Returns the gradient's norm."""
+        gradients = {
+            name: _merged(gradient)
+            for name, gradient in tape.gradient(loss, self.variables).items()
+            if gradient is not None
+        }
+        norm = tf.linalg.global_norm(list(gradients.values()))
+        scale = self._clip_norm / tf.maximum(norm, self._clip_norm)
+        for name, gradient in gradients.items():
+            self._update(name, gradient, scale, rate * self._rates.get(name, 1.0))
+        return norm
+
+    def _update(self, name: str, gradient: tf.Tensor, scale: tf.Tensor, rate: tf.Tensor) -> None:
+        variable, m, v = self.variables[name], self.state[f"{name}/m"], self.state[f"{name}/v"]
+        steps = self.state[f"{name}/steps"].assign_add(1.0)
+        power_1, power_2 = _BETA_1**steps, _BETA_2**steps
+        if not isinstance(gradient, tf.IndexedSlices):
+            tf.raw_ops.ResourceApplyAdam(
+                var=variable.handle,
+                m=m.handle,
+                v=v.handle,
+                beta1_power=power_1,
+                beta2_power=power_2,
+                lr=rate,
+                beta1=_BETA_1,
+                beta2=_BETA_2,
+                epsilon=_EPSILON,
+                grad=gradient * scale,
+            )
+            return
+        rows, values = gradient.indices, gradient.values * scale
+        mean = _BETA_1 * tf.gather(m, rows) + (1 - _BETA_1) * values
+        square = _BETA_2 * tf.gather(v, rows) + (1 - _BETA_2) * tf.square(values)
+        step = rate * tf.sqrt(1 - power_2) / (1 - power_1) * mean / (tf.sqrt(square) + _EPSILON)
+        m.scatter_update(tf.IndexedSlices(mean, rows))
+        v.scatter_update(tf.IndexedSlices(square, rows))
+        variable.scatter_sub(tf.IndexedSlices(step, rows))
+
+
+def _merged(gradient: tf.Tensor) -> tf.Tensor:
+    """A sparse gradient with each row once."""
+    if not isinstance(gradient, tf.IndexedSlices):
+        return gradient
+    rows, positions = tf.unique(gradient.indices)
+    summed = tf.math.unsorted_segment_sum(gradient.values, positions, tf.size(rows))
+    return tf.IndexedSlices(summed, rows, gradient.dense_shape)

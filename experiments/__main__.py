@@ -1,0 +1,43 @@
+"""The `ssd-tf` script: `ssd-tf NAME` is `python -m experiments.NAME`."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Sequence
+
+import ssd_tf
+from experiments import console
+from seqtag.errors import unknown
+
+COMMANDS = {
+    "train": "train a tagger on your own files",
+    "tag": "tag new text",
+    "evaluate": "score a model or a file of predictions",
+    "data": "list, fetch, inspect or convert corpora",
+    "cross_domain": "the SSD paper: transfer between domains",
+    "cross_lingual": "the SSD paper: transfer between languages",
+    "pos_tagging": "the DDN paper: parts of speech with no target labels",
+    "chunking": "the DDN paper: chunks with no target labels",
+}
+
+
+def _dispatch(argv: Sequence[str]) -> None:
+    if not argv or argv[0] in ("--help", "-h", "help"):
+        print("Usage: ssd-tf COMMAND [flags]\n")
+        print("\n".join(f"  {name:15}{summary}" for name, summary in COMMANDS.items()))
+        print("\nssd-tf COMMAND --help lists a command's flags.")
+    elif argv[0] == "--version":
+        print(f"ssd-tf {ssd_tf.__version__}")
+    elif argv[0] in COMMANDS:
+        importlib.import_module(f"experiments.{argv[0]}").main(argv[1:])
+    else:
+        raise unknown("command", argv[0], COMMANDS)
+
+
+def main() -> None:
+    """Runs the command that the first argument names."""
+    console.run(_dispatch)
+
+
+if __name__ == "__main__":
+    main()

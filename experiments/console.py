@@ -1,0 +1,150 @@
+"""What every command shares: results on standard output, and all else on standard error."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import logging
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NoReturn
+
+from seqtag.errors import UserError
+from seqtag.formats.marked import printable
+from seqtag.progress import OnProgress, Progress
+
+logger = logging.getLogger("experiments")
+
+_PACKAGES = ("experiments", "ssd_tf", "ddn", "seqtag")
+_LOG_SECONDS = 15
+
+
+class _Handler(logging.Handler):
+    """Looks standard error up for each record, since a progress bar replaces it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + printable(record.getMessage()), file=sys.stderr, flush=True)
+
+
+_HANDLER = _Handler()
+
+
+def run(main: Callable[[Sequence[str]], None], argv: Sequence[str] | None = None) -> NoReturn:
+    """Runs a command. A user's mistake becomes one message and a non-zero exit."""
+    for package in map(logging.getLogger, _PACKAGES):
+        package.addHandler(_HANDLER)
+        package.setLevel(logging.INFO)
+        package.propagate = False
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    # Unwinding on a kill, as on Ctrl-C, removes any half-written file.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        main(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        _fail("Interrupted. Training resumes from its checkpoint if you repeat the command.", 130)
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise SystemExit(141) from None
+    except UserError as error:
+        _fail(f"error: {error}", 1)
+    except OSError as error:
+        _fail(f"error: {error.filename or 'output'}: {error.strerror or error}.", 1)
+    raise SystemExit(0)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print(printable(message), file=sys.stderr)
+    raise SystemExit(status)
+
+
+def import_tensorflow() -> None:
+    """Imports TensorFlow without its start-up noise, some of which no setting turns off."""
+    if "ssd_tf.stack" in sys.modules:
+        return
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    sys.stderr.flush()
+    saved = os.dup(2)
+    try:
+        with open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+            import ssd_tf.stack  # noqa: F401
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+    logging.getLogger("tensorflow").setLevel(logging.ERROR)
+
+
+@contextlib.contextmanager
+def progress_bars() -> Iterator[OnProgress]:
+    """Shows each task with its time left: as a bar on a terminal, else as an occasional line."""
+    if not sys.stderr.isatty():
+        yield _ProgressLog()
+        return
+    from rich import progress
+    from rich.console import Console
+
+    with progress.Progress(
+        "{task.description}",
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(elapsed_when_finished=True),
+        "{task.fields[note]}",
+        console=Console(stderr=True),
+        redirect_stdout=False,
+        refresh_per_second=2,
+    ) as bars:
+        tasks: dict[str, progress.TaskID] = {}
+
+        def show(now: Progress) -> None:
+            if now.task not in tasks:
+                tasks[now.task] = bars.add_task(now.task, completed=now.done, note="")
+            bars.update(tasks[now.task], completed=now.done, total=now.total, note=now.note)
+
+        yield show
+
+
+class _ProgressLog:
+    def __init__(self) -> None:
+        self._last: Progress | None = None
+        self._when = 0.0
+
+    def __call__(self, now: Progress) -> None:
+        last, elapsed = self._last, time.monotonic() - self._when
+        if last is None or last.task != now.task:
+            self._last, self._when = now, time.monotonic()
+        elif now.done > last.done and (elapsed > _LOG_SECONDS or now.done == now.total):
+            minutes, seconds = divmod(
+                round(elapsed * (now.total - now.done) / (now.done - last.done)), 60
+            )
+            line = f"{now.task} {now.done}/{now.total}, {minutes}:{seconds:02} left, {now.note}"
+            logger.info(line.rstrip(", "))
+            self._last, self._when = now, time.monotonic()
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Prints a table. Numbers are set right, and no cell is read as markup."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    def text(cell: object) -> str:
+        if isinstance(cell, int | float):
+            return f"{cell:,}" if isinstance(cell, int) else f"{cell:.2f}"
+        return "" if cell is None else printable(str(cell))
+
+    rows = list(rows)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for i, name in enumerate(header):
+        numeric = any(isinstance(row[i], int | float) for row in rows)
+        table.add_column(Text(name), justify="right" if numeric else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(text(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 200).print(table)
+    print()

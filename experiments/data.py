@@ -1,0 +1,115 @@
+"""List, fetch, inspect or convert corpora.
+
+list              the named corpora, and whether each is at hand
+fetch NAME...     download open corpora
+inspect FILE...   counts, labels, scheme and repairs; for several files, what they share
+convert FILE      write a file in another format or tag scheme"""
+
+from __future__ import annotations
+
+import itertools
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import seqtag
+from experiments import console
+from flags import files, folders
+from flags.command import Command
+from seqtag import demo, inspection, schemes
+from seqtag.catalogue import CATALOGUE
+from seqtag.datasets import Dataset, data_folder
+from seqtag.errors import UserError, unknown
+from seqtag.formats.marked import printable
+from seqtag.sentence import Corpus
+
+
+def main(argv: Sequence[str]) -> None:
+    """Runs the command."""
+    command = Command("data", __doc__, "list | fetch NAME... | inspect FILE... | convert FILE")
+    folders.define_data_dir(command)
+    files.define_reading(command)
+    command.boolean("json", "inspect: print JSON.")
+    files.define_writing(command)
+    command.choice("scheme", schemes.SCHEMES, "convert: how spans are written.", "IOB2")
+    values = command.parse(argv)
+    actions = {"list": _list, "fetch": _fetch, "inspect": _inspect, "convert": _convert}
+    action, *arguments = command.arguments or [""]
+    if action not in actions:
+        raise unknown("action", action, actions)
+    wanted = {"list": "no argument", "fetch": "a corpus's name", "convert": "one file"}
+    if bool(arguments) == (action == "list") or (action == "convert" and len(arguments) > 1):
+        raise UserError(f"data {action} takes {wanted.get(action, 'a file')}. See --help.")
+    actions[action](arguments, values)
+
+
+def _list(_: Sequence[str], values: Any) -> None:
+    data_dir = data_folder(values.data_dir)
+    rows = []
+    for name, entry in CATALOGUE.items():
+        absent = "downloads" if entry.downloadable else "bring your own"
+        status = "at hand" if Dataset(name, data_dir).present else absent
+        rows.append([name, entry.title, status, entry.terms, entry.credit])
+    rows += [[name, "SYNTHETIC demo", "built in", "", ""] for name in demo.ENTITY_CORPORA]
+    console.print_table(["name", "corpus", "status", "terms", "credit"], rows)
+    print(f"Data folder: {data_dir}")
+
+
+def _fetch(names: Sequence[str], values: Any) -> None:
+    data_dir = data_folder(values.data_dir)
+    for corpus in [Dataset(name, data_dir) for name in names]:
+        corpus.fetch()
+        terms = f" Terms: {corpus.entry.terms}. Cite {corpus.entry.credit}." if corpus.entry else ""
+        print(f"{corpus.name} is at hand.{terms}")
+
+
+def _read(path: str, values: Any) -> Corpus:
+    return seqtag.read(path, labelled=None, **files.reading(values))
+
+
+def _inspect(paths: Sequence[str], values: Any) -> None:
+    corpora = [_read(path, values) for path in paths]
+    facts = [inspection.describe(corpus) for corpus in corpora]
+    overlaps = [inspection.overlap(*pair) for pair in itertools.combinations(corpora, 2)]
+    if values.json:
+        print(
+            json.dumps({"files": facts, "overlaps": overlaps} if overlaps else facts[0], indent=1)
+        )
+        return
+    for each in facts:
+        _print_facts(each)
+    for each in overlaps:
+        print(printable(f"{each['second']}, beside {each['first']}"))
+        print(f"  shared sentences: {each['shared_sentences']:,}")
+        print(printable(f"  shared labels: {', '.join(each['shared_labels']) or 'none'}"))
+        print(f"  OOV rate: {each['oov_rate']:.1f}% of its tokens\n")
+
+
+def _print_facts(facts: dict[str, Any]) -> None:
+    print(printable(f"{facts['file']} ({facts['format']}, {facts['encoding']})"))
+    print(f"  {facts['sentences']:,} sentences, {facts['tokens']:,} tokens", end="")
+    print(f"; the longest has {facts['longest_sentence']:,}")
+    if facts["scheme"]:
+        print(
+            f"  {facts['entities']:,} spans in {facts['scheme']}, {facts['repairs']:,} repaired\n"
+        )
+    else:
+        print("  token-level tags\n" if facts["labels"] else "  no tags\n")
+    if facts["labels"]:
+        rare = set(facts["rare_labels"])
+        rows = [[label, n, "rare" if label in rare else ""] for label, n in facts["labels"].items()]
+        console.print_table(["label", "count", ""], rows)
+
+
+def _convert(paths: Sequence[str], values: Any) -> None:
+    corpus = _read(paths[0], values)
+    if values.scheme != "IOB2":
+        if corpus.scheme is None:
+            raise UserError(f"{corpus.name} has no span tags, so --scheme does not apply.")
+        for sentence in corpus:
+            sentence.tags = schemes.convert(sentence.tags or [], values.scheme)
+    seqtag.write(corpus, values.output, format=values.output_format)
+
+
+if __name__ == "__main__":
+    console.run(main)

@@ -1,0 +1,189 @@
+"""The SSD paper's experiment, which `cross_domain` and `cross_lingual` each set up."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from absl import flags as absl_flags
+
+from experiments import console, published, runs
+from experiments.console import logger
+from experiments.score_tables import print_by_type
+from flags import folders, settings
+from flags.command import Command
+from seqtag import splits
+from seqtag.catalogue import CATALOGUE
+from seqtag.datasets import Dataset, Missing, data_folder, find
+from seqtag.download import Unreachable
+from seqtag.errors import UserError
+from seqtag.scores import is_span_task
+from seqtag.sentence import tags_of
+from ssd_tf.config import NeuralConfig
+from ssd_tf.methods import NEURAL_METHODS
+
+_VECTORS = ("vectors/glove.6B.100d.txt", "vectors/glove.6B.100d.cut.txt")
+_NO_VECTORS = "none"
+
+
+class Setting(NamedTuple):
+    """One of the paper's two settings.
+
+    Attributes:
+        directions: Its (source, target) pairs, in the order that they are tried.
+        fractions: How much of a target's training set it uses, if not all.
+        glove: Whether English runs take GloVe from the data folder.
+    """
+
+    command: str
+    description: str
+    directions: Sequence[tuple[str, str]]
+    demo: tuple[str, str]
+    fractions: dict[str, float]
+    glove: bool
+
+
+def main(setting: Setting, argv: Sequence[str]) -> None:
+    """Runs each method that the flags ask for, and prints the scores."""
+    values = _command(setting).parse(argv)
+    methods = runs.methods(values.method, list(NEURAL_METHODS))
+    config = NeuralConfig.from_preset(values.preset, **settings.overrides(values, NeuralConfig))
+    data_dir = data_folder(values.data_dir)
+    source, target = _pair(setting, values.src, values.tgt, data_dir)
+    task = _task(setting, source, target, data_dir, values)
+    if not is_span_task(tags_of(task.test)):
+        raise UserError(f"{target.name} has no entity tags. For other tasks, use `ssd-tf train`.")
+    console.import_tensorflow()
+    rows = []
+    for method in methods:
+        paper = None
+        if task.facts["target_fraction"] == setting.fractions.get(target.name, 1.0):
+            paper = published.ssd_f1(source.name, target.name, method)
+        own = task if NEURAL_METHODS[method].source else dataclasses.replace(task, source=())
+        folder, result, _, _ = runs.execute(own, method, config, values, paper)
+        print(f"{method}, {source.name} → {target.name}, test set{task.caveat}\n")
+        print_by_type(result["test"])
+        rows.append([method, result["dev"]["f1"], result["test"]["f1"], paper, folder])
+    console.print_table(["method", "dev F1", "test F1", "paper's F1", "run folder"], rows)
+    print(f"Word vectors: {task.embeddings.name if task.embeddings else _NO_VECTORS}")
+    print(f"Curves: tensorboard --logdir {values.output_dir}")
+
+
+def _command(setting: Setting) -> Command:
+    command = Command(setting.command, setting.description)
+    command.string("src", "The source: a name from `ssd-tf data list`, or a folder of splits.")
+    command.string("tgt", "The target, likewise. With neither, the first pair that can be had.")
+    command.string("method", f"Any of {', '.join(NEURAL_METHODS)}, with commas between.", "ssd")
+    help = "How much of the target's training set to use. By default, as much as the paper."
+    command.define(absl_flags.DEFINE_float, "target_fraction", None, help)
+    default = "the data folder's 100-d GloVe, for English" if setting.glove else _NO_VECTORS
+    command.string("embeddings", f"A file of word vectors, or {_NO_VECTORS}. By default {default}.")
+    folders.define_data_dir(command)
+    folders.define_output_dir(command)
+    settings.define(command, neural=NeuralConfig)
+    return command
+
+
+def _pair(
+    setting: Setting, src: str | None, tgt: str | None, data_dir: Path
+) -> tuple[Dataset, Dataset]:
+    """The two corpora, with their files in place. A named corpus is never replaced."""
+    if src is None and tgt is None:
+        return _first_available(setting, data_dir)
+    if src is None or tgt is None:
+        Dataset(src or tgt or "", data_dir)  # An unknown name is the more useful complaint.
+        raise UserError("Give both --src and --tgt, or neither.")
+    source, target = Dataset(src, data_dir), Dataset(tgt, data_dir)
+    for one, other in ((source, target), (target, source)):
+        if one.entry and one.entry.contains == other.name:
+            raise UserError(f"{one.name} contains all of {other.name}, test set included.")
+    try:
+        _fetch([source, target])
+    except Missing as error:
+        a, b = next(p for p in setting.directions if all(CATALOGUE[n].downloadable for n in p))
+        raise UserError(f"{error} An open pair runs now: --src={a} --tgt={b}") from None
+    return source, target
+
+
+def _fetch(corpora: Sequence[Dataset]) -> None:
+    for corpus in corpora:
+        corpus.check_obtainable()
+    for corpus in corpora:
+        corpus.fetch()
+
+
+def _first_available(setting: Setting, data_dir: Path) -> tuple[Dataset, Dataset]:
+    reasons: dict[str, None] = {}
+    online = True
+    for names in setting.directions:
+        source, target = (Dataset(name, data_dir) for name in names)
+        try:
+            if online:
+                _fetch([source, target])
+        except Missing:
+            lacking = [c.name for c in (source, target) if not c.present and not c.downloadable]
+            reasons |= dict.fromkeys(
+                f"{name} is licensed and not in {data_dir}" for name in lacking
+            )
+        except UserError as error:
+            online = False
+            cause = "the server does not answer" if isinstance(error, Unreachable) else error
+            reasons[f"the open corpora cannot be downloaded ({cause})"] = None
+        if source.present and target.present:
+            why = "; ".join(reasons) or "both are at hand"
+            logger.info("Taking %s → %s, the first pair that can be had: %s", *names, why)
+            return source, target
+    logger.warning("Taking the SYNTHETIC pair %s → %s: %s", *setting.demo, "; ".join(reasons))
+    return Dataset(setting.demo[0], data_dir), Dataset(setting.demo[1], data_dir)
+
+
+def _task(
+    setting: Setting, source: Dataset, target: Dataset, data_dir: Path, values: Any
+) -> runs.Task:
+    fraction = values.target_fraction
+    fraction = setting.fractions.get(target.name, 1.0) if fraction is None else fraction
+    train, dev = splits.subset(target.train(), fraction), target.dev()
+    embeddings = _embeddings(setting, target, data_dir, values.embeddings)
+    source_train = source.train()
+    logger.info(
+        "%s: %d sentences. %s: %d to train on, %d in dev. Word vectors: %s",
+        *(source.name, len(source_train), target.name, len(train), len(dev)),
+        embeddings or _NO_VECTORS,
+    )
+    flags = {
+        "src": source.flag_value,
+        "tgt": target.flag_value,
+        "target_fraction": fraction,
+        "embeddings": embeddings or _NO_VECTORS,
+        "data_dir": os.path.abspath(data_dir),
+    }
+    facts = {"target_fraction": fraction, "synthetic": source.synthetic or target.synthetic}
+    return runs.Task(
+        command=setting.command,
+        source_name=source.name,
+        target_name=target.name,
+        source=source_train,
+        target=train,
+        dev=dev,
+        test=target.test(),
+        flags=flags,
+        facts=facts,
+        embeddings=embeddings,
+    )
+
+
+def _embeddings(setting: Setting, target: Dataset, data_dir: Path, flag: str | None) -> Path | None:
+    if flag is not None:
+        return None if flag.lower() in (_NO_VECTORS, "") else Path(os.path.abspath(flag))
+    if not (setting.glove and target.entry and target.entry.language == "English"):
+        return None
+    for file in _VECTORS:
+        if found := find(data_dir, file):
+            return Path(os.path.abspath(found))
+    logger.warning(
+        "There is no %s, so scores will be well below the paper's", data_dir / _VECTORS[0]
+    )
+    return None

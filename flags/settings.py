@@ -1,0 +1,41 @@
+"""The preset and seed, and a flag for each field of a family's config."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import Any
+
+from absl import flags as absl_flags
+
+from flags.command import Command
+from seqtag.settings import DEFAULT_PRESET, PRESETS, Settings
+
+_DEFINERS: dict[type, Any] = {
+    bool: absl_flags.DEFINE_boolean,
+    int: absl_flags.DEFINE_integer,
+    float: absl_flags.DEFINE_float,
+}
+
+
+def define(command: Command, **families: type[Settings]) -> None:
+    """Adds the flags. Those of settings have no default, which leaves the preset to give it."""
+    help = "smoke takes seconds, cpu minutes; paper is the authors' recipe."
+    command.choice("preset", PRESETS, help, DEFAULT_PRESET)
+    help = "The same seed gives the same result on the same machine."
+    command.define(absl_flags.DEFINE_integer, "seed", 0, help, lower_bound=0, upper_bound=2**31 - 1)
+    for family, config in families.items():
+        command.section(
+            f"Settings of the {family} methods, with the {DEFAULT_PRESET} preset's values"
+        )
+        for field in dataclasses.fields(config):
+            help = f"{field.metadata['help']} [{field.default}]"
+            if field.metadata["choices"]:
+                command.choice(field.name, field.metadata["choices"], help)
+            else:
+                command.define(_DEFINERS[type(field.default)], field.name, None, help)
+
+
+def overrides(values: Any, *configs: type[Settings]) -> dict[str, Any]:
+    """The settings that the user gave."""
+    names = (name for config in configs for name in config.names())
+    return {name: values[name].value for name in names if values[name].value is not None}

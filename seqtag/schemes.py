@@ -35,7 +35,10 @@ def are_span_tags(tags: Iterable[str]) -> bool:
 
 def mostly_span_tags(counts: Mapping[str, int]) -> bool:
     """Whether a column with these value counts is meant to hold spans, stray values aside."""
-    return 2 * sum(n for tag, n in counts.items() if is_span_tag(tag)) > sum(counts.values())
+    found = {tag: n for tag, n in counts.items() if is_span_tag(tag)}
+    half = sum(counts.values()) / 2
+    more_than_letters = any(tag in "Oo" or len(tag) > 1 for tag in found)  # Not just the word "I".
+    return more_than_letters and (sum(found.values()) > half or found.get("O", 0) >= half)
 
 
 def spans(tags: Sequence[str]) -> list[Span]:

@@ -11,6 +11,7 @@ from seqtag import model_folder, schemes
 from seqtag.errors import UserError, excerpt
 from seqtag.scores import Scores, score
 from seqtag.sentence import Decoded, Sentence, Tokens
+from seqtag.spelling import respell
 from seqtag.textfile import PathLike
 
 TARGET, SOURCE = "target", "source"
@@ -96,11 +97,16 @@ class Tagger(abc.ABC):
     ) -> Iterator[tuple[Sentence, Decoded]]:
         has_spans = schemes.are_span_tags(self._tag_set(domain))
         for chunk in _chunks(map(as_sentence, sentences)):
-            pieces = [_window(s, i) for s in chunk for i in _window_starts(len(s))]
+            pieces = [self._window(s, i) for s in chunk for i in _window_starts(len(s))]
             decoded = iter(self._decode(pieces, domain, confidence) if pieces else [])
             for sentence in chunk:
                 windows = [(start, next(decoded)) for start in _window_starts(len(sentence))]
                 yield sentence, _stitch(windows, has_spans)
+
+    def _window(self, sentence: Sentence, start: int) -> Sentence:
+        part = slice(start, start + WINDOW)
+        columns = {name: column[part] for name, column in sentence.columns.items()}
+        return Sentence(respell(sentence.tokens[part], self.known_words), None, columns)
 
 
 def as_sentence(item: Sentence | Tokens) -> Sentence:
@@ -128,11 +134,6 @@ def _chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
 
 def _window_starts(length: int) -> range:
     return range(0, max(length - _OVERLAP, min(length, 1)), WINDOW - _OVERLAP)
-
-
-def _window(sentence: Sentence, start: int) -> Sentence:
-    part = slice(start, start + WINDOW)
-    return Sentence(sentence.tokens[part], None, {n: c[part] for n, c in sentence.columns.items()})
 
 
 def _stitch(windows: list[tuple[int, Decoded]], has_spans: bool) -> Decoded:

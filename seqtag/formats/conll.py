@@ -56,8 +56,10 @@ def looks_like(head: list[str]) -> bool:
 
 
 def _rows(lines: list[str], split: Callable[[str], list[str]]) -> list[list[str]]:
+    """The rows to judge the layout by: without those that may be comments."""
     rows = [row for line in lines if (row := split(line)) and not row[0].startswith(DOCSTART)]
-    return [row for row in rows if row[0][0] != "#"] or rows
+    sure = (row for row in rows if row[0][0] != "#" or schemes.is_span_tag(row[-1]))
+    return list(sure) or rows
 
 
 def _usual_width(rows: list[list[str]]) -> tuple[int, int]:
@@ -92,7 +94,7 @@ def read(source: Source) -> Iterator[Sentence]:
         elif len(row) != width:
             raise source.error(number, _wrong_width(line, len(row), width))
         else:
-            tag = None if columns.tag is None else row[columns.tag]
+            tag = row[columns.tag] if source.labelled and columns.tag is not None else None
             source.add(sentence, number, row[columns.token], tag)
             for name, i in columns.others.items():
                 sentence.columns.setdefault(name, []).append(row[i])

@@ -16,7 +16,7 @@ _MOST_POS_TAGS = 300
 
 
 class Layout(NamedTuple):
-    """Columns by index. `tag` is None if no tags are read; `others` names the remaining ones."""
+    """Columns by index. `tag` is None if there are no tags; `others` names the remaining ones."""
 
     token: int
     tag: int | None
@@ -55,7 +55,7 @@ def infer(source: Source, rows: Sequence[Sequence[str]]) -> Layout:
         )
     pos = next((i for i in taglike if i != tag and i not in span_columns), None)
     others = {"pos" if i == pos else str(i + 1): i for i in rest if i != token}
-    return Layout(token, tag if source.labelled else None, others, tag in span_columns)
+    return Layout(token, tag, others, tag in span_columns)
 
 
 def _chosen(source: Source, width: int) -> int | None:

@@ -26,7 +26,8 @@ _WHOLE = re.compile(
 # NLTK rewrites straight quotes and knows no curly apostrophe. Swaps of one character for one
 # leave every offset as it is.
 _PLAIN = str.maketrans({'"': "“", "’": "'", "…": "!"})
-_SYMBOL = re.compile("([\u2600-\u27bf\U0001f300-\U0001faff][\ufe0f\u200d\U0001f3fb-\U0001f3ff]*)")
+_PICTURE = "[\u2600-\u27bf\U0001f300-\U0001faff][\ufe0f\U0001f3fb-\U0001f3ff]*"
+_EMOJI = re.compile(f"({_PICTURE}(?:\u200d{_PICTURE})*)")
 _CONTINUES = re.compile(r"\s*[a-z(]")
 _WRAPPED_FROM = 50  # Characters. A shorter line ends because its writer ended it.
 
@@ -63,7 +64,7 @@ def _token_spans(sentence: str) -> list[tuple[int, int]]:
     # An apostrophe that opens a word is a quotation mark.
     plain = re.sub(r"(?<![\w.])'(?=\w)(?!(?:s|m|d|ll|re|ve)\b)", "‘", plain)
     spans, position = [], 0
-    for token in _word_splitter()(_SYMBOL.sub(r" \1 ", plain).replace("\u200d ", "\u200d")):
+    for token in _word_splitter()(_EMOJI.sub(r" \1 ", plain)):
         for part in token.split():
             start = plain.index(part, position)
             position = start + len(part)

@@ -1,0 +1,37 @@
+"""Punctuation as a model's training data spelled it.
+
+Treebanks write ( as -LRB-, and quotation marks as `` and ''. Raw text does not, and has curly
+apostrophes. A tagger would otherwise take all of these for unknown words.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container, Sequence
+
+_ALIKE = [
+    ("(", "-LRB-"),
+    (")", "-RRB-"),
+    ("[", "-LSB-", "(", "-LRB-"),
+    ("]", "-RSB-", ")", "-RRB-"),
+    ("{", "-LCB-"),
+    ("}", "-RCB-"),
+    ("“", "``", '"'),
+    ("”", "''", '"'),
+    ("‘", "`", "'"),
+    ("—", "--"),
+    ("…", "..."),
+]
+_OTHERS = {token: group for group in _ALIKE for token in group[:2]}
+
+
+def respell(tokens: Sequence[str], known: Container[str]) -> list[str]:
+    """`tokens`, each unknown one replaced by a `known` spelling of it if there is one."""
+    result, quoted = list(tokens), False
+    for i, token in enumerate(tokens):
+        if token in known:
+            continue
+        if token == '"':  # Straight marks are taken to open and close in turn.
+            token, quoted = "”" if quoted else "“", not quoted
+        others = _OTHERS.get(token) or (token.replace("’", "'"),)
+        result[i] = next((other for other in others if other in known), result[i])
+    return result

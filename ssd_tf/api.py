@@ -62,7 +62,7 @@ def train(
         checkpoint: A file to keep progress in. The same call resumes from it.
         log_dir: A folder for TensorBoard's curves.
         progress: Called as work proceeds, with an object that has `task`, `done`, `total`, `note`.
-        **settings: Single settings that override the preset's; docs/settings.md lists them.
+        **settings: Single settings that override the preset's; `ssd-tf train --help` lists them.
 
     Raises:
         UserError: If the data or the settings cannot work.

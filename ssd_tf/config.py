@@ -35,7 +35,7 @@ class NeuralConfig(Settings):
     )
     hidden_size: int = setting(100, "Hidden width of decoder, domain predictor, critics.", least=1)
 
-    dropout: float = setting(0.5, "Dropout on the input and before the CRF.", below=1)
+    dropout: float = setting(0.3, "Dropout on the input and before the CRF.", below=1)
     word_dropout: float = setting(0.05, "Chance that a training word is shown as unknown.", below=1)
     rare_dropout: float = setting(
         1.0, "a: a word with no pretrained vector, seen n times, is unknown with chance a/(a+n)."

@@ -106,9 +106,6 @@ class Objective:
         error = sample.reconstruction - tf.stop_gradient(_at(embedded, tokens))
         values["loss/reconstruction"] = tf.reduce_mean(tf.square(error))
         if method.mutual_information:
-            # Only Eq. 13 shapes w′ (Algorithm 1, line 11). Given the chance, the decoder would
-            # inflate it to please the critics, and it would reconstruct nothing.
-            sample = sample._replace(reconstruction=tf.stop_gradient(sample.reconstruction))
             bounds = {term: mine.lower_bound(*s) for term, s in self.critic_scores(sample).items()}
             values |= {f"mi/{term}": bound for term, bound in bounds.items()}
             # Eq. 24. Pushing a lower bound below zero would only fool the critic, hence the floor.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -30,7 +30,7 @@ def word_vectors(network: Network) -> dict[str, np.ndarray]:
 
 
 def copy_weights(old: Network, new: Network) -> None:
-    """Copies all but the word vectors: the encoders, known characters, and tags that both have."""
+    """Copies all but the word vectors: the encoders, known characters, and the CRFs."""
     before = {name: v.numpy() for name, v in old.variables.items() if v.trainable}
     after = {name: v.numpy() for name, v in new.variables.items() if v.trainable}
     shared = ("encoder/", "characters/convolution/")
@@ -44,18 +44,20 @@ def copy_weights(old: Network, new: Network) -> None:
 
     for domain, crf in new.crfs.items():
         donor = SOURCE if domain == SOURCE and SOURCE in old.crfs else TARGET
-        common = [tag for tag in crf.tags if tag in old.crfs[donor].tags]
-        to, size = [crf.tags.index(tag) for tag in common], len(crf.tags)
-        of, old_size = (
-            [old.crfs[donor].tags.index(tag) for tag in common],
-            len(old.crfs[donor].tags),
-        )
+        mix = _tag_mix(crf.tags, old.crfs[donor].tags)  # [new tags, old tags]
         for name in (name for name in after if name.startswith(f"crf/{domain}/")):
-            values, donated = after[name], before[name.replace(f"/{domain}/", f"/{donor}/")]
+            donated = before[name.replace(f"/{domain}/", f"/{donor}/")]
             if name.endswith("/transitions") or "/pairs/" in name:
-                values = values.reshape(-1, size, size)
-                donated = donated.reshape(-1, old_size, old_size)
-                values[(slice(None), *np.ix_(to, to))] = donated[(slice(None), *np.ix_(of, of))]
-            else:
-                values[..., to] = donated[..., of]
+                donated = mix @ donated.reshape(-1, mix.shape[1], mix.shape[1])
+            after[name] = (donated @ mix.T).reshape(after[name].shape)
     new.assign(after)
+
+
+def _tag_mix(new: Sequence[str], old: Sequence[str]) -> np.ndarray:
+    """A known tag keeps its weights. A new B-X starts as the mean of the old B tags, and so on."""
+    rows = []
+    for tag in new:
+        choices = [t == tag for t in old], [t[:2] == tag[:2] for t in old], [True] * len(old)
+        rows.append(next(row for row in choices if any(row)))
+    mix = np.array(rows, np.float32)
+    return mix / mix.sum(axis=1, keepdims=True)

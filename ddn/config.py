@@ -17,15 +17,14 @@ class FeatureConfig(Settings):
     """The state model, and the CRF that it feeds. The defaults are the `cpu` preset."""
 
     n_states: int = setting(80, "Hidden states.", least=1, below=2000)
-    n_iter: int = setting(20, "The most EM iterations.", least=1)
+    n_iter: int = setting(30, "The most EM iterations.", least=1)
     tol: float = setting(1e-4, "Stop when a token's log-likelihood changes by less; 0 never stops.")
     init: str = setting("tags", "Where the states start.", choices=("tags", "random"))
     min_count: int = setting(3, "Words seen less often are rare to the state model.", least=1)
     word_classes: bool = setting(True, "Tell rare words apart by shape and ending.")
-    lower_case: bool = setting(False, "The state model ignores case.")
     smoothing: float = setting(1e-3, "Added to every expected count.")
     l2: float = setting(0.5, "L2 penalty of the DDN's label layer.", least=1e-9)
-    newton_steps: int = setting(2, "The label layer's Newton steps in each M-step.", least=1)
+    newton_steps: int = setting(1, "The label layer's Newton steps in each M-step.", least=1)
     state_labels: str = setting(
         "pos",
         "A chunker's states learn from its parts of speech, or from its own tags.",
@@ -33,24 +32,27 @@ class FeatureConfig(Settings):
     )
 
     features: str = setting(
-        "paper",
+        "rich",
         "The CRF's ordinary features: Table 1's, or those with affixes and neighbours.",
         choices=("paper", "rich"),
     )
-    posteriors: bool = setting(
-        False, "Give the CRF the states' probabilities, not the Viterbi one."
+    word_shape: str = setting(
+        "auto",
+        "Whether the CRF sees capitals and digits; auto lets a small trial on dev decide.",
+        choices=("auto", "on", "off"),
     )
+    posteriors: bool = setting(True, "Give the CRF the states' probabilities, not the Viterbi one.")
     state_window: int = setting(0, "Neighbours on each side whose states are features.", below=10)
     gold_pos: bool = setting(False, "A chunker reads the input's parts of speech, if it has them.")
-    crf_l2: float = setting(1.0, "CRFsuite's L2 coefficient.")
-    crf_iterations: int = setting(100, "CRFsuite's most L-BFGS iterations.", least=1)
+    crf_l2: float = setting(0.3, "CRFsuite's L2 coefficient.")
+    crf_iterations: int = setting(60, "CRFsuite's most L-BFGS iterations.", least=1)
 
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         "smoke": dict(n_states=16, n_iter=5, crf_iterations=20),
         "paper": {
-            **dict(n_states=80, l2=0.5, min_count=3, features="paper", state_labels="task"),
-            **dict(word_classes=False, lower_case=False, posteriors=False, state_window=0),
+            **dict(n_states=80, l2=0.5, min_count=3, features="paper", word_shape="on"),
+            **dict(word_classes=False, posteriors=False, state_window=0),
             # The paper gives none of these. The CRF's penalty is CRFsuite's default.
-            **dict(init="random", n_iter=40, crf_l2=1.0),
+            **dict(init="random", state_labels="task", n_iter=40, crf_l2=1.0, crf_iterations=100),
         },
     }

@@ -54,7 +54,7 @@ class Extractor:
             else:
                 guided[role] = guide.tag(sentences)
         for i, sentence in enumerate(sentences):
-            found = features.ordinary(sentence.tokens, rich)
+            found = features.ordinary(sentence.tokens, rich, config.word_shape != "off")
             if posteriors is not None:
                 features.add_posteriors(found, "state", posteriors[i])
             if paths is not None:
@@ -88,7 +88,7 @@ class FeatureTagger(Tagger):
         states = self.extractor.states
         if states is not None:  # Every guide that uses states shares this one model.
             files["states.safetensors"] = safetensors.numpy.save(states._state())
-            lexicon = {"words": states.words_, "lower_case": states.lexicon_.lower_case}
+            lexicon = {"words": states.words_}
             files["states.json"] = json.dumps(lexicon).encode()
         return Stored(
             FEATURE_KIND, self._describe("tagger", files) | {"summary": self.summary}, files

@@ -17,22 +17,25 @@ _REPEATS = re.compile(r"(.)\1+")
 _LEAST_POSTERIOR = 0.05
 
 
-def ordinary(tokens: Tokens, rich: bool) -> Features:
+def ordinary(tokens: Tokens, rich: bool, shape: bool = True) -> Features:
     """Table 1's word and orthography features; CRFsuite adds its transitions.
 
-    `rich` adds affixes, word shape and the neighbouring words.
+    `rich` adds affixes and the neighbouring words. Without `shape`, no feature marks capitals or
+    digits: what those signal can differ between domains, and the states can carry it instead.
     """
     features = []
     for token in tokens:
+        lower = token.lower()
         names = ["bias", f"word={token}"]
         names += [f"suffix={suffix}" for suffix in _SUFFIXES if token.endswith(suffix)]
-        if token[:1].isupper():
+        if shape and token[:1].isupper():
             names.append("capitalised")
-        if _DIGIT.search(token):
+        if shape and _DIGIT.search(token):
             names.append("digit")
+        if shape and rich:
+            names.append(f"shape={_shape(token)}")
         if rich:
-            lower = token.lower()
-            names += [f"shape={_shape(token)}", f"start={lower[:2]}"]
+            names.append(f"start={lower[:2]}")
             names += [f"end={lower[-n:]}" for n in (1, 2, 3, 4) if n < len(lower)]
         features.append(dict.fromkeys(names, 1.0))
     if rich:

@@ -39,7 +39,6 @@ class HMM(BaseEstimator):
         init: "random", or "tags" to share the states out among the tags, if `fit` is given any.
         min_count: Words seen less often are rare.
         word_classes: Tell rare words apart by shape and ending, instead of giving them one id.
-        lower_case: Ignore the case of words.
         smoothing: Added to every expected count.
         dtype: The precision of inference, "float32" or "float64".
         random_state: A seed, as in scikit-learn.
@@ -62,14 +61,13 @@ class HMM(BaseEstimator):
         init: str = _DEFAULT.init,
         min_count: int = _DEFAULT.min_count,
         word_classes: bool = _DEFAULT.word_classes,
-        lower_case: bool = _DEFAULT.lower_case,
         smoothing: float = _DEFAULT.smoothing,
         dtype: str = "float32",
         random_state: Any = None,
         n_jobs: int | None = None,
     ) -> None:
         self.n_states, self.n_iter, self.tol, self.init = n_states, n_iter, tol, init
-        self.min_count, self.word_classes, self.lower_case = min_count, word_classes, lower_case
+        self.min_count, self.word_classes = min_count, word_classes
         self.smoothing, self.dtype = smoothing, dtype
         self.random_state, self.n_jobs = random_state, n_jobs
 
@@ -149,9 +147,7 @@ class HMM(BaseEstimator):
             raise UserError("There must be one list of tags for each sentence, and a tag a token.")
         if tags is None or not any(tags):
             sentences, tags, more = [], [], sentences + more
-        self.lexicon_ = Lexicon.of(
-            sentences + more, self.min_count, self.word_classes, self.lower_case
-        )
+        self.lexicon_ = Lexicon.of(sentences + more, self.min_count, self.word_classes)
         ids = {tag: i for i, tag in enumerate(sorted({tag for each in tags for tag in each}))}
         tag_ids = [[ids[tag] for tag in each] for each in tags]
         labelled = make_blocks(self.lexicon_.encode(sentences), tag_ids)

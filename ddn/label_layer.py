@@ -62,11 +62,12 @@ class LabelLayer:
             (np.ones(4 * size, np.float32), distinct[:, :4].ravel(), 4 * np.arange(size + 1)),
             shape=(size, len(self.weights) - 1),
         )
-        # For two tags scikit-learn fits the difference of our columns, whose penalty is double.
+        # For two tags scikit-learn fits the difference of our columns, whose square is twice theirs.
         binary = tags == 2
-        model = LogisticRegression(
-            C=(2 if binary else 1) / l2, solver="newton-cg", max_iter=newton_steps, warm_start=True
-        )
+        penalty = l2 / 2 if binary else l2
+        model = LogisticRegression(solver="newton-cg", max_iter=newton_steps, warm_start=True)
+        has_alpha = "alpha" in model.get_params()  # It replaces C from scikit-learn 1.10.
+        model.set_params(**{"alpha": penalty} if has_alpha else {"C": 1 / penalty})
         current = np.diff(self.weights) if binary else self.weights
         model.coef_, model.intercept_ = current[:-1].T.copy(), current[-1].copy()
         with warnings.catch_warnings():

@@ -29,40 +29,33 @@ def word_class(token: str) -> str:
 class Lexicon:
     """One id for each frequent word, one for all-digit words, and one or more for rare words."""
 
-    def __init__(self, words: Sequence[str], lower_case: bool) -> None:
-        self.words, self.lower_case = list(words), lower_case
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = list(words)
         self._ids = {word: i for i, word in enumerate(words)}
 
     @classmethod
-    def of(
-        cls, sentences: Iterable[Tokens], min_count: int, word_classes: bool, lower_case: bool
-    ) -> Lexicon:
+    def of(cls, sentences: Iterable[Tokens], min_count: int, word_classes: bool) -> Lexicon:
         """Words seen under `min_count` times share one id, or one for each `word_class`."""
-        tokens = Counter(token for sentence in sentences for token in sentence)
-        key = cls((), lower_case)._key
-        counts: Counter[str] = Counter()
-        for token, count in tokens.items():
-            counts[key(token)] += count
+        counts = Counter(token for sentence in sentences for token in sentence)
+        kept: set[str] = set()
         classes: Counter[str] = Counter()
-        for token, count in tokens.items() if word_classes else ():
-            if counts[key(token)] < min_count:
-                classes[word_class(token)] += count
-        kept = {word for word, count in counts.items() if count >= min_count}
+        for word, count in counts.items():
+            if word.isdecimal():
+                continue
+            if count >= min_count:
+                kept.add(word)
+            elif word_classes:
+                classes[word_class(word)] += count
         kept |= {name for name, count in classes.items() if count >= _SMALLEST_CLASS}
-        return cls([RARE, DIGITS, *sorted(kept - {RARE, DIGITS})], lower_case)
+        return cls([RARE, DIGITS, *sorted(kept - {RARE, DIGITS})])
 
     def __len__(self) -> int:
         return len(self.words)
-
-    def _key(self, token: str) -> str:
-        if token.isdecimal():
-            return DIGITS
-        return token.lower() if self.lower_case else token
 
     def encode(self, sentences: Sequence[Tokens]) -> list[list[int]]:
         """Each sentence's word ids."""
         ids = {}
         for token in {token for sentence in sentences for token in sentence}:
-            known = self._ids.get(self._key(token))
+            known = self._ids.get(DIGITS if token.isdecimal() else token)
             ids[token] = self._ids.get(word_class(token), 0) if known is None else known
         return [[ids[token] for token in sentence] for sentence in sentences]

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from joblib import cpu_count
 
 from ddn.config import FeatureConfig
 from ddn.crfsuite import LinearCRF
@@ -22,14 +23,17 @@ from seqtag.curves import Curves
 from seqtag.errors import UserError
 from seqtag.job import Job
 from seqtag.progress import Progress
-from seqtag.scores import is_span_task, known_words
+from seqtag.scores import is_span_task, known_words, main_metric
 from seqtag.sentence import Sentence, tags_of
 from seqtag.tagger import SOURCE, TARGET, Tagger
 
 logger = logging.getLogger(__name__)
 
 _STATE_MODELS = {"hmm": HMM, "ddn": DDN}
+_MOST_THREADS = 8  # Each keeps its own table of expected counts.
 _SENTENCES_AT_ONCE = 2000
+_TRIAL_SENTENCES, _TRIAL_ITERATIONS = 3000, 40
+_TRIAL_MARGIN = 1.0  # Shape nearly always helps, so a gain within the noise does not drop it.
 
 
 def fit(job: Job, config: FeatureConfig, start: Tagger | None = None) -> FeatureTagger:
@@ -48,11 +52,12 @@ def fit(job: Job, config: FeatureConfig, start: Tagger | None = None) -> Feature
     else:
         states = run.states()
         if job.source and job.target:
-            guides[SOURCE] = run.tagger(SOURCE, job.source, states, {})
-    tagger = run.tagger(TARGET, labelled, states, guides)
+            guides[SOURCE] = run.tagger(SOURCE, job.source, (), states, {})
+    tagger = run.tagger(TARGET, labelled, job.dev, states, guides)
     tagger.summary = {
         "dev": tagger.evaluate(job.dev),
         "config": dataclasses.asdict(config),
+        "word_shape": run.word_shapes,
         "log_likelihoods": run.facts["curve"],
     }
     return tagger
@@ -75,13 +80,16 @@ class _Run:
             logger.info("Resuming from the checkpoint")
         self._arrays = dict(state.arrays) if state else {}
         self.facts: dict[str, Any] = state.facts if state else {"curve": []}
+        self.word_shapes: dict[str, str] = {}
 
     def states(self) -> HMM | None:
         """The method's state model, learned from all the text and the first corpus's labels."""
         job, config, curve = self._job, self._config, self.facts["curve"]
         if job.method not in _STATE_MODELS:
             return None
-        model = _STATE_MODELS[job.method](random_state=job.seed)
+        model = _STATE_MODELS[job.method](
+            random_state=job.seed, n_jobs=min(cpu_count(), _MOST_THREADS)
+        )
         settings = dataclasses.asdict(config)
         model.set_params(
             **{name: settings[name] for name in model.get_params() if name in settings}
@@ -107,14 +115,37 @@ class _Run:
         self,
         stage: str,
         sentences: Sequence[Sentence],
+        dev: Sequence[Sentence],
         states: HMM | None,
         guides: Mapping[str, FeatureTagger],
     ) -> FeatureTagger:
         """A CRF for `sentences`, with a POS tagger of its own if they have spans and POS tags."""
         if _has_pos(sentences):
-            guides = {**guides, POS: self.tagger(f"{stage} POS", _as_pos(sentences), states, {})}
-        config, extractor = self._config, Extractor(self._config, states, guides)
-        tags, task = schemes.tag_set(tags_of(sentences)), f"{stage} CRF"
+            pos_dev = _as_pos(dev) if _has_pos(dev) else ()
+            pos_tagger = self.tagger(f"{stage} POS", _as_pos(sentences), pos_dev, states, {})
+            guides = {**guides, POS: pos_tagger}
+
+        def trained(name: str, data: Sequence[Sentence], **changes: Any) -> FeatureTagger:
+            config = dataclasses.replace(self._config, **changes)
+            return self._crf(f"{stage} {name}", data, Extractor(config, states, guides))
+
+        def trial(shape: str) -> float:
+            few = sentences[:: 1 + len(sentences) // _TRIAL_SENTENCES]
+            iterations = min(_TRIAL_ITERATIONS, self._config.crf_iterations)
+            tagger = trained(
+                f"trial, shape {shape}", few, word_shape=shape, crf_iterations=iterations
+            )
+            scores = tagger.evaluate(dev)
+            return float(scores[main_metric(scores)])
+
+        shape = self._config.word_shape
+        if shape == "auto":
+            shape = "off" if dev and trial("off") > trial("on") + _TRIAL_MARGIN else "on"
+        self.word_shapes[stage] = shape
+        return trained("CRF", sentences, word_shape=shape)
+
+    def _crf(self, task: str, sentences: Sequence[Sentence], extractor: Extractor) -> FeatureTagger:
+        config, tags = extractor.config, schemes.tag_set(tags_of(sentences))
 
         def report(done: int) -> None:
             self._job.progress(Progress(task, done, config.crf_iterations))

@@ -1,0 +1,87 @@
+import logging
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import ssd_tf
+from seqtag import demo
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+REAL_DATA = os.environ.get("SSD_TF_DATA")
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path):
+    """No test reads the user's data folder by accident, or reaches beyond this machine."""
+    monkeypatch.setenv("SSD_TF_DATA", str(tmp_path / "data"))
+    monkeypatch.setenv("SSD_TF_MIRROR", "http://127.0.0.1:9")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    monkeypatch.chdir(tmp_path)
+    for name in ("experiments", "ssd_tf", "ddn", "seqtag"):  # A command changes these.
+        monkeypatch.setattr(logging.getLogger(name), "handlers", [])
+        monkeypatch.setattr(logging.getLogger(name), "propagate", True)
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not REAL_DATA or not (ROOT / REAL_DATA / "conll2003").is_dir():
+        pytest.skip("needs the real corpora: set SSD_TF_DATA to their folder")
+    return ROOT / REAL_DATA
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="sample.txt"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs `ssd-tf ...` in this process."""
+    from experiments.__main__ import main
+
+    def cli(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["ssd-tf", *map(str, arguments)])
+        with monkeypatch.context() as patch, pytest.raises(SystemExit) as stop:
+            patch.setattr("signal.signal", lambda *_: None)
+            main()
+        captured = capsys.readouterr()
+        assert stop.value.code == status, captured.err
+        return captured
+
+    return cli
+
+
+def in_new_process(module, *arguments, **options):
+    command = [sys.executable, "-m", f"experiments.{module}", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=280, **options)
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    return {
+        "source": demo.entities("demo_news", "train")[:300],
+        "target": demo.entities("demo_social", "train"),
+        "dev": demo.entities("demo_social", "dev")[:40],
+    }
+
+
+@pytest.fixture(scope="session")
+def crf_model(corpora, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models") / "crf"
+    ssd_tf.train(target=corpora["source"], method="crf", preset="smoke").save(folder)
+    return folder

@@ -47,7 +47,7 @@ def run(main: Callable[[Sequence[str]], None], argv: Sequence[str] | None = None
         main(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
     except KeyboardInterrupt:
-        _fail("Interrupted. Training resumes from its checkpoint if you repeat the command.", 130)
+        _fail("Interrupted.", 130)
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise SystemExit(141) from None
@@ -82,10 +82,17 @@ def import_tensorflow() -> None:
 
 @contextlib.contextmanager
 def progress_bars() -> Iterator[OnProgress]:
-    """Shows each task with its time left: as a bar on a terminal, else as an occasional line."""
-    if not sys.stderr.isatty():
-        yield _ProgressLog()
-        return
+    """Shows training with its time left: as a bar on a terminal, else as an occasional line."""
+    try:
+        with _bars() if sys.stderr.isatty() else contextlib.nullcontext(_ProgressLog()) as show:
+            yield show
+    except KeyboardInterrupt:
+        logger.info("The same command resumes from the last checkpoint.")
+        raise
+
+
+@contextlib.contextmanager
+def _bars() -> Iterator[OnProgress]:
     from rich import progress
     from rich.console import Console
 

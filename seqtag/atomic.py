@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import glob
 import os
 import shutil
 import uuid
@@ -47,6 +48,12 @@ def _swap(draft: Path, final: Path) -> None:
         os.replace(previous, final)
         raise
     shutil.rmtree(previous, ignore_errors=True)
+
+
+def remove_drafts(destination: Path) -> None:
+    """Removes what a killed writer of the file `destination` left behind."""
+    for draft in destination.parent.glob(f".{glob.escape(destination.name)}.*.partial"):
+        draft.unlink(missing_ok=True)
 
 
 def write_text(destination: PathLike, text: str) -> None:

@@ -43,6 +43,8 @@ class Checkpoint:
 
     def __init__(self, path: Path | None, run: str) -> None:
         self.path, self._run = path, run
+        if path is not None:
+            atomic.remove_drafts(path)
 
     def save(self, state: State) -> None:
         """Replaces the last state, which survives any failure."""

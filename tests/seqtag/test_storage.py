@@ -86,3 +86,9 @@ def test_a_checkpoint_that_is_not_this_runs_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(checkpoint, "FORMAT_VERSION", 0)
     with pytest.raises(UserError, match="newer release"):
         Checkpoint(path, "run").load()
+
+
+def test_the_draft_of_a_killed_checkpoint_is_cleared_away(write, tmp_path):
+    draft, other = write("half", ".state.0a1b2c3d.partial"), write("half", ".other.0a1b.partial")
+    assert Checkpoint(tmp_path / "state", "run").load() is None
+    assert (draft.exists(), other.exists()) == (False, True)

@@ -62,7 +62,7 @@ class LabelLayer:
             (np.ones(4 * size, np.float32), distinct[:, :4].ravel(), 4 * np.arange(size + 1)),
             shape=(size, len(self.weights) - 1),
         )
-        # For two tags scikit-learn fits the difference of our columns, whose square is twice theirs.
+        # For two tags scikit-learn fits the difference of our columns, which doubles the penalty.
         binary = tags == 2
         penalty = l2 / 2 if binary else l2
         model = LogisticRegression(solver="newton-cg", max_iter=newton_steps, warm_start=True)

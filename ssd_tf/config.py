@@ -44,10 +44,6 @@ class NeuralConfig(Settings):
     source_batch_size: int = setting(32, "Source sentences in a step.", least=1)
     even_batches: bool = setting(True, "Give batches equal tokens; their sizes are then averages.")
     learning_rate: float = setting(0.003, "Adam's step size.", least=1e-12)
-    embedding_rate: float = setting(1.0, "Word embeddings' step size, as a multiple of the rest's.")
-    decay: float = setting(
-        0.0, "Share of the step size that is lost, linearly, by the end.", below=1
-    )
     clip_norm: float = setting(5.0, "Largest norm of a gradient.", least=1e-12)
     average_steps: int = setting(300, "Steps that scored weights are averaged over; 0 for none.")
 
@@ -64,7 +60,6 @@ class NeuralConfig(Settings):
     critic_batches: int = setting(4, "Batches of each domain that a round's critics see.", least=1)
     critic_learning_rate: float = setting(0.001, "The critics' step size.", least=1e-12)
     eval_steps: int = setting(200, "Model steps between dev scores and checkpoints.", least=1)
-    patience: int = setting(0, "Stop after this many dev scores with no gain; 0 never stops.")
 
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         "smoke": {
@@ -86,8 +81,7 @@ class NeuralConfig(Settings):
             # Given by neither.
             **dict(hidden_size=200, mi_tokens=512, critic_batches=100, eval_steps=100),
             # None of the `cpu` preset's additions.
-            **dict(word_dropout=0.0, rare_dropout=0.0, even_batches=False, embedding_rate=1.0),
-            **dict(decay=0.0, average_steps=0, patience=0),
+            **dict(word_dropout=0.0, rare_dropout=0.0, even_batches=False, average_steps=0),
         },
     }
 

@@ -55,7 +55,8 @@ class Loop:
         config, facts = self._config, self._facts
         curves = Curves(log_dir, self._restore(checkpoint.load()))
         recent: list[dict[str, float]] = []
-        while not self._finished():
+        # No later model could be chosen over a perfect one.
+        while facts["steps"] < config.total_steps and self._best_score() < 100:
             report(Progress("training", facts["steps"], config.total_steps, self._note()))
             recent.append(self._step(facts["steps"]))
             step = facts["steps"] = facts["steps"] + 1
@@ -71,14 +72,6 @@ class Loop:
         self._network.assign(self._best)
         return facts
 
-    def _finished(self) -> bool:
-        step, config = self._facts["steps"], self._config
-        if self._best_score() == 100:  # No later model could be chosen.
-            return True
-        # A model that has yet to find one entity is no reason to give up.
-        stale = self._best_score() > 0 and step - self._facts["best_step"]
-        return step >= config.total_steps or 0 < config.patience * config.eval_steps <= stale
-
     def _step(self, step: int) -> dict[str, float]:
         """One model step, and before it the critics' phase if a round starts here."""
         config = self._config
@@ -91,9 +84,8 @@ class Loop:
             numbers = range(first, first + config.critic_batches)
             pools = {domain: [each[n] for n in numbers] for domain, each in self._batches.items()}
             self._steps.critics(pools, np.array([self._seed, first]))
-        rate = config.learning_rate * (1 - config.decay * step / config.total_steps)
         batches = {domain: each[step] for domain, each in self._batches.items()}
-        values = self._steps.model(batches, np.array([self._seed, step]), rate, disentangle)
+        values = self._steps.model(batches, np.array([self._seed, step]), disentangle)
         broken = [f"{name} is {x}" for name, x in values.items() if not math.isfinite(x)]
         if broken:
             raise UserError(

@@ -15,27 +15,19 @@ class LazyAdam:
     Args:
         variables: What it may update, by name.
         clip_norm: The largest global norm of a gradient.
-        rates: Multiples of the learning rate for single variables.
 
     Attributes:
         state: Its own variables by name, for checkpoints.
     """
 
-    def __init__(
-        self,
-        variables: Mapping[str, tf.Variable],
-        clip_norm: float,
-        rates: Mapping[str, float] | None = None,
-    ) -> None:
-        self.variables, self._clip_norm, self._rates = dict(variables), clip_norm, rates or {}
+    def __init__(self, variables: Mapping[str, tf.Variable], clip_norm: float) -> None:
+        self.variables, self._clip_norm = dict(variables), clip_norm
         self.state: dict[str, tf.Variable] = {}
         for name, variable in variables.items():
             for slot, shape in (("m", variable.shape), ("v", variable.shape), ("steps", ())):
                 self.state[f"{name}/{slot}"] = tf.Variable(tf.zeros(shape), trainable=False)
 
-    def minimise(
-        self, loss: tf.Tensor, tape: tf.GradientTape, rate: tf.Tensor | float
-    ) -> tf.Tensor:
+    def minimise(self, loss: tf.Tensor, tape: tf.GradientTape, rate: float) -> tf.Tensor:
         """Takes a step on the variables that `loss` depends on. Returns the gradient's norm."""
         gradients = {
             name: _merged(gradient)
@@ -45,10 +37,10 @@ class LazyAdam:
         norm = tf.linalg.global_norm(list(gradients.values()))
         scale = self._clip_norm / tf.maximum(norm, self._clip_norm)
         for name, gradient in gradients.items():
-            self._update(name, gradient, scale, rate * self._rates.get(name, 1.0))
+            self._update(name, gradient, scale, rate)
         return norm
 
-    def _update(self, name: str, gradient: tf.Tensor, scale: tf.Tensor, rate: tf.Tensor) -> None:
+    def _update(self, name: str, gradient: tf.Tensor, scale: tf.Tensor, rate: float) -> None:
         variable, m, v = self.variables[name], self.state[f"{name}/m"], self.state[f"{name}/v"]
         steps = self.state[f"{name}/steps"].assign_add(1.0)
         power_1, power_2 = _BETA_1**steps, _BETA_2**steps

@@ -33,9 +33,7 @@ class Steps:
         self._objective = objective
         self._config = config = objective.network.config
         domains = list(objective.network.crfs)
-        self._model_optimizer = LazyAdam(
-            objective.model_variables, config.clip_norm, {"words/trained": config.embedding_rate}
-        )
+        self._model_optimizer = LazyAdam(objective.model_variables, config.clip_norm)
         self._critic_optimizer = LazyAdam(objective.critic_variables, config.clip_norm)
         self._log_averages = {
             f"critic/{term}/log_average/{domain}": tf.Variable(0.0, trainable=False)
@@ -49,7 +47,7 @@ class Steps:
         widths = network.latent_size, network.latent_size, network.input_size
         sample = Sample(*(tf.TensorSpec([None, width]) for width in widths))
         compiled = functools.partial(tf.function, autograph=False)
-        signature = [dict.fromkeys(domains, batch), _SEED, tf.TensorSpec([])]
+        signature = [dict.fromkeys(domains, batch), _SEED]
         self._model_steps = {
             phase: compiled(functools.partial(self._model_step, phase), input_signature=signature)
             for phase in (False, True)
@@ -60,14 +58,14 @@ class Steps:
         )
 
     def model(
-        self, batches: Mapping[str, Batch], seed: np.ndarray, rate: float, disentangle: bool
+        self, batches: Mapping[str, Batch], seed: np.ndarray, disentangle: bool
     ) -> dict[str, float]:
         """One step on everything but the critics: lines 2-3, or 10-12 if `disentangle`."""
         disentangle = disentangle and self._objective.network.method.reconstruction
         with warnings.catch_warnings():
             # Tracing warns of each sparse gradient that it makes dense. All of ours are small.
             warnings.filterwarnings("ignore", "Converting sparse IndexedSlices")
-            values = self._model_steps[disentangle](batches, seed, np.float32(rate))
+            values = self._model_steps[disentangle](batches, seed)
         return {name: float(value) for name, value in values.items()}
 
     def critics(self, batches: Mapping[str, Sequence[Batch]], seed: np.ndarray) -> None:
@@ -86,11 +84,13 @@ class Steps:
         return sum(map(len, batches.values())) + self._config.critic_steps
 
     def _model_step(
-        self, disentangle: bool, batches: Mapping[str, Batch], seed: tf.Tensor, rate: tf.Tensor
+        self, disentangle: bool, batches: Mapping[str, Batch], seed: tf.Tensor
     ) -> dict[str, tf.Tensor]:
         with tf.GradientTape() as tape:
             values = self._objective.losses(batches, seed, disentangle)
-        norm = self._model_optimizer.minimise(values["loss/total"], tape, rate)
+        norm = self._model_optimizer.minimise(
+            values["loss/total"], tape, self._config.learning_rate
+        )
         return values | {"gradient/norm": norm}
 
     def _train_critics(self, pools: Mapping[str, Sample], seed: tf.Tensor) -> None:

@@ -43,7 +43,7 @@ def test_a_bad_file_writes_nothing(cli, write, tmp_path, content):
 def test_killed_training_resumes_and_ends_as_an_unbroken_run(cli, files):
     flags = ["--source=source.conll", "--target=target.conll", "--dev=dev.conll", "--preset=smoke"]
     flags += ["--pretrain_steps=0", "--rounds=12", "--model_steps=7", "--eval_steps=15"]
-    flags += ["--average_steps=20", "--learning_rate=0.003", "--decay=0.5"]
+    flags += ["--average_steps=20", "--learning_rate=0.003"]
     command = [sys.executable, "-m", "experiments.train", *flags, "--model_dir=broken"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while (

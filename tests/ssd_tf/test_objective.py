@@ -88,9 +88,9 @@ def test_critic_steps_change_only_critics_and_model_steps_never_do():
         return np.array([mine.lower_bound(*pair) for pair in scores.values()])
 
     model = set(objective.model_variables)
-    pretrained = changed_by(lambda: steps.model(batches, SEED, 0.01, disentangle=False))
+    pretrained = changed_by(lambda: steps.model(batches, SEED, disentangle=False))
     assert pretrained == {name for name in model if not name.startswith("decoder/")}
-    assert changed_by(lambda: steps.model(batches, SEED, 0.01, disentangle=True)) == model
+    assert changed_by(lambda: steps.model(batches, SEED, disentangle=True)) == model
     before, pools = bounds(), {domain: [batch] for domain, batch in batches.items()}
     assert changed_by(lambda: steps.critics(pools, SEED)) == set(objective.critic_variables)
     assert (bounds() > before).all()  # Each critic ascends its own bound, I(z;v)'s too.

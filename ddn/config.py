@@ -42,6 +42,9 @@ class FeatureConfig(Settings):
         choices=("auto", "on", "off"),
     )
     posteriors: bool = setting(True, "Give the CRF the states' probabilities, not the Viterbi one.")
+    word_posteriors: bool = setting(
+        True, "Give it each word's state probabilities, out of context."
+    )
     state_window: int = setting(0, "Neighbours on each side whose states are features.", below=10)
     gold_pos: bool = setting(False, "A chunker reads the input's parts of speech, if it has them.")
     crf_l2: float = setting(0.3, "CRFsuite's L2 coefficient.")
@@ -51,7 +54,7 @@ class FeatureConfig(Settings):
         "smoke": dict(n_states=16, n_iter=5, crf_iterations=20),
         "paper": {
             **dict(n_states=80, l2=0.5, min_count=3, features="paper", word_shape="on"),
-            **dict(word_classes=False, posteriors=False, state_window=0),
+            **dict(word_classes=False, posteriors=False, word_posteriors=False, state_window=0),
             # The paper gives none of these. The CRF's penalty is CRFsuite's default.
             **dict(init="random", state_labels="task", n_iter=40, crf_l2=1.0, crf_iterations=100),
         },

@@ -41,9 +41,11 @@ class Extractor:
         """Yields each sentence's features. In `training`, parts of speech are the corpus's own."""
         config, rich = self.config, self.config.features == "rich"
         # States are always found without labels, so that training sees what tagging will.
-        paths = posteriors = None
+        paths, posteriors = None, {}
         if self.states is not None and config.posteriors:
-            posteriors = self.states.predict_proba(sentences)
+            posteriors["state"] = self.states.predict_proba(sentences)
+        if self.states is not None and config.word_posteriors:
+            posteriors["word state"] = self.states._word_posteriors(sentences)
         if self.states is not None and (config.state_window or not config.posteriors):
             paths = self.states.transform(sentences)
         guided = {}
@@ -55,8 +57,8 @@ class Extractor:
                 guided[role] = guide.tag(sentences)
         for i, sentence in enumerate(sentences):
             found = features.ordinary(sentence.tokens, rich, config.word_shape != "off")
-            if posteriors is not None:
-                features.add_posteriors(found, "state", posteriors[i])
+            for name, probabilities in posteriors.items():
+                features.add_posteriors(found, name, probabilities[i])
             if paths is not None:
                 features.add_column(found, "state", paths[i], config.state_window)
             for role, tags in guided.items():

@@ -110,6 +110,14 @@ class HMM(BaseEstimator):
     def words_(self) -> list[str]:
         return self.lexicon_.words
 
+    def _word_posteriors(self, sentences: Sentences) -> list[np.ndarray]:
+        """P(Y | X) for each token's word alone, with the chain's long-run share of each state."""
+        prior = self.start_ @ np.linalg.matrix_power(self.transitions_, 64)
+        joints = (
+            self._by_word[words] * prior for words in self.lexicon_.encode(_tokens(sentences))
+        )
+        return [joint / joint.sum(axis=1, keepdims=True) for joint in joints]
+
     def _iterate(
         self,
         sentences: Sentences,

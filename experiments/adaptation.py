@@ -130,6 +130,7 @@ def _for_task(setting: Setting, sentences: Sequence[Sentence], role: str) -> lis
         return list(sentences)
     if not all("pos" in sentence.columns for sentence in sentences):
         raise UserError(f"The {role} files have span tags, but no column of parts of speech.")
+    logger.info("The %s files' parts of speech are used, and not their spans", role)
     return [Sentence(sentence.tokens, sentence.columns["pos"]) for sentence in sentences]
 
 

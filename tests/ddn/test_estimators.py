@@ -88,6 +88,15 @@ def test_scikit_learns_conventions():
         model.fit(WORDS, TAGS[1:])
 
 
+def test_a_words_own_posterior_is_bayes_rule_under_the_stationary_distribution():
+    model = ddn.HMM(4, 3, init="random", random_state=0).fit(WORDS)
+    values, vectors = np.linalg.eig(model.transitions_.T)
+    joint = vectors[:, np.argmax(values.real)].real * model.emissions_[:, model.words_.index("the")]
+    np.testing.assert_allclose(
+        model._word_posteriors([["a", "the"]])[0][1], joint / joint.sum(), 1e-4
+    )
+
+
 def test_the_papers_vocabulary():
     lexicon = Lexicon.of([["a"] * 3 + ["b"] * 2 + ["1999"] * 3], 3, False)
     words = [lexicon.words[i] for i in lexicon.encode([["a", "b", "A", "1999", "7"]])[0]]

@@ -33,7 +33,7 @@ _STATE_MODELS = {"hmm": HMM, "ddn": DDN}
 _MOST_THREADS = 8  # Each keeps its own table of expected counts.
 _SENTENCES_AT_ONCE = 2000
 _TRIAL_SENTENCES, _TRIAL_ITERATIONS = 3000, 40
-_TRIAL_MARGIN = 1.0  # Shape nearly always helps, so a gain within the noise does not drop it.
+_TRIAL_MARGIN = 0.5  # Shape nearly always helps, so a slight gain does not drop it.
 
 
 def fit(job: Job, config: FeatureConfig, start: Tagger | None = None) -> FeatureTagger:

@@ -11,6 +11,8 @@ import ssd_tf
 from seqtag import demo
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+# Tests compare weights bit for bit, which only a fixed order of operations ensures: see BUILD.md.
+os.environ["TF_NUM_INTEROP_THREADS"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -1,0 +1,46 @@
+"""Measure ssd-tf and its peers side by side, on real text. It needs Linux and an idle machine."""
+
+from __future__ import annotations
+
+import os
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from benchmarks.comparisons import Comparisons
+from experiments import console, runs
+from flags import folders
+from flags.command import Command
+from seqtag.datasets import data_folder
+
+PARTS = ("neural", "em", "spacy", "start", "growth")
+_HEADER = ["work", "cores", "ours", "beside", "its figure", "ratio", "our peak MB", "its peak MB"]
+
+
+def _rounded(value: object) -> object:
+    return round(value) if isinstance(value, float) and value >= 100 else value
+
+
+def main(argv: Sequence[str]) -> None:
+    """Runs the benchmark, and prints a table for each part as it ends."""
+    command = Command("benchmarks", __doc__)
+    command.string("parts", "The parts to run, with commas between.", ",".join(PARTS))
+    command.string("peers_python", "A Python that has requirements.txt's packages.", sys.executable)
+    folders.define_data_dir(command)
+    values = command.parse(argv)
+    console.import_tensorflow()
+    with tempfile.TemporaryDirectory() as scratch:
+        python = os.path.abspath(values.peers_python)
+        comparisons = Comparisons(data_folder(values.data_dir), python, Path(scratch))
+        for part in runs.chosen("part", values.parts, PARTS):
+            console.logger.info("Measuring: %s", part)
+            rows = [
+                [*row[:5], row.ours / row.theirs if row.theirs else None, *row[5:]]
+                for row in getattr(comparisons, part)()
+            ]
+            console.print_table(_HEADER, [list(map(_rounded, row)) for row in rows])
+
+
+if __name__ == "__main__":
+    console.run(main)

@@ -1,0 +1,162 @@
+"""What is measured, on which text, and beside what."""
+
+from __future__ import annotations
+
+import functools
+import os
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import ddn
+import seqtag
+import ssd_tf
+from benchmarks import ours
+from benchmarks.isolate import Figures, measure, seconds
+from benchmarks.peers import Pairs
+from seqtag import splits
+from seqtag.datasets import Dataset, find
+from seqtag.reading import read_all
+
+_BATCH = 32
+
+
+class Row(NamedTuple):
+    """One figure of ours, and what it is set beside."""
+
+    work: str
+    cores: int
+    ours: float
+    beside: str = ""
+    theirs: float | None = None
+    our_mb: float | None = None
+    their_mb: float | None = None
+
+
+def _row(work: str, cores: int, key: str, mine: Figures, beside: str, other: Figures) -> Row:
+    return Row(work, cores, mine[key], beside, other[key], mine["peak_mb"], other["peak_mb"])
+
+
+def _pairs(sentences: Sequence[seqtag.Sentence]) -> Pairs:
+    return [(sentence.tokens, sentence.tags or []) for sentence in sentences]
+
+
+class Comparisons:
+    """Each public method is a part of the benchmark, and yields its rows."""
+
+    def __init__(self, data_dir: Path, peers_python: str, scratch: Path) -> None:
+        self._data, self._scratch = data_dir, scratch
+        self._peer = functools.partial(measure, python=peers_python)
+        self._cores = sorted({1, min(2, len(os.sched_getaffinity(0)))})
+
+    @functools.cached_property
+    def _flops(self) -> dict[int, float]:
+        return {cores: measure("ours.matrix_rate", cores)["flops"] for cores in self._cores}
+
+    @functools.cached_property
+    def _text(self) -> list[list[str]]:
+        folders = [self._data / f"{name}-unlabelled" for name in ("reuters", "medline")]
+        return [sentence.tokens for sentence in read_all(folders, folders=True, labelled=False)]
+
+    def _share(self, work: str, cores: int, flops: float) -> Row:
+        return Row(f"{work}, GFLOP/s", cores, flops / 1e9, "matrix rate", self._flops[cores] / 1e9)
+
+    def neural(self) -> Iterator[Row]:
+        """Training and tagging CoNLL-2003 beside Flair."""
+        corpus = Dataset("E", self._data)
+        data = {"train": _pairs(corpus.train()), "text": _pairs(corpus.dev()[:2000])}
+        for cores in self._cores:
+            mine = measure(
+                "ours.tagger", cores, method="in_domain", batch=_BATCH, steps=400, **data
+            )
+            for characters, beside in ((False, "Flair, words"), (True, "Flair, characters")):
+                steps = 25 if characters else 100
+                flair = self._peer(
+                    "peers.flair_tagger",
+                    cores,
+                    characters=characters,
+                    batch=_BATCH,
+                    steps=steps,
+                    **data,
+                )
+                for key in ("training", "tagging"):
+                    yield _row(f"in_domain {key}, tokens/s", cores, key, mine, beside, flair)
+            ssd = measure("ours.tagger", cores, method="ssd", batch=_BATCH, steps=100, **data)
+            yield _row("ssd training, tokens/s", cores, "training", ssd, beside, flair)
+            yield self._share("ssd training", cores, ssd["training"] * ours.ssd_flops())
+
+    def em(self) -> Iterator[Row]:
+        """EM and Viterbi beside hmmlearn, with the same text and parameters."""
+        text, parameters = self._text[::5], str(self._scratch / "hmm.npz")
+        words = ddn.HMM(1, 1).fit(text).lexicon_.encode(text)
+        source = ["conll2000/train.txt", "ptb-sample/wsj_0001-0199.txt"]
+        for cores in self._cores:
+            mine = measure("ours.hmm", cores, text=text, parameters=parameters)
+            peer = self._peer("peers.hmmlearn_hmm", cores, words=words, parameters=parameters)
+            if abs(mine["log_likelihood"] / peer["log_likelihood"] - 1) > 1e-5:
+                raise RuntimeError("Our HMM and hmmlearn's give different likelihoods.")
+            yield _row("EM iteration, tokens/s", cores, "iteration", mine, "hmmlearn", peer)
+            yield self._share("E-step", cores, mine["e_step"] * 3 * 2 * ours.STATES**2)
+            if cores == 1:
+                yield _row("Viterbi, tokens/s", cores, "viterbi", mine, "hmmlearn", peer)
+                wsj = read_all(find(self._data, file) or self._data / file for file in source)
+                labelled = [(sentence.tokens, sentence.columns["pos"]) for sentence in wsj]
+                mine = measure("ours.ddn_iteration", cores, labelled=labelled, text=self._text)
+                yield _row("DDN iteration, tokens/s", cores, "iteration", mine, "hmmlearn", peer)
+
+    def spacy(self) -> Iterator[Row]:
+        """Whole runs on R1 beside spaCy's NER, neither with word vectors."""
+        corpus = Dataset("R1", self._data)
+        data = {name: _pairs(getattr(corpus, name)()) for name in ("train", "dev", "test")}
+        peer = self._peer("peers.spacy_ner", 1, epochs=20, **data)
+        mine = measure("ours.whole_run", 1, method="in_domain", **data)
+        config, train = ours.NeuralConfig(), data["train"]
+        epochs = config.total_steps * config.batch_size / len(train)
+        mine["training"] = epochs * sum(len(tokens) for tokens, _ in train) / mine["seconds"]
+        for key in ("training", "tagging"):
+            yield _row(f"in_domain {key} on R1, tokens/s", 1, key, mine, "spaCy", peer)
+        yield _row("in_domain F1 on R1", 1, "f1", mine, "spaCy", peer)
+
+    def start(self) -> Iterator[Row]:
+        """Commands that should answer at once."""
+        file = self._scratch / "small.conll"
+        seqtag.write(Dataset("R1", self._data).dev(), file)
+        commands = {"train --help": ["train", "--help"], "data inspect": ["data", "inspect", file]}
+        for name, arguments in commands.items():
+            line = [sys.executable, "-m", "experiments", *map(str, arguments)]
+            run = functools.partial(subprocess.run, line, check=True, capture_output=True)
+            yield Row(f"{name}, seconds", self._cores[-1], seconds(run, repeats=3))
+
+    def growth(self) -> Iterator[Row]:
+        """Time and memory beside those for a tenth of the data."""
+        corpus, beside = Dataset("E", self._data), "a tenth of it"
+        train, text = corpus.train(), self._text[::5]
+
+        large, small = (measure("ours.hmm", 1, text=text[::step]) for step in (1, 10))
+        for figures, some in ((large, text), (small, text[::10])):
+            figures["seconds"] = sum(map(len, some)) / figures["iteration"]
+        yield _row("EM iteration, seconds", 1, "seconds", large, beside, small)
+        yield _row("E-step's working memory, MB", 1, "e_step_mb", large, beside, small)
+
+        runs = []
+        for some in (train, splits.subset(train, 0.1)):
+            data = {"train": _pairs(some), "text": _pairs(some[:10])}
+            runs.append(
+                measure("ours.tagger", 1, method="in_domain", batch=_BATCH, steps=100, **data)
+            )
+            runs[-1]["seconds"] = sum(map(len, some)) / runs[-1]["training"]
+        yield _row("in_domain epoch, seconds", 1, "seconds", runs[0], beside, runs[1])
+
+        quick = {"in_domain": {"rounds": 1}, "ddn": {"n_iter": 2, "word_shape": "on"}}
+        for method, settings in quick.items():
+            model, file, runs = self._scratch / method, self._scratch / "raw.txt", []
+            ssd_tf.train(target=train[:2000], method=method, **settings).save(model)  # type: ignore[arg-type]
+            for some in (text[::2], text[::20]):
+                file.write_text("".join(" ".join(tokens) + "\n\n" for tokens in some), "utf-8")
+                flags = f"--model_dir={model}", f"--input={file}", f"--output={file}.jsonl"
+                runs.append(measure("ours.command", 1, arguments=["tag", *flags]))
+            yield _row(
+                f"tag raw text with {method}, seconds", 1, "seconds", runs[0], beside, runs[1]
+            )

@@ -13,6 +13,7 @@ PAPER_STACK = 'python_version < "3.12"'
 CURRENT_STACK = 'python_version >= "3.12"'
 # tensorflow-addons has no build for Arm Linux. Our own CRF stands in for it there.
 HAS_ADDONS = f'{PAPER_STACK} and platform_machine != "aarch64"'
+CLUSTER = ["dask[distributed]>=2024.1"]
 
 setup(
     name="ssd-tf",
@@ -22,7 +23,7 @@ setup(
     long_description_content_type="text/markdown",
     python_requires=">=3.10",
     packages=find_packages(include=[*PACKAGES, *(f"{name}.*" for name in PACKAGES)]),
-    package_data={"": ["py.typed"], "seqtag": ["downloads.json"]},
+    package_data={"": ["py.typed"], "seqtag": ["*.json"], "experiments.reporting": ["*.json"]},
     entry_points={"console_scripts": ["ssd-tf = experiments.__main__:main"]},
     install_requires=[
         f"tensorflow==2.15.1; {PAPER_STACK}",
@@ -30,6 +31,7 @@ setup(
         f"setuptools<81; {PAPER_STACK}",  # Its TensorBoard imports pkg_resources.
         f"tensorflow>=2.18; {CURRENT_STACK}",
         "absl-py>=2.0",
+        "filelock>=3.12",
         "joblib>=1.3",
         "matplotlib>=3.7",
         "nltk>=3.9",
@@ -56,7 +58,10 @@ setup(
             # 9.11 is reported to have dropped Pascal cards, such as the paper's GTX 1080.
             f'nvidia-cudnn-cu12<9.11; {CURRENT_STACK} and sys_platform == "linux"',
         ],
+        "cluster": CLUSTER,
+        "bench": ["hmmlearn"],  # Flair and spaCy are in benchmarks/requirements.txt.
         "dev": [
+            *CLUSTER,
             "hmmlearn",
             "hypothesis",
             "import-linter",

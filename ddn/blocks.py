@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+import math
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-_BLOCK_TOKENS = 8192  # Bounds the E-step's working memory.
+_BLOCK_TOKENS = 2048  # Bounds the E-step's working memory, and keeps it in the cache.
 
 
 class Block(NamedTuple):
     """The sentences numbered `rows` [B], as word ids [T, B] and perhaps tag ids [T, B]."""
 
-    rows: list[int]
+    rows: np.ndarray
     words: np.ndarray
     tags: np.ndarray | None
 
@@ -23,20 +24,16 @@ def make_blocks(
     words: Sequence[Sequence[int]], tags: Sequence[Sequence[int]] | None = None
 ) -> list[Block]:
     """Blocks of every sentence that is not empty."""
-    by_length = defaultdict(list)
-    for row, sentence in enumerate(words):
-        if sentence:
-            by_length[len(sentence)].append(row)
-
-    def time_major(values: Sequence[Sequence[int]], rows: list[int]) -> np.ndarray:
-        return np.ascontiguousarray(np.array([values[row] for row in rows], np.int32).T)
-
+    lengths = np.fromiter(map(len, words), int, len(words))
+    starts = np.cumsum(lengths) - lengths
+    flat_words, flat_tags = (np.fromiter(chain(*ids), np.int32) for ids in (words, tags or ()))
     blocks = []
-    for length, group in sorted(by_length.items()):
-        size = max(1, _BLOCK_TOKENS // length)
-        for rows in (group[i : i + size] for i in range(0, len(group), size)):
-            labels = None if tags is None else time_major(tags, rows)
-            blocks.append(Block(rows, time_major(words, rows), labels))
+    for length in np.unique(lengths[lengths > 0]):
+        group = np.flatnonzero(lengths == length)
+        for rows in np.array_split(group, math.ceil(len(group) / max(1, _BLOCK_TOKENS // length))):
+            tokens = starts[rows] + np.arange(length)[:, None]
+            labels = None if tags is None else flat_tags[tokens]
+            blocks.append(Block(rows, flat_words[tokens], labels))
     return blocks
 
 
@@ -46,6 +43,6 @@ def by_sentence(
     """Each block's `values` [T, B, ...] as one array for each of `count` sentences."""
     result = [empty] * count
     for block, array in zip(blocks, values, strict=True):
-        for column, row in enumerate(block.rows):
+        for column, row in enumerate(block.rows.tolist()):
             result[row] = array[:, column]
     return result

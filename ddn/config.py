@@ -9,7 +9,8 @@ from typing import Any, ClassVar
 from seqtag.settings import Settings, setting
 
 FEATURE_KIND = "features"  # In a model folder.
-FEATURE_METHODS = ("crf", "hmm", "ddn")
+FEATURE_METHODS = ("crf", "self_crf", "aso", "scl", "plain_sem", "sem_crf", "hmm", "ddn")
+_PROJECTED = ("aso", "scl")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,16 @@ class FeatureConfig(Settings):
         "pos",
         "A chunker's states learn from its parts of speech, or from its own tags.",
         choices=("pos", "task"),
+    )
+
+    n_models: int = setting(3, "sem_crf: HMMs side by side.", least=1, only=("sem_crf",))
+    contrastive_passes: int = setting(
+        1, "plain_sem: passes over the text.", least=1, only=("plain_sem",)
+    )
+    pivots: int = setting(500, "aso, scl: pivot words in each position.", least=1, only=_PROJECTED)
+    dimensions: int = setting(25, "aso, scl: singular vectors kept.", least=1, only=_PROJECTED)
+    projection_scale: float = setting(
+        1.0, "aso, scl: the mean length of a token's projection.", only=_PROJECTED
     )
 
     features: str = setting(
@@ -51,7 +62,7 @@ class FeatureConfig(Settings):
     crf_iterations: int = setting(60, "CRFsuite's most L-BFGS iterations.", least=1)
 
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {
-        "smoke": dict(n_states=16, n_iter=5, crf_iterations=20),
+        "smoke": dict(n_states=16, n_iter=5, crf_iterations=20, n_models=2, pivots=50),
         "paper": {
             **dict(n_states=80, l2=0.5, min_count=3, features="paper", word_shape="on"),
             **dict(word_classes=False, posteriors=False, word_posteriors=False, state_window=0),

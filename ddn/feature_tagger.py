@@ -5,23 +5,29 @@ from __future__ import annotations
 import dataclasses
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
-
-import safetensors.numpy
+from typing import Any
 
 from ddn import features
 from ddn.config import FEATURE_KIND, FeatureConfig
 from ddn.crfsuite import LinearCRF
 from ddn.features import Features
-from ddn.lexicon import Lexicon
+from ddn.representation import Representation
 from seqtag.model_folder import Stored
-from seqtag.sentence import Decoded, Sentence
+from seqtag.scores import is_span_task
+from seqtag.sentence import Decoded, Sentence, tags_of
 from seqtag.tagger import SOURCE, TARGET, Tagger
 
-if TYPE_CHECKING:
-    from ddn.hmm import HMM
-
 POS = "pos"  # The guide that gives a chunker its parts of speech, and the column that holds them.
+
+
+def has_pos(sentences: Sequence[Sentence]) -> bool:
+    """Whether these are span-labelled sentences that all have parts of speech too."""
+    return all(POS in s.columns for s in sentences) and is_span_task(tags_of(sentences))
+
+
+def as_pos(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """The sentences, labelled with their parts of speech."""
+    return [Sentence(sentence.tokens, sentence.columns[POS]) for sentence in sentences]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,38 +35,24 @@ class Extractor:
     """Turns sentences into features.
 
     Attributes:
-        states: The HMM or DDN, if the method has one.
         guides: Taggers whose tags are features, by role.
     """
 
     config: FeatureConfig
-    states: HMM | None
+    representation: Representation
     guides: Mapping[str, FeatureTagger]
 
     def __call__(self, sentences: Sequence[Sentence], training: bool = False) -> Iterator[Features]:
         """Yields each sentence's features. In `training`, parts of speech are the corpus's own."""
         config, rich = self.config, self.config.features == "rich"
-        # States are always found without labels, so that training sees what tagging will.
-        paths, posteriors = None, {}
-        if self.states is not None and config.posteriors:
-            posteriors["state"] = self.states.predict_proba(sentences)
-        if self.states is not None and config.word_posteriors:
-            posteriors["word state"] = self.states._word_posteriors(sentences)
-        if self.states is not None and (config.state_window or not config.posteriors):
-            paths = self.states.transform(sentences)
         guided = {}
         for role, guide in self.guides.items():
-            given = role == POS and (training or config.gold_pos)
-            if given and all(POS in sentence.columns for sentence in sentences):
-                guided[role] = [sentence.columns[POS] for sentence in sentences]
-            else:
-                guided[role] = guide.tag(sentences)
-        for i, sentence in enumerate(sentences):
-            found = features.ordinary(sentence.tokens, rich, config.word_shape != "off")
-            for name, probabilities in posteriors.items():
-                features.add_posteriors(found, name, probabilities[i])
-            if paths is not None:
-                features.add_column(found, "state", paths[i], config.state_window)
+            read = role == POS and (training or config.gold_pos)
+            given = [sentence.columns.get(POS) if read else None for sentence in sentences]
+            lacking = (s for s, tags in zip(sentences, given, strict=True) if tags is None)
+            predicted = iter(guide.tag(lacking))
+            guided[role] = [next(predicted) if tags is None else tags for tags in given]
+        for i, found in enumerate(self.representation(sentences, config)):
             for role, tags in guided.items():
                 features.add_column(found, role, tags[i], 2 if rich else 0)
                 if rich:
@@ -86,12 +78,7 @@ class FeatureTagger(Tagger):
         return self.crf.decode(self.extractor(pieces), confidence)
 
     def _stored(self) -> Stored:
-        files: dict[str, bytes] = {}
-        states = self.extractor.states
-        if states is not None:  # Every guide that uses states shares this one model.
-            files["states.safetensors"] = safetensors.numpy.save(states._state())
-            lexicon = {"words": states.words_}
-            files["states.json"] = json.dumps(lexicon).encode()
+        files = self.extractor.representation.files()  # Every guide shares it.
         return Stored(
             FEATURE_KIND, self._describe("tagger", files) | {"summary": self.summary}, files
         )
@@ -111,14 +98,7 @@ class FeatureTagger(Tagger):
     @classmethod
     def from_stored(cls, stored: Stored) -> FeatureTagger:
         """The tagger that was saved as `stored`."""
-        states = None
-        if "states.json" in stored.files:
-            from ddn.hmm import HMM  # Without labels, a DDN is an HMM.
-
-            state = safetensors.numpy.load(stored.files["states.safetensors"])
-            states = HMM(len(state["start"]))
-            states.lexicon_ = Lexicon(**json.loads(stored.files["states.json"]))
-            states._restore(state)
+        representation = Representation.from_files(stored.files)
 
         def build(name: str, description: dict[str, Any]) -> FeatureTagger:
             words = json.loads(stored.files[f"{name}.json"])
@@ -126,7 +106,7 @@ class FeatureTagger(Tagger):
             crf = LinearCRF(
                 stored.files[f"{name}.crfsuite"], description["tags"], words["features"]
             )
-            extractor = Extractor(FeatureConfig(**description["config"]), states, guides)
+            extractor = Extractor(FeatureConfig(**description["config"]), representation, guides)
             return cls(description["method"], extractor, crf, words["known"])
 
         tagger = build("tagger", stored.description)

@@ -72,3 +72,10 @@ def add_posteriors(features: Features, name: str, posteriors: np.ndarray) -> Non
     weights = np.minimum(posteriors, 2 * (posteriors - _LEAST_POSTERIOR))
     for t, state in zip(*np.nonzero(weights > 0), strict=True):
         features[t][f"{name}~{state}"] = float(weights[t, state])
+
+
+def add_vectors(features: Features, name: str, vectors: np.ndarray) -> None:
+    """Gives each token a real-valued feature for each of its `vectors` [tokens, dimensions]."""
+    names = [f"{name}~{i}" for i in range(vectors.shape[1])]
+    for token, vector in zip(features, vectors.tolist(), strict=True):
+        token.update(zip(names, vector, strict=True))

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
-from threadpoolctl import threadpool_limits
 
-from ddn import inference, initialise
+from ddn import fused, inference, initialise, shards
 from ddn.blocks import Block, by_sentence, make_blocks
 from ddn.config import FeatureConfig
+from ddn.estep import Expected, Parameters
 from ddn.initialise import Counts
+from ddn.label_layer import LabelLayer
 from ddn.lexicon import Lexicon
 from seqtag.errors import UserError
 from seqtag.sentence import Sentence, Tokens
@@ -23,7 +24,6 @@ from seqtag.tagger import as_sentence
 
 Sentences = Iterable[Sentence | Tokens]
 _Self = TypeVar("_Self", bound="HMM")
-_T = TypeVar("_T")
 
 _DEFAULT = FeatureConfig()
 _FLOOR = 1e-10  # The least count, so that an unused state or an unseen word is never 0 / 0.
@@ -43,6 +43,7 @@ class HMM(BaseEstimator):
         dtype: The precision of inference, "float32" or "float64".
         random_state: A seed, as in scikit-learn.
         n_jobs: Threads for the E-step, as in scikit-learn. Results agree to rounding.
+        scheduler: The address of a Dask scheduler, whose workers then run the E-step of `fit`.
 
     Attributes:
         words_: The vocabulary.
@@ -51,6 +52,8 @@ class HMM(BaseEstimator):
         emissions_: P(X_t | Y_t), a row for each Y_t. [states, words]
         log_likelihoods_: Of the training data, at the start of each iteration.
     """
+
+    _labels: LabelLayer | None = None  # Only a DDN has one.
 
     def __init__(
         self,
@@ -65,11 +68,12 @@ class HMM(BaseEstimator):
         dtype: str = "float32",
         random_state: Any = None,
         n_jobs: int | None = None,
+        scheduler: str | None = None,
     ) -> None:
         self.n_states, self.n_iter, self.tol, self.init = n_states, n_iter, tol, init
         self.min_count, self.word_classes = min_count, word_classes
         self.smoothing, self.dtype = smoothing, dtype
-        self.random_state, self.n_jobs = random_state, n_jobs
+        self.random_state, self.n_jobs, self.scheduler = random_state, n_jobs, scheduler
 
     def fit(
         self: _Self,
@@ -84,7 +88,7 @@ class HMM(BaseEstimator):
 
     def transform(self, sentences: Sentences) -> list[list[int]]:
         """Each sentence's Viterbi states, found without any labels."""
-        paths = self._infer(sentences, inference.viterbi, np.empty(0, int))
+        paths = self._infer(sentences, self._viterbi, np.empty(0, int))
         return [path.tolist() for path in paths]
 
     def fit_transform(
@@ -100,11 +104,11 @@ class HMM(BaseEstimator):
     def predict_proba(self, sentences: Sentences) -> list[np.ndarray]:
         """Each sentence's posterior probabilities. [tokens, states]"""
         empty = np.empty((0, self.n_states))
-        return self._infer(sentences, lambda *a: inference.forward_backward(*a).states, empty)
+        return self._infer(sentences, self._posteriors, empty)
 
     def score(self, sentences: Sentences, tags: None = None) -> float:
         """The log-likelihood of the words of `sentences`."""
-        return self._expect(self._blocks(_tokens(sentences)))[1]
+        return self._expect(self._blocks(_tokens(sentences))).log_likelihood
 
     @property
     def words_(self) -> list[str]:
@@ -114,7 +118,7 @@ class HMM(BaseEstimator):
         """P(Y | X) for each token's word alone, with the chain's long-run share of each state."""
         prior = self.start_ @ np.linalg.matrix_power(self.transitions_, 64)
         joints = (
-            self._by_word[words] * prior for words in self.lexicon_.encode(_tokens(sentences))
+            self._model.by_word[words] * prior for words in self.lexicon_.encode(_tokens(sentences))
         )
         return [joint / joint.sum(axis=1, keepdims=True) for joint in joints]
 
@@ -130,12 +134,25 @@ class HMM(BaseEstimator):
         if resume is not None:
             self._restore(resume)
         tokens = sum(block.words.size for block in blocks)
-        while len(self.log_likelihoods_) < self.n_iter and not self._converged(tokens):
-            counts, log_likelihood = self._expect(blocks)
-            self._maximise_labels()
-            self._maximise(counts)
+        for log_likelihood in self._passes(blocks, resume):
             self.log_likelihoods_.append(log_likelihood)
             yield log_likelihood / tokens
+
+    def _passes(
+        self, blocks: Sequence[Block], resume: Mapping[str, np.ndarray] | None
+    ) -> Iterator[float]:
+        """The iterations that are left, and the log-likelihood at the start of each."""
+        tokens = sum(block.words.size for block in blocks)
+        with (
+            shards.on_cluster(blocks, self.scheduler)
+            if self.scheduler
+            else contextlib.nullcontext(shards.on_threads(blocks, self.n_jobs))
+        ) as expect:
+            while len(self.log_likelihoods_) < self.n_iter and not self._converged(tokens):
+                expected = expect(self._model)
+                self._maximise_labels(expected.examples)
+                self._maximise(expected.counts)
+                yield expected.log_likelihood
 
     def _converged(self, tokens: int) -> bool:
         history = self.log_likelihoods_
@@ -169,51 +186,28 @@ class HMM(BaseEstimator):
             start = initialise.from_tags(frequencies, self.n_states, labelled, len(ids), random)
         else:
             start = initialise.at_random(frequencies, self.n_states, random)
+        self._prepare_labels(labelled, len(ids))
         self._maximise(start)
         self.log_likelihoods_: list[float] = []
-        self._prepare_labels(labelled, len(ids))
         return blocks
 
     def _prepare_labels(self, labelled: list[Block], tags: int) -> None:
         """A hook for the DDN."""
 
-    def _maximise_labels(self) -> None:
+    def _maximise_labels(self, examples: list[np.ndarray]) -> None:
         """A hook for the DDN."""
 
-    def _evidence(self, block: Block) -> np.ndarray:
-        """The probability of what each token shows, under each state. [T, B, S]"""
-        return np.take(self._by_word, block.words, axis=0)
-
-    def _expect(self, blocks: Sequence[Block]) -> tuple[Counts, float]:
-        """The E-step: expected counts, and the log-likelihood."""
-
-        def shard(some: Sequence[Block]) -> tuple[Any, ...]:
-            size = self.n_states
-            start, pairs, emissions = (
-                np.zeros(s) for s in (size, (size, size), self._by_word.shape)
-            )
-            total = 0.0
-            for block in some:
-                found = inference.forward_backward(*self._chain, self._evidence(block))
-                start += found.states[0].sum(axis=0)
-                pairs += found.transitions
-                inference.add_rows(emissions, block.words, found.states)
-                total += found.log_likelihood + self._log_peaks[block.words].sum()
-            return start, pairs, emissions, total
-
-        jobs = effective_n_jobs(self.n_jobs)
-        shards = self._map(shard, [blocks[i::jobs] for i in range(jobs)])
-        start, pairs, emissions, total = (
-            sum(rest, first) for first, *rest in zip(*shards, strict=True)
-        )
-        return Counts(start, pairs, emissions), float(total)
+    def _expect(self, blocks: Sequence[Block]) -> Expected:
+        """The E-step, on this machine."""
+        return shards.on_threads(blocks, self.n_jobs)(self._model)
 
     def _maximise(self, counts: Counts) -> None:
         """The M-step of the X and Y layers."""
 
         def normalised(values: np.ndarray, axis: int) -> np.ndarray:
             values = values + max(self.smoothing, _FLOOR)
-            return values / values.sum(axis=axis, keepdims=True)
+            values /= values.sum(axis=axis, keepdims=True)
+            return values
 
         self._set(
             normalised(counts.start, 0),
@@ -223,11 +217,12 @@ class HMM(BaseEstimator):
 
     def _set(self, start: np.ndarray, transitions: np.ndarray, emissions: np.ndarray) -> None:
         self.start_, self.transitions_, self.emissions_ = start, transitions, emissions
-        self._chain = start.astype(self.dtype), transitions.astype(self.dtype)
-        # Each word's likeliest state gets evidence 1, which keeps products within float32.
         peaks = emissions.max(axis=0)
-        self._by_word = np.ascontiguousarray((emissions / peaks).T, self.dtype)
-        self._log_peaks = np.log(peaks)
+        by_word = np.divide(
+            emissions.T, peaks[:, None], out=np.empty(emissions.T.shape, self.dtype)
+        )
+        chain = start.astype(self.dtype), transitions.astype(self.dtype)
+        self._model = Parameters(*chain, by_word, np.log(peaks), self._labels)
 
     def _state(self) -> dict[str, np.ndarray]:
         """All that EM has learned."""
@@ -247,17 +242,20 @@ class HMM(BaseEstimator):
         return make_blocks(self.lexicon_.encode(sentences))
 
     def _infer(
-        self, sentences: Sentences, infer: Callable[..., np.ndarray], empty: np.ndarray
+        self, sentences: Sentences, infer: Callable[[Block], np.ndarray], empty: np.ndarray
     ) -> list[np.ndarray]:
         tokens = _tokens(sentences)
         blocks = self._blocks(tokens)
-        values = self._map(lambda block: infer(*self._chain, self._evidence(block)), blocks)
+        values = shards.in_threads(infer, blocks, self.n_jobs)
         return by_sentence(blocks, values, len(tokens), empty)
 
-    def _map(self, function: Callable[[Any], _T], items: Sequence[Any]) -> list[_T]:
-        # The products are too small for the BLAS to split well; whole blocks go to each thread.
-        with threadpool_limits(1, "blas"):
-            return list(Parallel(self.n_jobs, prefer="threads")(map(delayed(function), items)))
+    def _viterbi(self, block: Block) -> np.ndarray:
+        model = self._model
+        return fused.viterbi(model.start, model.transitions, model.by_word, block.words)
+
+    def _posteriors(self, block: Block) -> np.ndarray:
+        model = self._model
+        return inference.forward_backward(*model[:2], model.evidence(block)).states
 
 
 def _tokens(sentences: Sentences) -> list[Tokens]:

@@ -1,5 +1,7 @@
 """Baum-Welch and Viterbi, as pure functions of arrays.
 
+These are the plain statements of both. EM and tagging run `ddn.fused`, which is held to them.
+
 Shapes: T tokens, B sentences of that same length, S states.
     start [S]: P(Y_1 = y).
     transitions [S, S]: P(Y_t+1 = y' | Y_t = y).
@@ -11,7 +13,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 
@@ -60,42 +61,10 @@ def forward_backward(
 
 def viterbi(start: np.ndarray, transitions: np.ndarray, evidence: np.ndarray) -> np.ndarray:
     """The most probable states. [T, B]"""
-    floor = np.finfo(evidence.dtype).tiny
-    return _max_plus(*(np.log(np.maximum(p, floor)) for p in (start, transitions, evidence)))
-
-
-@numba.njit(cache=True, nogil=True, fastmath=True)
-def _max_plus(start: np.ndarray, transitions: np.ndarray, evidence: np.ndarray) -> np.ndarray:
-    length, size, states = evidence.shape
-    paths = np.empty((length, size), np.int32)
-    best = np.empty((length, states), evidence.dtype)
-    lowest = np.array([transitions[y].min() for y in range(states)])
-    for b in range(size):
-        best[0] = start + evidence[0, b]
-        for t in range(1, length):
-            before, reached = best[t - 1], best[t]
-            leader = np.argmax(before)
-            for y in range(states):
-                reached[y] = transitions[leader, y]
-            for x in range(states):
-                lag = before[x] - before[leader]  # Relative scores stay precise at any length.
-                if lag > lowest[leader]:  # Otherwise the leader wins everywhere.
-                    for y in range(states):
-                        reached[y] = max(reached[y], lag + transitions[x, y])
-            for y in range(states):
-                reached[y] += evidence[t, b, y]
-        # With no back-pointers the loop above vectorises; the few that matter are found here.
-        paths[-1, b] = np.argmax(best[-1])
-        for t in range(length - 2, -1, -1):
-            paths[t, b] = np.argmax(best[t] + transitions[:, paths[t + 1, b]])
-    return paths
-
-
-@numba.njit(cache=True, nogil=True)
-def add_rows(totals: np.ndarray, rows: np.ndarray, values: np.ndarray) -> None:
-    """`totals[rows[t, b]] += values[t, b]`, counting repeated rows."""
-    for t in range(rows.shape[0]):
-        for b in range(rows.shape[1]):
-            total, value = totals[rows[t, b]], values[t, b]
-            for y in range(len(value)):
-                total[y] += value[y]
+    best = [np.log(start * evidence[0])]
+    for seen in evidence[1:]:
+        best.append((best[-1][:, :, None] + np.log(transitions)).max(axis=1) + np.log(seen))
+    path = [best.pop().argmax(axis=1)]
+    for before in reversed(best):
+        path.append((before + np.log(transitions.T[path[-1]])).argmax(axis=1))
+    return np.array(path[::-1])

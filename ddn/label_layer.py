@@ -21,7 +21,7 @@ class LabelLayer:
     """
 
     def __init__(self, labelled: Sequence[Block], tags: int, words: int, states: int) -> None:
-        self._blocks, self._edge = labelled, tags  # The edge of a sentence is one more tag.
+        self._edge = tags  # The edge of a sentence is one more tag.
         seen = np.unique(np.concatenate([block.words.ravel() for block in labelled]))
         self._word_rows = np.zeros(words, np.int32)
         self._word_rows[seen] = 2 * (tags + 1) + np.arange(len(seen))
@@ -42,21 +42,19 @@ class LabelLayer:
         numerator = by_token[np.arange(len(own)), own, None] * by_state[own]
         return (numerator / (by_token @ by_state)).reshape(*tags.shape, -1)
 
-    def fit(self, states: Sequence[np.ndarray], l2: float, newton_steps: int) -> None:
-        """Takes Newton steps from the current weights, given each labelled block's states."""
+    def examples(self, words: np.ndarray, tags: np.ndarray, states: np.ndarray) -> np.ndarray:
+        """Each token's four rows of W, and its tag. [T * B, 5]"""
+        columns = [*self._context(words, tags), self._first_state + states, tags]
+        return np.stack(columns, axis=2).reshape(-1, 5)
+
+    def fit(self, examples: np.ndarray, l2: float, newton_steps: int) -> None:
+        """Takes Newton steps from the current weights. The order of `examples` does not matter."""
         tags = self.weights.shape[1]
         if tags < 2:
             return
-        tokens = np.concatenate(
-            [
-                np.stack(
-                    [*self._context(b.words, b.tags), self._first_state + y, b.tags], axis=2
-                ).reshape(-1, 5)
-                for b, y in zip(self._blocks, states, strict=True)
-                if b.tags is not None
-            ]
-        )
-        distinct, counts = np.unique(tokens, axis=0, return_counts=True)
+        ordered = examples[np.lexsort(examples.T[::-1])]
+        firsts = np.flatnonzero(np.diff(ordered, axis=0, prepend=-1).any(axis=1))
+        distinct, counts = ordered[firsts], np.diff(firsts, append=len(ordered))
         size = len(distinct)
         features = sparse.csr_matrix(
             (np.ones(4 * size, np.float32), distinct[:, :4].ravel(), 4 * np.arange(size + 1)),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from seqtag.sentence import Tokens
 
@@ -36,7 +37,7 @@ class Lexicon:
     @classmethod
     def of(cls, sentences: Iterable[Tokens], min_count: int, word_classes: bool) -> Lexicon:
         """Words seen under `min_count` times share one id, or one for each `word_class`."""
-        counts = Counter(token for sentence in sentences for token in sentence)
+        counts = Counter(chain.from_iterable(sentences))
         kept: set[str] = set()
         classes: Counter[str] = Counter()
         for word, count in counts.items():
@@ -55,7 +56,7 @@ class Lexicon:
     def encode(self, sentences: Sequence[Tokens]) -> list[list[int]]:
         """Each sentence's word ids."""
         ids = {}
-        for token in {token for sentence in sentences for token in sentence}:
+        for token in set(chain.from_iterable(sentences)):
             known = self._ids.get(DIGITS if token.isdecimal() else token)
             ids[token] = self._ids.get(word_class(token), 0) if known is None else known
-        return [[ids[token] for token in sentence] for sentence in sentences]
+        return [list(map(ids.__getitem__, sentence)) for sentence in sentences]

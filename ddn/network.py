@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ddn import inference
 from ddn.blocks import Block
 from ddn.config import FeatureConfig
 from ddn.hmm import HMM
@@ -44,6 +43,7 @@ class DDN(HMM):
         dtype: str = "float32",
         random_state: Any = None,
         n_jobs: int | None = None,
+        scheduler: str | None = None,
     ) -> None:
         super().__init__(
             n_states,
@@ -56,27 +56,18 @@ class DDN(HMM):
             dtype=dtype,
             random_state=random_state,
             n_jobs=n_jobs,
+            scheduler=scheduler,
         )
         self.l2, self.newton_steps = l2, newton_steps
 
     def _prepare_labels(self, labelled: list[Block], tags: int) -> None:
-        self._labelled = labelled
         self._labels = (
             LabelLayer(labelled, tags, len(self.lexicon_), self.n_states) if labelled else None
         )
 
-    def _evidence(self, block: Block) -> np.ndarray:
-        evidence = super()._evidence(block)
-        if block.tags is not None and self._labels is not None:
-            evidence *= self._labels.factor(block.words, block.tags, evidence.dtype)
-        return evidence
-
-    def _maximise_labels(self) -> None:
+    def _maximise_labels(self, examples: list[np.ndarray]) -> None:
         if self._labels is not None:
-            states = self._map(
-                lambda block: inference.viterbi(*self._chain, self._evidence(block)), self._labelled
-            )
-            self._labels.fit(states, self.l2, self.newton_steps)
+            self._labels.fit(np.concatenate(examples), self.l2, self.newton_steps)
 
     def _state(self) -> dict[str, np.ndarray]:
         labels = {} if self._labels is None else {"label_weights": self._labels.weights}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import glob
+import logging
 import os
 import shutil
 import uuid
@@ -12,6 +13,8 @@ from pathlib import Path
 
 from seqtag.errors import UserError
 from seqtag.textfile import PathLike
+
+logger = logging.getLogger(__name__)
 
 
 @contextlib.contextmanager
@@ -48,6 +51,24 @@ def _swap(draft: Path, final: Path) -> None:
         os.replace(previous, final)
         raise
     shutil.rmtree(previous, ignore_errors=True)
+
+
+@contextlib.contextmanager
+def alone(path: Path) -> Iterator[Path]:
+    """Yields `path` once no other process is working on it. A killed one's claim lapses."""
+    import filelock
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(path.with_name(f".{path.name}.lock"))
+    try:
+        lock.acquire(timeout=0)
+    except filelock.Timeout:
+        logger.info("Waiting for another process that is making %s", path)
+        lock.acquire()
+    try:
+        yield path
+    finally:
+        lock.release()
 
 
 def remove_drafts(destination: Path) -> None:

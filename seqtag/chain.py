@@ -29,15 +29,16 @@ def best_path(emissions: np.ndarray, transitions: np.ndarray) -> np.ndarray:
     """The Viterbi path."""
     length, size = emissions.shape
     back = np.zeros((length, size), np.int32)
-    best = emissions[0].astype(np.float64)
+    best, reached = emissions[0].astype(np.float64), np.empty(size)
     for t in range(1, length):
         pairs = transitions[min(t, len(transitions) - 1)]
-        reached = np.full(size, -np.inf)
+        reached[:] = -np.inf
         for j in range(size):
             for k in range(size):
                 if best[j] + pairs[j, k] > reached[k]:
                     reached[k], back[t, k] = best[j] + pairs[j, k], j
-        best = reached + emissions[t]
+        for k in range(size):
+            best[k] = reached[k] + emissions[t, k]
     path = np.empty(length, np.int32)
     path[-1] = np.argmax(best)
     for t in range(length - 1, 0, -1):
@@ -71,7 +72,7 @@ def span_probabilities(
     emissions = emissions.astype(np.float64)
     emitted = np.exp(emissions - emissions.max(axis=1, keepdims=True))
     moved = np.exp(transitions.astype(np.float64) - transitions.max(axis=(1, 2), keepdims=True))
-    alpha, beta, scale = _forward_backward(emitted, moved)
+    alpha, beta, scale = forward_backward(emitted, moved)
     last = len(moved) - 1
     for label, start, end in found:
         mass = alpha[start, path[start]]
@@ -86,8 +87,8 @@ def span_probabilities(
     return result
 
 
-@numba.njit(cache=True, nogil=True)
-def _forward_backward(
+@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+def forward_backward(
     emitted: np.ndarray, moved: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Rabiner's scaled recursions: `alpha * beta` is each tag's marginal probability."""
@@ -101,14 +102,21 @@ def _forward_backward(
             for j in range(size):
                 for k in range(size):
                     alpha[t, k] += alpha[t - 1, j] * pairs[j, k]
-        alpha[t] *= emitted[t]
-        scale[t] = max(alpha[t].sum(), 1e-300)
-        alpha[t] /= scale[t]
-    beta[-1] = 1.0
+        total = 0.0
+        for k in range(size):
+            alpha[t, k] *= emitted[t, k]
+            total += alpha[t, k]
+        scale[t] = max(total, 1e-300)
+        for k in range(size):
+            alpha[t, k] /= scale[t]
+    beta[-1], ahead = 1.0, np.empty(size)
     for t in range(length - 1, 0, -1):
         pairs = moved[min(t, len(moved) - 1)]
-        ahead = emitted[t] * beta[t] / scale[t]
+        for k in range(size):
+            ahead[k] = emitted[t, k] * beta[t, k] / scale[t]
         for j in range(size):
+            total = 0.0
             for k in range(size):
-                beta[t - 1, j] += pairs[j, k] * ahead[k]
+                total += pairs[j, k] * ahead[k]
+            beta[t - 1, j] = total
     return alpha, beta, scale

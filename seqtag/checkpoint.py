@@ -86,5 +86,28 @@ class Checkpoint:
         return state
 
 
+class Stages:
+    """A checkpoint that a run adds to, stage by stage.
+
+    Attributes:
+        arrays, facts: What the stages so far have saved, in this process or an earlier one.
+    """
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._checkpoint, state = checkpoint, checkpoint.load()
+        self.arrays = dict(state.arrays) if state else {}
+        self.facts: dict[str, Any] = state.facts if state else {}
+
+    def under(self, prefix: str) -> dict[str, np.ndarray]:
+        """The arrays named `prefix`/..., by the rest of their names."""
+        parts = ((*name.partition("/"), array) for name, array in self.arrays.items())
+        return {rest: array for first, _, rest, array in parts if first == prefix}
+
+    def save(self, arrays: Mapping[str, np.ndarray]) -> None:
+        """Adds `arrays`, and writes all."""
+        self.arrays |= arrays
+        self._checkpoint.save(State(self.arrays, self.facts))
+
+
 def _checksum(state: State) -> str:
     return fingerprint([state.facts, *(np.asarray(state.arrays[n]) for n in sorted(state.arrays))])

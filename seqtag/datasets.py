@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import os
 import re
@@ -10,7 +11,7 @@ from pathlib import Path
 from seqtag import demo, download, splits
 from seqtag.catalogue import CATALOGUE, Entry
 from seqtag.errors import UserError, unknown
-from seqtag.reading import read
+from seqtag.reading import read_kept
 from seqtag.sentence import Sentence
 from seqtag.textfile import PathLike
 
@@ -120,11 +121,13 @@ class Dataset:
         if self.synthetic:
             return demo.entities(self.name, split)
         self.fetch()
-        sentences = [sentence for file in self._files[split] for sentence in read(file)]
-        if self.entry and (dropped := self.entry.dropped_types):
-            for sentence in sentences:
-                sentence.tags = ["O" if tag[2:] in dropped else tag for tag in sentence.tags or []]
-        return sentences
+        sentences, dropped = read_kept(self._files[split]), self.entry and self.entry.dropped_types
+        if not dropped:
+            return list(sentences)
+        return [
+            dataclasses.replace(s, tags=["O" if t[2:] in dropped else t for t in s.tags or []])
+            for s in sentences
+        ]
 
 
 def _catalogue_files(name: str, entry: Entry, data_dir: Path) -> dict[str, list[Path]]:

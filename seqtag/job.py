@@ -18,9 +18,13 @@ class Job:
         source: Labelled sentences of the other domain; may be empty.
         target: Labelled sentences of the domain that matters; may be empty for feature methods.
         dev: Labelled sentences that select among models.
-        unlabelled: Text of either domain.
+        unlabelled: Text of the target's domain, or of either if the method does not mind.
+        unlabelled_source: Text of the source's domain.
         checkpoint: The file that an unfinished run's state is kept in.
         log_dir: The folder for curves.
+        cache: The folder for work that other runs can use.
+        jobs: Threads for the E-step.
+        scheduler: The address of a Dask cluster for the E-step.
     """
 
     method: str
@@ -32,6 +36,10 @@ class Job:
     checkpoint: Path | None = None
     log_dir: Path | None = None
     progress: progress_module.OnProgress = progress_module.ignore
+    unlabelled_source: Sequence[Sentence] = ()
+    cache: Path | None = None
+    jobs: int | None = None
+    scheduler: str | None = None
 
     def labelled_content(self) -> list[object]:
         """The labelled data and the seed as JSON, to tell this run from another."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import logging
 import os
 import re
@@ -87,6 +88,18 @@ def read_all(paths: Iterable[PathLike], folders: bool = False, **options: Any) -
             raise UserError(f"{kinds[False]} has span tags, but {kinds[True]} does not.")
         corpus += part
     return corpus
+
+
+def read_kept(paths: Iterable[PathLike], labelled: bool = True) -> Corpus:
+    """`read_all` of files and folders, kept in memory while they stay unchanged. Do not edit it."""
+    files = [os.path.abspath(file) for path in paths for file in _files(os.fspath(path))]
+    stamps = [(s.st_mtime_ns, s.st_size) for s in map(os.stat, filter(os.path.exists, files))]
+    return _read_kept(tuple(files), tuple(stamps), labelled)
+
+
+@functools.lru_cache(maxsize=32)
+def _read_kept(files: tuple[str, ...], stamps: object, labelled: bool) -> Corpus:
+    return read_all(files, labelled=labelled)
 
 
 def _files(name: str) -> list[PathLike]:

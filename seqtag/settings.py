@@ -24,9 +24,14 @@ def setting(
     least: float = 0,
     below: float = math.inf,
     choices: Sequence[str] = (),
+    only: Sequence[str] | None = None,
 ) -> _T:
-    """A dataclass field. A number must lie in [`least`, `below`); a string must be in `choices`."""
-    metadata = {"help": help, "least": least, "below": below, "choices": choices}
+    """A dataclass field. A number must lie in [`least`, `below`); a string must be in `choices`.
+
+    `only` names the methods or options that it matters to, if it does not matter to every run.
+    Empty means that it changes a run by rounding at most.
+    """
+    metadata = {"help": help, "least": least, "below": below, "choices": choices, "only": only}
     return dataclasses.field(default=default, metadata=metadata)
 
 
@@ -44,6 +49,17 @@ class Settings:
     def names(cls) -> list[str]:
         """The names of the settings."""
         return [field.name for field in dataclasses.fields(cls)]
+
+    def that_matter(self, *uses: str) -> dict[str, Any]:
+        """The settings that decide a run which `uses` a method and options.
+
+        Runs are told apart by these, so a setting for a new method disowns no earlier checkpoint.
+        """
+        return {
+            field.name: getattr(self, field.name)
+            for field in dataclasses.fields(self)
+            if field.metadata["only"] is None or set(uses) & set(field.metadata["only"])
+        }
 
     @classmethod
     def from_preset(cls: type[_S], preset: str = DEFAULT_PRESET, **overrides: Any) -> _S:

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from seqtag import schemes
-from seqtag.scores import Tags, is_span_task
+from seqtag.outcomes import Outcomes
+from seqtag.scores import Tags
 
 _RESAMPLES = 2000
 
@@ -24,18 +22,22 @@ class McNemar(NamedTuple):
 
 def mcnemar(gold: Tags, first: Tags, second: Tags) -> McNemar:
     """The exact two-sided test on tokens (Gillick and Cox, 1989), as the DDN paper uses."""
+    return mcnemar_of(Outcomes.of(gold, first), Outcomes.of(gold, second))
+
+
+def mcnemar_of(first: Outcomes, second: Outcomes) -> McNemar:
+    """`mcnemar`, from the two systems' outcomes."""
     from scipy.special import bdtr
 
-    tokens = list(zip(chain(*gold), chain(*first), chain(*second), strict=True))
-    only_first = sum(a == truth != b for truth, a, b in tokens)
-    only_second = sum(b == truth != a for truth, a, b in tokens)
+    only_first = int((first.tokens & ~second.tokens).sum())
+    only_second = int((second.tokens & ~first.tokens).sum())
     tail = bdtr(min(only_first, only_second), only_first + only_second, 0.5)
     return McNemar(only_first, only_second, min(1.0, 2 * float(tail)))
 
 
 def bootstrap_interval(gold: Tags, predicted: Tags) -> tuple[float, float]:
     """The central 95% of F1, or of accuracy, as sentences are resampled."""
-    counts, random = _counts(gold, predicted), np.random.default_rng(0)
+    counts, random = Outcomes.of(gold, predicted).sentences, np.random.default_rng(0)
     draws = (random.integers(len(counts), size=len(counts)) for _ in range(_RESAMPLES))
     low, high = np.percentile([_ratio(counts[rows].sum(axis=0)) for rows in draws], [2.5, 97.5])
     return float(low), float(high)
@@ -43,7 +45,11 @@ def bootstrap_interval(gold: Tags, predicted: Tags) -> tuple[float, float]:
 
 def randomisation_test(gold: Tags, first: Tags, second: Tags) -> float:
     """The two-sided p-value of the gap in F1 or accuracy, by swapping sentences (Yeh, 2000)."""
-    a, b = _counts(gold, first), _counts(gold, second)
+    return randomisation_of(Outcomes.of(gold, first).sentences, Outcomes.of(gold, second).sentences)
+
+
+def randomisation_of(a: np.ndarray, b: np.ndarray) -> float:
+    """`randomisation_test`, from the `sentences` of the two systems' outcomes."""
     total_a, total_b = a.sum(axis=0), b.sum(axis=0)
     differences = (a - b)[(a != b).any(axis=1)]
     observed, random = abs(_ratio(total_a) - _ratio(total_b)), np.random.default_rng(0)
@@ -52,20 +58,6 @@ def randomisation_test(gold: Tags, first: Tags, second: Tags) -> float:
         moved = random.integers(2, size=len(differences)) @ differences
         as_large += abs(_ratio(total_a - moved) - _ratio(total_b + moved)) >= observed - 1e-9
     return (as_large + 1) / (_RESAMPLES + 1)
-
-
-def _counts(gold: Tags, predicted: Tags) -> np.ndarray:
-    """Each sentence's share of the score's numerator and denominator. [sentences, 2]"""
-
-    def of_spans(truth: Sequence[str], tags: Sequence[str]) -> tuple[int, int]:
-        wanted, found = set(schemes.spans(truth)), set(schemes.spans(tags))
-        return 2 * len(wanted & found), len(wanted) + len(found)
-
-    def of_tokens(truth: Sequence[str], tags: Sequence[str]) -> tuple[int, int]:
-        return sum(a == b for a, b in zip(truth, tags, strict=True)), len(truth)
-
-    count = of_spans if is_span_task(gold) else of_tokens
-    return np.array([count(*pair) for pair in zip(gold, predicted, strict=True)])
 
 
 def _ratio(totals: np.ndarray) -> float:

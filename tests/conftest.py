@@ -11,8 +11,6 @@ import ssd_tf
 from seqtag import demo
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-# Tests compare weights bit for bit, which only a fixed order of operations ensures: see BUILD.md.
-os.environ["TF_NUM_INTEROP_THREADS"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -87,3 +85,13 @@ def crf_model(corpora, tmp_path_factory):
     folder = tmp_path_factory.mktemp("models") / "crf"
     ssd_tf.train(target=corpora["source"], method="crf", preset="smoke").save(folder)
     return folder
+
+
+@pytest.fixture
+def cluster():
+    """Two worker processes, on the loopback interface alone."""
+    from distributed import LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as running:
+        yield running

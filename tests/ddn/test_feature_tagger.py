@@ -8,6 +8,7 @@ from ddn.config import FeatureConfig
 from ddn.crfsuite import LinearCRF
 from ddn.feature_tagger import Extractor
 from ddn.hmm import HMM
+from ddn.representation import Representation
 from seqtag import Sentence, demo
 
 SOURCE, DEV = demo.syntax("source", "train", 200), demo.syntax("target", "dev", 100)
@@ -17,7 +18,9 @@ TEXT = demo.syntax("target", "train", 1500)
 def test_the_paper_preset_has_exactly_table_1s_features():
     sentence = Sentence(["Ionisation", "p53s", "the"])
     states = HMM(2, 1, random_state=0).fit([sentence])
-    [found] = Extractor(FeatureConfig.from_preset("paper"), states, {})([sentence])
+    [found] = Extractor(FeatureConfig.from_preset("paper"), Representation([states]), {})(
+        [sentence]
+    )
     state = [f"state+0={y}" for y in states.transform([sentence])[0]]
     assert [list(token) for token in found] == [
         ["bias", "word=Ionisation", "suffix=ion", "suffix=tion", "capitalised", state[0]],
@@ -74,7 +77,9 @@ def test_an_interrupted_run_resumes_to_the_same_model(task, done, tmp_path):
     resumed = ssd_tf.train(**job, checkpoint=tmp_path / "state", progress=seen.append)
     unbroken = ssd_tf.train(**job)
     assert (resumed.crf.model, resumed.summary) == (unbroken.crf.model, unbroken.summary)
-    np.testing.assert_array_equal(*(t.extractor.states.emissions_ for t in (resumed, unbroken)))
+    np.testing.assert_array_equal(
+        *(t.extractor.representation.states[0].emissions_ for t in (resumed, unbroken))
+    )
     assert seen[0][:2] == ("EM", 2 if task == "EM" else 5)
     assert any(now.task == "target POS CRF" for now in seen) == (task == "EM")
 

@@ -5,11 +5,16 @@ import pytest
 from scipy.special import softmax
 
 import ddn
-from ddn import inference
-from ddn.blocks import Block
+from ddn import fused, inference
+from ddn.blocks import make_blocks
 
 SENTENCES = [list("abca"), list("bb"), list("c"), list("cabb")]
 TAGS = [list("XYZX"), list("YY"), list("Z"), list("XZYY")]
+
+
+def blocks_of(model, tags):
+    ids = tags and [["XYZ".index(tag) for tag in row] for row in tags]
+    return make_blocks(model.lexicon_.encode(SENTENCES), ids)
 
 
 def joint_table(model, words, tags):
@@ -33,11 +38,12 @@ def test_posteriors_counts_and_paths_match_enumeration(labelled, seed):
     model = ddn.DDN(3, 1, init="random", min_count=1, dtype="float64", random_state=seed)
     model.fit(SENTENCES, TAGS)
     model._labels.weights = np.random.default_rng(seed).normal(size=(15, 3))
-    blocks = [Block(b.rows, b.words, b.tags if labelled else None) for b in model._labelled]
+    blocks, examples = blocks_of(model, TAGS if labelled else None), []
     start, pairs, emissions, total = np.zeros(3), np.zeros((3, 3)), np.zeros((5, 3)), 0
     for block in blocks:
-        arguments = (*model._chain, model._evidence(block))
+        arguments = (*model._model[:2], model._model.evidence(block))
         found, best = inference.forward_backward(*arguments), inference.viterbi(*arguments)
+        examples += [model._labels.examples(block.words, block.tags, best)] if labelled else []
         for b, words in enumerate(block.words.T):
             table = joint_table(model, words, list(block.tags[:, b]) if labelled else None)
             evidence, marginals = sum(table.values()), np.zeros((len(words), 3))
@@ -50,7 +56,8 @@ def test_posteriors_counts_and_paths_match_enumeration(labelled, seed):
             start += marginals[0]
             np.add.at(emissions, words, marginals)
             total += np.log(evidence)
-    counts, log_likelihood = model._expect(blocks)
+    counts, log_likelihood, found_examples = model._expect(blocks)
+    np.testing.assert_equal(found_examples, examples)
     for ours, exact in zip(counts, (start, pairs, emissions), strict=True):
         np.testing.assert_allclose(ours, exact)
     assert log_likelihood == pytest.approx(total)
@@ -59,9 +66,10 @@ def test_posteriors_counts_and_paths_match_enumeration(labelled, seed):
 @pytest.mark.parametrize("tags", [TAGS, [[tag.replace("Z", "Y") for tag in row] for row in TAGS]])
 def test_the_label_layer_reaches_the_penalised_optimum(tags):
     model = ddn.DDN(3, 1, min_count=1, random_state=0).fit(SENTENCES, tags)
-    layer, blocks = model._labels, model._labelled
+    layer, blocks = model._labels, blocks_of(model, tags)
     states = [block.words % 3 for block in blocks]
-    layer.fit(states, l2=0.5, newton_steps=100)
+    examples = [layer.examples(b.words, b.tags, y) for b, y in zip(blocks, states, strict=True)]
+    layer.fit(np.concatenate(examples), l2=0.5, newton_steps=100)
 
     def objective():
         factors = (layer.factor(b.words, b.tags, np.float64) for b in blocks)
@@ -73,3 +81,22 @@ def test_the_label_layer_reaches_the_penalised_optimum(tags):
         layer.weights[index] += 1e-5
         assert abs(objective() - at_fit) / 1e-5 < 0.01
         layer.weights[index] -= 1e-5
+
+
+@pytest.mark.parametrize("spread", [1, 6])
+@pytest.mark.parametrize("states", [1, 7, 80])
+def test_the_compiled_passes_are_the_plain_ones(states, spread):
+    random = np.random.default_rng(states)
+    shapes = states, (states, states), (30, states)
+    model = [softmax(spread * random.normal(size=shape), axis=-1) for shape in shapes]
+    words = random.integers(30, size=(40, 9), dtype=np.int32)
+    given, single = (*model[:2], model[2][words]), [array.astype(np.float32) for array in model]
+    np.testing.assert_array_equal(fused.viterbi(*single, words), inference.viterbi(*given))
+    counts, plain = tuple(map(np.zeros, shapes)), inference.forward_backward(*given)
+    value = fused.add_expected_counts(*single, words, words, counts)
+    assert value == pytest.approx(plain.log_likelihood, abs=1e-3)
+    by_word = np.eye(30)[words.ravel()].T @ plain.states.reshape(-1, states)
+    for ours, exact in zip(
+        counts, (plain.states[0].sum(0), plain.transitions, by_word), strict=True
+    ):
+        np.testing.assert_allclose(ours, exact, atol=1e-4)

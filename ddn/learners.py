@@ -1,0 +1,70 @@
+"""The first stage of each feature method: what it learns before any CRF is trained."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Sequence
+
+import numpy as np
+from joblib import cpu_count
+
+from ddn import projection
+from ddn.config import FeatureConfig
+from ddn.contrastive import ContrastiveChain
+from ddn.feature_tagger import POS, as_pos, has_pos
+from ddn.hmm import HMM
+from ddn.network import DDN
+from ddn.representation import Representation, numbered
+from seqtag.checkpoint import Stages
+from seqtag.curves import Curves
+from seqtag.job import Job
+from seqtag.progress import Progress
+from seqtag.sentence import Sentence, tags_of
+
+_STATE_MODELS = {"hmm": HMM, "ddn": DDN, "sem_crf": HMM, "plain_sem": ContrastiveChain}
+_MOST_THREADS = 8  # Each keeps its own table of expected counts.
+
+
+def learn(job: Job, config: FeatureConfig, stages: Stages) -> Representation:
+    """The representation of `job.method`."""
+    if job.method in _STATE_MODELS:
+        count = config.n_models if job.method == "sem_crf" else 1
+        return Representation([_states(job, config, stages, index) for index in range(count)])
+    if job.method not in ("scl", "aso"):
+        return Representation()
+    source, target = [*job.source, *job.unlabelled_source], [*job.target, *job.unlabelled]
+    domains = [source, target] if job.method == "scl" and source else [target]
+    text = [[sentence.tokens for sentence in domain] for domain in domains]
+    return Representation((), projection.fit(text, config, job.seed, job.progress))
+
+
+def _states(job: Job, config: FeatureConfig, stages: Stages, index: int) -> HMM:
+    """A state model, learned from all the text and the first corpus's labels."""
+    model = _STATE_MODELS[job.method](
+        random_state=np.random.RandomState([job.seed, index]) if index else job.seed,
+        n_jobs=job.jobs or min(cpu_count(), _MOST_THREADS),
+        scheduler=job.scheduler,
+    )
+    contrastive = isinstance(model, ContrastiveChain)
+    settings = dataclasses.asdict(config)
+    settings["n_iter"] = total = config.contrastive_passes if contrastive else config.n_iter
+    model.set_params(**{name: settings[name] for name in model.get_params() if name in settings})
+    labelled: Sequence[Sentence] = job.source or job.target
+    text = [*(job.target if job.source else ()), *job.unlabelled_source, *job.unlabelled]
+    if config.state_labels == POS and has_pos(labelled):
+        labelled = as_pos(labelled)
+
+    task = "contrastive estimation" if contrastive else numbered("EM", index)
+    prefix, curve = numbered("em", index), stages.facts.setdefault(numbered("curve", index), [])
+    scalar, saved = f"{prefix}/log_likelihood", stages.under(prefix)
+    curves = Curves(
+        None if index else job.log_dir, [(i, {scalar: x}) for i, x in enumerate(curve, 1)]
+    )
+    job.progress(Progress(task, len(curve), total))
+    for value in model._iterate(labelled, tags_of(labelled), text, saved or None):
+        curve.append(value)
+        curves.add(len(curve), {scalar: value})
+        stages.save({f"{prefix}/{name}": array for name, array in model._state().items()})
+        job.progress(Progress(task, len(curve), total, f"log-likelihood {value:.4f}"))
+    job.progress(Progress(task, len(curve), len(curve), f"log-likelihood {curve[-1]:.4f}"))
+    return model

@@ -1,0 +1,38 @@
+"""Holding the BLAS to one thread while our own threads, or TensorFlow's, share out the work."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+_lock = threading.Lock()
+_restore = contextlib.ExitStack()
+_holders = 0
+
+
+@functools.cache
+def _controller() -> Any:
+    import scipy.linalg  # noqa: F401  # Compiled code uses SciPy's BLAS, which must be loaded first.
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+@contextlib.contextmanager
+def one_thread() -> Iterator[None]:
+    """The limit is the whole process's, so it lasts until its last holder leaves."""
+    global _holders
+    with _lock:
+        if not _holders:
+            _restore.enter_context(_controller().limit(limits=1, user_api="blas"))
+        _holders += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _holders -= 1
+            if not _holders:
+                _restore.close()

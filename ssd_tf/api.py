@@ -28,6 +28,7 @@ logger = logging.getLogger(__name__)
 METHODS = (*NEURAL_METHODS, *FEATURE_METHODS)
 
 Labelled = Iterable[Sentence] | PathLike | None
+Unlabelled = Iterable[Sentence | Tokens] | PathLike | None
 
 
 def train(
@@ -35,7 +36,7 @@ def train(
     source: Labelled = None,
     target: Labelled = None,
     dev: Labelled = None,
-    unlabelled: Iterable[Sentence | Tokens] | PathLike | None = None,
+    unlabelled: Unlabelled = None,
     method: str | None = None,
     preset: str = DEFAULT_PRESET,
     seed: int = 0,
@@ -44,6 +45,10 @@ def train(
     checkpoint: PathLike | None = None,
     log_dir: PathLike | None = None,
     progress: OnProgress = ignore,
+    unlabelled_source: Unlabelled = None,
+    cache_dir: PathLike | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
     **settings: Any,
 ) -> Tagger:
     """Trains a tagger for the target domain. Each corpus is sentences, or a file's path.
@@ -52,7 +57,7 @@ def train(
         source: Labelled sentences of another domain or language. Its labels may differ.
         target: Labelled sentences of the domain that matters.
         dev: Labelled sentences to select on. By default a tenth of `target`, or else of `source`.
-        unlabelled: Text of either domain, for `hmm` and `ddn`.
+        unlabelled: Text of the target's domain. To `hmm` and `ddn`, text of either will do.
         method: By default `ssd` given both corpora, `in_domain` given a target alone, `ddn` given
             a source and unlabelled text, and `crf` given a source alone.
         preset: "cpu", "paper" or "smoke".
@@ -62,6 +67,10 @@ def train(
         checkpoint: A file to keep progress in. The same call resumes from it.
         log_dir: A folder for TensorBoard's curves.
         progress: Called as work proceeds, with an object that has `task`, `done`, `total`, `note`.
+        unlabelled_source: Text of the source's domain.
+        cache_dir: A folder for work that other runs can use, such as a source's model.
+        jobs: Threads for the E-step. By default one for each core, up to eight.
+        scheduler: The address of a Dask scheduler, whose workers then run the E-step.
         **settings: Single settings that override the preset's; `ssd-tf train --help` lists them.
 
     Raises:
@@ -69,13 +78,13 @@ def train(
     """
     if isinstance(seed, bool) or not 0 <= seed < 2**31:
         raise UserError(f"seed must be from 0 to {2**31 - 1}, not {seed!r}.")
+    if jobs is not None and jobs < 1:
+        raise UserError(f"jobs must be at least 1, not {jobs}.")
     start = load(init_from) if isinstance(init_from, str | os.PathLike) else init_from
     if start is not None and method not in (None, start.method):
         raise UserError(f"init_from is a {start.method} model, so it cannot become {method}.")
     source, target = _labelled("source", source), _labelled("target", target)
-    if isinstance(unlabelled, str | os.PathLike):
-        unlabelled = read(unlabelled, labelled=False)
-    text = [sentence for sentence in map(as_sentence, unlabelled or ()) if sentence.tokens]
+    text, source_text = _unlabelled(unlabelled), _unlabelled(unlabelled_source)
     if not source and not target:
         raise UserError("Training needs labelled sentences: give a source, a target or both.")
     method = start.method if start else method or default_method(source, target, text)
@@ -88,8 +97,21 @@ def train(
         source, target = (source, rest) if target else (rest, target)
         logger.info("With no dev set given, %d training sentences are held out", len(held_out))
     _check_dev(held_out, target or source)
-    paths = [None if path is None else Path(path) for path in (checkpoint, log_dir)]
-    job = Job(method, source, target, held_out, text, int(seed), paths[0], paths[1], progress)
+    job = Job(
+        method=method,
+        source=source,
+        target=target,
+        dev=held_out,
+        unlabelled=text,
+        unlabelled_source=source_text,
+        seed=int(seed),
+        checkpoint=_path(checkpoint),
+        log_dir=_path(log_dir),
+        cache=_path(cache_dir),
+        progress=progress,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
     if isinstance(config, NeuralConfig):
         from ssd_tf import training
 
@@ -140,6 +162,16 @@ def config_for(
     return NeuralConfig.from_preset(preset, **settings | fixed)
 
 
+def _path(path: PathLike | None) -> Path | None:
+    return None if path is None else Path(path)
+
+
+def _unlabelled(text: Unlabelled) -> list[Sentence]:
+    if isinstance(text, str | os.PathLike):
+        text = read(text, labelled=False)
+    return [sentence for sentence in map(as_sentence, text or ()) if sentence.tokens]
+
+
 def _labelled(role: str, corpus: Labelled) -> list[Sentence]:
     if corpus is None:
         return []
@@ -171,14 +203,18 @@ def _check_inputs(
     neural = NEURAL_METHODS.get(method)
     if neural and not target:
         raise UserError(f"{method} needs labelled target sentences. With none, use ddn.")
-    if neural and neural.source and not source and start is None:
+    if neural and neural.needs_source and not source and start is None:
         raise UserError(f"{method} needs a source corpus too. With none, use in_domain.")
+    if method in ("self_crf", "aso", "scl") and not unlabelled and start is None:
+        raise UserError(f"{method} needs unlabelled text of the target. With none, use crf.")
     if embeddings is not None and start is not None:
         raise UserError("The model of init_from keeps its own word vectors. Leave embeddings out.")
     if start is not None and source and not neural and target:
         raise UserError(f"A {method} model is adapted to one labelled corpus, not to two.")
     unused = {
-        "source corpus": source and neural and not neural.source,
+        "source corpus": source
+        and neural
+        and not (neural.source if start else neural.needs_source),
         "unlabelled text": unlabelled and (neural or method == "crf"),
         "word vectors": embeddings is not None and not neural,
     }

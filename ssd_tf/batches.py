@@ -48,6 +48,11 @@ class Encoded:
         self._windows = np.lib.stride_tricks.sliding_window_view(letters, width)
         self._first_window, self._window_count = np.cumsum(sizes) - sizes, sizes - width + 1
 
+    @property
+    def words(self) -> np.ndarray:
+        """Every token's word id."""
+        return self._words[self._forms]
+
     def batch(self, rows: np.ndarray) -> Batch:
         """The sentences numbered `rows`. Padding repeats each one's last token."""
         lengths = self.lengths[rows]
@@ -111,6 +116,14 @@ class TrainingBatches:
         draws = np.random.default_rng([*self._seed, 1, number]).random(batch.words.shape)
         batch.words[draws < self._unknown_chance[batch.words]] = UNKNOWN
         return batch
+
+    def word_ranks(self, count: int) -> np.ndarray:
+        """For each word id, its rank by frequency from 1, or 0 if it is not in the top `count`."""
+        counts = np.bincount(self._encoded.words, minlength=len(self._unknown_chance))
+        top = np.argsort(-counts, kind="stable")[: min(count, np.count_nonzero(counts))]
+        ranks = np.zeros(len(counts), np.int32)
+        ranks[top] = np.arange(1, len(top) + 1)
+        return ranks
 
     def _plan(self, random: np.random.Generator) -> list[np.ndarray]:
         lengths = self._encoded.lengths

@@ -33,6 +33,9 @@ class NeuralConfig(Settings):
         "pairwise has Eq. 9's weights for each tag pair.",
         choices=("standard", "pairwise"),
     )
+    compiled_crf: bool = setting(
+        True, "Run the CRF as compiled loops; off uses tensorflow-addons, if installed.", only=()
+    )
     hidden_size: int = setting(100, "Hidden width of decoder, domain predictor, critics.", least=1)
 
     dropout: float = setting(0.3, "Dropout on the input and before the CRF.", below=1)
@@ -52,6 +55,16 @@ class NeuralConfig(Settings):
     reconstruction_weight: float = setting(1.0, "Weight of the reconstruction loss (Eq. 13).")
     mi_weight: float = setting(0.01, "Weight of the mutual-information loss (Eq. 24).")
     mi_tokens: int = setting(192, "Tokens sampled from a batch for Eqs. 13 and 24.", least=2)
+    source_rate: float = setting(
+        0.4, "layer_adaptation: the source layers' share of the rate.", only=("layer_adaptation",)
+    )
+    adversary_weight: float = setting(0.1, "cltl: weight of the domain loss.", only=("cltl",))
+    language_model_weight: float = setting(
+        0.1, "cltl: weight of the language-model loss.", only=("cltl",)
+    )
+    language_model_words: int = setting(
+        1000, "cltl: the frequent words that it tells apart.", least=1, only=("cltl",)
+    )
 
     pretrain_steps: int = setting(200, "K_p: steps before the first round.")
     rounds: int = setting(56, "K_i: rounds of critic steps, then model steps.", least=1)
@@ -82,6 +95,7 @@ class NeuralConfig(Settings):
             **dict(hidden_size=200, mi_tokens=512, critic_batches=100, eval_steps=100),
             # None of the `cpu` preset's additions.
             **dict(word_dropout=0.0, rare_dropout=0.0, even_batches=False, average_steps=0),
+            **dict(compiled_crf=False),
         },
     }
 

@@ -44,7 +44,7 @@ class Loop:
     ) -> None:
         self._network, self._config, self._batches = network, network.config, batches
         self._score_dev, self._seed = score_dev, seed
-        self._steps = Steps(Objective(network, {d: b.mean_size for d, b in batches.items()}))
+        self._steps = Steps(Objective(network, batches))
         self._average = self._best = self._weights()
         self._facts: dict[str, Any] = {"steps": 0, "best_step": 0, "dev": None}
 

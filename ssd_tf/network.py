@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 import tensorflow as tf
 
+from seqtag.tagger import SOURCE
 from ssd_tf import layers
 from ssd_tf.batches import Batch
 from ssd_tf.config import NeuralConfig
-from ssd_tf.methods import Method
+from ssd_tf.methods import PRIVATE, SHARED, Method
 from ssd_tf.vocabulary import Vocabulary
+
+_L = TypeVar("_L", bound=layers.base.Layer)
 
 
 def batch_spec(width: int) -> Batch:
@@ -35,45 +39,71 @@ class Network:
         self.latent_size = 2 * config.units
         self.variables: dict[str, tf.Variable] = {}
 
-        self.words = layers.WordEmbedding(
-            vocabulary.trained_size, len(vocabulary.frozen), config.word_size
-        )
-        self.variables |= build("words", self.words, None)
-        self.characters = layers.CharCNN(
-            vocabulary.alphabet_size, config.char_size, config.char_filters
-        )
-        self.variables |= build("characters", self.characters, config.char_width)
+        sizes = vocabulary.trained_size, len(vocabulary.frozen), config.word_size
+        self.words = self.source_words = self._add("words", layers.WordEmbedding(*sizes), None)
+        if method.hierarchical and SOURCE in tag_sets:
+            self.source_words = self._add("source_words", layers.WordEmbedding(*sizes), None)
+        reader = layers.CharLSTM if method.hierarchical else layers.CharCNN
+        sizes = vocabulary.alphabet_size, config.char_size, config.char_filters
+        self.characters = self._add("characters", reader(*sizes), config.char_width)
+
         heads = config.heads if method.attention else 0
         self.encoders = {
-            role: layers.Encoder(config.units, heads, config.head_size, config.residual)
-            for role in method.encoders
+            name: self._add(
+                f"encoder/{name}",
+                layers.Encoder(config.units, heads, config.head_size, config.residual),
+                *(None, self.input_size),
+            )
+            for name in dict.fromkeys(_name(r, d) for d in tag_sets for r in method.encoders)
         }
-        for role, encoder in self.encoders.items():
-            self.variables |= build(f"encoder/{role}", encoder, None, self.input_size)
+        if method.adapters:
+            before, after = layers.BiLSTM((self.input_size + 1) // 2), layers.BiLSTM(config.units)
+            self.before = self._add("adapter/before", before, None, self.input_size)
+            self.after = self._add("adapter/after", after, None, self.latent_size)
+
         crf = layers.PairwiseCRF if config.crf == "pairwise" else layers.CRF
-        self.crfs = {domain: crf(tags) for domain, tags in tag_sets.items()}
-        for domain, head in self.crfs.items():
-            width = self.latent_size * len(self.encoders)
-            self.variables |= build(f"crf/{domain}", head, None, width)
+        width = self.latent_size * (1 if PRIVATE in method.encoders else len(method.encoders))
+        self.crfs = {
+            domain: self._add(f"crf/{domain}", crf(tags, config.compiled_crf), None, width)
+            for domain, tags in tag_sets.items()
+        }
 
-    def embed(self, batch: Batch) -> tf.Tensor:
+    def _add(self, name: str, layer: _L, *shape: int | None) -> _L:
+        self.variables |= build(name, layer, *shape)
+        return layer
+
+    def embed(self, batch: Batch, domain: str) -> tf.Tensor:
         """Each word's vector beside its characters', Eq. 2. [B, T, input_size]"""
+        words = self.source_words if domain == SOURCE else self.words
         spelled = tf.gather(self.characters(batch.windows, batch.owners), batch.spellings)
-        return tf.concat([self.words(batch.words), spelled], axis=2)
+        return tf.concat([words(batch.words), spelled], axis=2)
 
-    def encode(self, embedded: tf.Tensor, lengths: tf.Tensor) -> dict[str, tf.Tensor]:
+    def encode(self, embedded: tf.Tensor, lengths: tf.Tensor, domain: str) -> dict[str, tf.Tensor]:
         """Each encoder's latent variables by its role. [B, T, latent_size]"""
-        return {role: encoder(embedded, lengths) for role, encoder in self.encoders.items()}
+        if self.method.adapters:
+            adapted = self.before(embedded, lengths)[:, :, : self.input_size]
+            return {SHARED: self.after(self.encoders[SHARED](adapted, lengths), lengths)}
+        roles = self.method.encoders
+        return {role: self.encoders[_name(role, domain)](embedded, lengths) for role in roles}
+
+    def join(self, latents: Mapping[str, tf.Tensor]) -> tf.Tensor:
+        """What the CRF reads. For SSD that is z ⊕ v: Eq. 25, with both encoders as in Fig. 3."""
+        parts = list(latents.values())
+        return tf.add_n(parts) if PRIVATE in latents else tf.concat(parts, axis=2)
 
     def scores(self, batch: Batch, domain: str) -> tuple[tf.Tensor, tf.Tensor]:
-        """The CRF's scores of z ⊕ v: Eq. 25, with both encoders as Fig. 3 has them."""
-        latents = self.encode(self.embed(batch), batch.lengths)
-        return self.crfs[domain](tf.concat(list(latents.values()), axis=2))
+        """The CRF's scores."""
+        latents = self.encode(self.embed(batch, domain), batch.lengths, domain)
+        return self.crfs[domain](self.join(latents))
 
     def assign(self, values: Mapping[str, np.ndarray]) -> None:
         """Sets the variables that `values` names."""
         for name, value in values.items():
             self.variables[name].assign(value)
+
+
+def _name(role: str, domain: str) -> str:
+    return f"{role}_{domain}" if role == PRIVATE else role
 
 
 def build(name: str, layer: layers.base.Layer, *shape: int | None) -> dict[str, tf.Variable]:

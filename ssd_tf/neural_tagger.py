@@ -8,12 +8,13 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 import safetensors.numpy
 import tensorflow as tf
 
-from seqtag import chain
+from seqtag import blas, chain
 from seqtag.model_folder import Stored
-from seqtag.sentence import Decoded, Sentence
+from seqtag.sentence import Decoded, Sentence, Tokens
 from seqtag.tagger import Tagger
 from ssd_tf.batches import Batch, Encoded
 from ssd_tf.config import NeuralConfig
@@ -39,23 +40,40 @@ class NeuralTagger(Tagger):
 
     def _predict(self, domain: str, batch: Batch) -> tuple[tf.Tensor, ...]:
         scores = self.network.scores(batch, domain)
-        return self.network.crfs[domain].decode(scores, batch.lengths), *scores
+        crf = self.network.crfs[domain]
+        return scores if crf.compiled else (*scores, crf.decode(scores, batch.lengths))
 
     def _decode(self, pieces: Sequence[Sentence], domain: str, confidence: bool) -> list[Decoded]:
         tags = self.tag_sets[domain]
-        tokens = [piece.tokens for piece in pieces]
-        encoded = Encoded(tokens, self.network.vocabulary, self.network.config.char_width)
+        encoded = self._encoded([piece.tokens for piece in pieces])
         results = [Decoded([])] * len(pieces)
         for rows in encoded.by_length():
-            outputs = self._predictors[domain](encoded.batch(rows))
-            paths, emissions, transitions = (output.numpy() for output in outputs)
-            for i, row in enumerate(rows):
+            with blas.one_thread():
+                outputs = self._predictors[domain](encoded.batch(rows))
+            emissions, transitions, *paths = (output.numpy() for output in outputs)
+            for i, row in enumerate(rows.tolist()):
                 length = len(pieces[row])
                 pairs = transitions[None] if transitions.ndim == 2 else transitions[i, :length]
-                results[row] = chain.decoded(
-                    emissions[i, :length], pairs, paths[i, :length], tags, confidence
-                )
+                scores = emissions[i, :length], pairs
+                path = paths[0][i, :length] if paths else chain.best_path(*scores)
+                results[row] = chain.decoded(*scores, path, tags, confidence)
         return results
+
+    def latents(self, sentences: Sequence[Tokens], domain: str) -> list[dict[str, np.ndarray]]:
+        """Each sentence's latent variables by their encoder's role. [tokens, latent_size]"""
+        network, encoded = self.network, self._encoded(sentences)
+        results: list[dict[str, np.ndarray]] = [{} for _ in sentences]
+        for rows in encoded.by_length():
+            batch = Batch(*map(tf.constant, encoded.batch(rows)))
+            with blas.one_thread():
+                found = network.encode(network.embed(batch, domain), batch.lengths, domain)
+            for role, values in found.items():
+                for row, padded in zip(rows, values.numpy(), strict=True):
+                    results[row][role] = padded[: len(sentences[row])]
+        return results
+
+    def _encoded(self, sentences: Sequence[Tokens]) -> Encoded:
+        return Encoded(sentences, self.network.vocabulary, self.network.config.char_width)
 
     def _stored(self) -> Stored:
         network, vocabulary = self.network, self.network.vocabulary

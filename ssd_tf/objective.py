@@ -9,8 +9,8 @@ import tensorflow as tf
 
 from seqtag.tagger import SOURCE, TARGET
 from ssd_tf import layers, mine
-from ssd_tf.batches import Batch
-from ssd_tf.methods import INVARIANT, SPECIFIC
+from ssd_tf.batches import Batch, TrainingBatches
+from ssd_tf.methods import INVARIANT, SHARED, SPECIFIC
 from ssd_tf.network import Network, build
 
 # The three terms of Eq. 24, by their names in TensorBoard, and the variables that each relates.
@@ -39,18 +39,25 @@ class Objective:
         critic_variables: The paper's Φ.
     """
 
-    def __init__(self, network: Network, mean_batch_sizes: Mapping[str, float]) -> None:
-        self.network, self._batch_sizes = network, mean_batch_sizes
+    def __init__(self, network: Network, batches: Mapping[str, TrainingBatches]) -> None:
+        self.network = network
+        self._batch_sizes = {domain: each.mean_size for domain, each in batches.items()}
         config, method, latent = network.config, network.method, network.latent_size
         self.model_variables = {n: v for n, v in network.variables.items() if v.trainable}
         self.critic_variables: dict[str, tf.Variable] = {}
         self.critics: dict[str, layers.Critic] = {}
-        if method.domain:
+        if method.domain or method.adversary:
             self.domain_predictor = layers.DomainPredictor(config.hidden_size)
             self.model_variables |= build("domain_predictor", self.domain_predictor, None, latent)
         if method.reconstruction:
             self.decoder = layers.Decoder(config.hidden_size, network.input_size)
             self.model_variables |= build("decoder", self.decoder, 2 * latent)
+        self._language_models = {}
+        for domain, each in batches.items() if method.language_model else ():
+            ranks = each.word_ranks(config.language_model_words)
+            model = layers.LanguageModel(int(ranks.max()) + 2)  # One more is a sentence's edge.
+            self._language_models[domain] = model, ranks
+            self.model_variables |= build(f"language_model/{domain}", model, latent)
         if method.mutual_information:
             for term, (_, second) in MI_TERMS.items():
                 width = latent + (network.input_size if second == "reconstruction" else latent)
@@ -76,6 +83,8 @@ class Objective:
             f"loss/tagging_{TARGET}": 1.0,
             f"loss/tagging_{SOURCE}": config.source_weight,
             "loss/domain": config.domain_weight,
+            "loss/adversary": config.adversary_weight,
+            "loss/language_model": config.language_model_weight,
             "loss/reconstruction": config.reconstruction_weight,
             "loss/mutual_information": config.mi_weight,
         }
@@ -88,16 +97,19 @@ class Objective:
         self, domain: str, batch: Batch, seed: tf.Tensor, disentangle: bool
     ) -> dict[str, tf.Tensor]:
         method, crf = self.network.method, self.network.crfs[domain]
-        embedded, latents = self._encode(batch, seed)
-        features = self._dropout(tf.concat(list(latents.values()), axis=2), fold(seed, 1))
+        embedded, latents = self._encode(domain, batch, seed)
+        features = self._dropout(self.network.join(latents), fold(seed, 1))
         likelihoods = crf.log_likelihood(crf(features), batch.tags, batch.lengths)
         # Eq. 11. Dividing by the mean size gives a sentence the same weight in any batch.
         values = {f"loss/tagging_{domain}": -tf.reduce_sum(likelihoods) / self._batch_sizes[domain]}
-        if method.domain:
-            odds = self.domain_predictor(latents[SPECIFIC], batch.lengths)
-            odds = odds if domain == TARGET else -odds
-            values["loss/domain"] = tf.reduce_mean(tf.nn.softplus(-odds))  # Eq. 15.
+        if method.domain or method.adversary:
+            judged = latents[SPECIFIC] if method.domain else _reverse_gradient(latents[SHARED])
+            odds = self.domain_predictor(judged, batch.lengths) * (-1 if domain == SOURCE else 1)
+            name = "loss/domain" if method.domain else "loss/adversary"
+            values[name] = tf.reduce_mean(tf.nn.softplus(-odds))  # Eq. 15.
             values["domain/accuracy"] = tf.reduce_mean(tf.cast(odds > 0, tf.float32))
+        if method.language_model:
+            values["loss/language_model"] = self._language_model(domain, batch, features, seed)
         if not (disentangle and method.reconstruction):
             return values
         tokens = self._real_tokens(batch, seed)
@@ -114,9 +126,23 @@ class Objective:
             )
         return values
 
-    def sample(self, batch: Batch, seed: tf.Tensor) -> Sample:
+    def _language_model(
+        self, domain: str, batch: Batch, states: tf.Tensor, seed: tf.Tensor
+    ) -> tf.Tensor:
+        """The loss of a sentence of this batch, estimated from a sample of its tokens."""
+        model, ranks = self._language_models[domain]
+        real, edge = tf.sequence_mask(batch.lengths, tf.shape(batch.words)[1]), model.words - 1
+        words = tf.where(real, tf.gather(ranks, batch.words), edge)
+        words = tf.pad(words, [[0, 0], [1, 1]], constant_values=edge)
+        neighbours = tf.stack([words[:, :-2], words[:, 2:]], axis=2)
+        tokens = self._real_tokens(batch, seed)
+        losses = model(_at(states, tokens), _at(neighbours, tokens))
+        size = tf.cast(tf.reduce_sum(batch.lengths), tf.float32) / self._batch_sizes[domain]
+        return tf.reduce_mean(losses) * size
+
+    def sample(self, domain: str, batch: Batch, seed: tf.Tensor) -> Sample:
         """What the critics train on: the batch's latents, just as a model step computes them."""
-        return self._sample(self._encode(batch, seed)[1], self._real_tokens(batch, seed))
+        return self._sample(self._encode(domain, batch, seed)[1], self._real_tokens(batch, seed))
 
     def critic_scores(self, sample: Sample) -> dict[str, tuple[tf.Tensor, tf.Tensor]]:
         """Each critic's scores of joint and of marginal pairs."""
@@ -125,9 +151,12 @@ class Objective:
             for term, pair in MI_TERMS.items()
         }
 
-    def _encode(self, batch: Batch, seed: tf.Tensor) -> tuple[tf.Tensor, dict[str, tf.Tensor]]:
-        embedded = self.network.embed(batch)
-        return embedded, self.network.encode(self._dropout(embedded, fold(seed, 0)), batch.lengths)
+    def _encode(
+        self, domain: str, batch: Batch, seed: tf.Tensor
+    ) -> tuple[tf.Tensor, dict[str, tf.Tensor]]:
+        embedded = self.network.embed(batch, domain)
+        dropped = self._dropout(embedded, fold(seed, 0))
+        return embedded, self.network.encode(dropped, batch.lengths, domain)
 
     def _real_tokens(self, batch: Batch, seed: tf.Tensor) -> tf.Tensor:
         """A random choice of positions in the flattened batch, never of padding."""
@@ -163,6 +192,11 @@ def choose(size: tf.Tensor, count: int, seed: tf.Tensor) -> tf.Tensor:
     """Up to `count` distinct indices below `size`, in random order."""
     draws = tf.random.stateless_uniform([size], seed, alg="philox")
     return tf.math.top_k(draws, tf.minimum(size, count)).indices
+
+
+def _reverse_gradient(values: tf.Tensor) -> tf.Tensor:
+    """`values`, with the opposite gradient (Ganin and Lempitsky, 2015)."""
+    return tf.stop_gradient(2 * values) - values
 
 
 def _at(values: tf.Tensor, tokens: tf.Tensor) -> tf.Tensor:

@@ -15,29 +15,41 @@ class LazyAdam:
     Args:
         variables: What it may update, by name.
         clip_norm: The largest global norm of a gradient.
+        shares: The share of the rate that variables get whose names have these beginnings.
 
     Attributes:
         state: Its own variables by name, for checkpoints.
     """
 
-    def __init__(self, variables: Mapping[str, tf.Variable], clip_norm: float) -> None:
+    def __init__(
+        self,
+        variables: Mapping[str, tf.Variable],
+        clip_norm: float,
+        shares: Mapping[str, float] | None = None,
+    ) -> None:
+        self._shares = shares or {}
         self.variables, self._clip_norm = dict(variables), clip_norm
         self.state: dict[str, tf.Variable] = {}
         for name, variable in variables.items():
             for slot, shape in (("m", variable.shape), ("v", variable.shape), ("steps", ())):
                 self.state[f"{name}/{slot}"] = tf.Variable(tf.zeros(shape), trainable=False)
 
-    def minimise(self, loss: tf.Tensor, tape: tf.GradientTape, rate: float) -> tf.Tensor:
-        """Takes a step on the variables that `loss` depends on. Returns the gradient's norm."""
+    def minimise(self, loss: tf.Tensor, rate: float) -> tf.Tensor:
+        """In a `tf.function`, steps what `loss` depends on. Returns the gradient's norm."""
+        # A tape would add a tensor's gradients in one AddN, whose order of three or more terms
+        # depends on which thread frees a buffer first. Added in pairs, they round the same way.
+        in_pairs = tf.AggregationMethod.EXPERIMENTAL_TREE
+        found = tf.gradients(loss, list(self.variables.values()), aggregation_method=in_pairs)
         gradients = {
             name: _merged(gradient)
-            for name, gradient in tape.gradient(loss, self.variables).items()
+            for name, gradient in zip(self.variables, found, strict=True)
             if gradient is not None
         }
         norm = tf.linalg.global_norm(list(gradients.values()))
         scale = self._clip_norm / tf.maximum(norm, self._clip_norm)
         for name, gradient in gradients.items():
-            self._update(name, gradient, scale, rate)
+            share = next((x for start, x in self._shares.items() if name.startswith(start)), 1.0)
+            self._update(name, gradient, scale, rate * share)
         return norm
 
     def _update(self, name: str, gradient: tf.Tensor, scale: tf.Tensor, rate: float) -> None:

@@ -38,9 +38,8 @@ if not (tf.config.threading.get_intra_op_parallelism_threads() or os.getenv(_THR
     with contextlib.suppress(RuntimeError):  # The caller has already started TensorFlow.
         tf.config.threading.set_intra_op_parallelism_threads(1)
 
-# On the current stack this graph rewrite orders sums differently each time, so no seed repeats.
-if KERAS_3:
-    tf.config.optimizer.set_experimental_options({"arithmetic_optimization": False})
+# This graph rewrite merges sums and orders them differently each time, so no seed would repeat.
+tf.config.optimizer.set_experimental_options({"arithmetic_optimization": False})
 
 HAS_GPU = bool(tf.config.list_physical_devices("GPU"))
 for _gpu in tf.config.list_physical_devices("GPU"):

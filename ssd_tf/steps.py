@@ -33,7 +33,11 @@ class Steps:
         self._objective = objective
         self._config = config = objective.network.config
         domains = list(objective.network.crfs)
-        self._model_optimizer = LazyAdam(objective.model_variables, config.clip_norm)
+        inherited = ("words/", "characters/", "encoder/")
+        slow = dict.fromkeys(
+            inherited if objective.network.method.adapters else (), config.source_rate
+        )
+        self._model_optimizer = LazyAdam(objective.model_variables, config.clip_norm, slow)
         self._critic_optimizer = LazyAdam(objective.critic_variables, config.clip_norm)
         self._log_averages = {
             f"critic/{term}/log_average/{domain}": tf.Variable(0.0, trainable=False)
@@ -52,7 +56,10 @@ class Steps:
             phase: compiled(functools.partial(self._model_step, phase), input_signature=signature)
             for phase in (False, True)
         }
-        self._sample = compiled(objective.sample, input_signature=[batch, _SEED])
+        self._samples = {
+            d: compiled(functools.partial(objective.sample, d), input_signature=[batch, _SEED])
+            for d in domains
+        }
         self._critic_step = compiled(
             self._train_critics, input_signature=[dict.fromkeys(domains, sample), _SEED]
         )
@@ -73,7 +80,7 @@ class Steps:
         seeds = iter(np.random.default_rng(seed).integers(2**62, size=(self._seeds(batches), 2)))
         pools = {}
         for domain, some in batches.items():
-            samples = [self._sample(batch, next(seeds)) for batch in some]
+            samples = [self._samples[domain](batch, next(seeds)) for batch in some]
             pools[domain] = Sample(
                 *(tf.concat(part, axis=0) for part in zip(*samples, strict=True))
             )
@@ -86,20 +93,16 @@ class Steps:
     def _model_step(
         self, disentangle: bool, batches: Mapping[str, Batch], seed: tf.Tensor
     ) -> dict[str, tf.Tensor]:
-        with tf.GradientTape() as tape:
-            values = self._objective.losses(batches, seed, disentangle)
-        norm = self._model_optimizer.minimise(
-            values["loss/total"], tape, self._config.learning_rate
-        )
+        values = self._objective.losses(batches, seed, disentangle)
+        norm = self._model_optimizer.minimise(values["loss/total"], self._config.learning_rate)
         return values | {"gradient/norm": norm}
 
     def _train_critics(self, pools: Mapping[str, Sample], seed: tf.Tensor) -> None:
-        with tf.GradientTape() as tape:
-            loss = 0.0
-            for i, (domain, pool) in enumerate(pools.items()):
-                rows = choose(tf.shape(pool.specific)[0], self._config.mi_tokens, fold(seed, i))
-                sample = Sample(*(tf.gather(part, rows) for part in pool))
-                for term, scores in self._objective.critic_scores(sample).items():
-                    average = self._log_averages[f"critic/{term}/log_average/{domain}"]
-                    loss += mine.critic_loss(*scores, average)
-        self._critic_optimizer.minimise(loss, tape, self._config.critic_learning_rate)
+        loss = 0.0
+        for i, (domain, pool) in enumerate(pools.items()):
+            rows = choose(tf.shape(pool.specific)[0], self._config.mi_tokens, fold(seed, i))
+            sample = Sample(*(tf.gather(part, rows) for part in pool))
+            for term, scores in self._objective.critic_scores(sample).items():
+                average = self._log_averages[f"critic/{term}/log_average/{domain}"]
+                loss += mine.critic_loss(*scores, average)
+        self._critic_optimizer.minimise(loss, self._config.critic_learning_rate)

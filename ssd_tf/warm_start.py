@@ -13,13 +13,17 @@ from ssd_tf.vocabulary import UNKNOWN
 
 def load_vectors(network: Network, vectors: Mapping[str, np.ndarray]) -> None:
     """Gives each word in `vectors` its vector."""
-    vocabulary, table = network.vocabulary, network.variables["words/trained"].numpy()
-    for word in vocabulary.trained:
-        if word in vectors:
-            table[vocabulary.word_ids[word]] = vectors[word]
-    network.assign({"words/trained": table})
-    if vocabulary.frozen:
-        network.assign({"words/frozen": np.stack([vectors[word] for word in vocabulary.frozen])})
+    vocabulary = network.vocabulary
+    for layer in ("words", "source_words"):
+        if f"{layer}/trained" not in network.variables:
+            continue
+        table = network.variables[f"{layer}/trained"].numpy()
+        for word in vocabulary.trained:
+            if word in vectors:
+                table[vocabulary.word_ids[word]] = vectors[word]
+        network.assign({f"{layer}/trained": table})
+        if vocabulary.frozen:
+            network.assign({f"{layer}/frozen": np.stack([vectors[w] for w in vocabulary.frozen])})
 
 
 def word_vectors(network: Network) -> dict[str, np.ndarray]:
@@ -29,12 +33,12 @@ def word_vectors(network: Network) -> dict[str, np.ndarray]:
     return {word: table[i] for word, i in network.vocabulary.word_ids.items()}
 
 
-def copy_weights(old: Network, new: Network) -> None:
-    """Copies all but the word vectors: the encoders, known characters, and the CRFs."""
+def copy_weights(old: Network, new: Network, crfs: bool = True) -> None:
+    """Copies all but the word vectors: the encoders, known characters, and perhaps the CRFs."""
     before = {name: v.numpy() for name, v in old.variables.items() if v.trainable}
     after = {name: v.numpy() for name, v in new.variables.items() if v.trainable}
-    shared = ("encoder/", "characters/convolution/")
-    after |= {name: value for name, value in before.items() if name.startswith(shared)}
+    resized = ("words/", "source_words/", "characters/embedding", "crf/")
+    after |= {n: before[n] for n in after if n in before and not n.startswith(resized)}
     after["words/trained"][UNKNOWN] = before["words/trained"][UNKNOWN]
 
     known = old.vocabulary.character_ids
@@ -42,7 +46,7 @@ def copy_weights(old: Network, new: Network) -> None:
     rows = special + [new.vocabulary.character_ids[letter] for letter in known]
     after["characters/embedding"][rows] = before["characters/embedding"]
 
-    for domain, crf in new.crfs.items():
+    for domain, crf in new.crfs.items() if crfs else ():
         donor = SOURCE if domain == SOURCE and SOURCE in old.crfs else TARGET
         mix = _tag_mix(crf.tags, old.crfs[donor].tags)  # [new tags, old tags]
         for name in (name for name in after if name.startswith(f"crf/{domain}/")):

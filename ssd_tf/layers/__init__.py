@@ -6,11 +6,13 @@ real tokens. No layer's output at a real token depends on padding, or on the res
 
 from ssd_tf.layers.bilstm import BiLSTM
 from ssd_tf.layers.char_cnn import CharCNN
+from ssd_tf.layers.char_lstm import CharLSTM
 from ssd_tf.layers.crf import CRF
 from ssd_tf.layers.critic import Critic
 from ssd_tf.layers.decoder import Decoder
 from ssd_tf.layers.domain_predictor import DomainPredictor
 from ssd_tf.layers.encoder import Encoder
+from ssd_tf.layers.language_model import LanguageModel
 from ssd_tf.layers.pairwise_crf import PairwiseCRF
 from ssd_tf.layers.self_attention import SelfAttention
 from ssd_tf.layers.word_embedding import WordEmbedding
@@ -19,10 +21,12 @@ __all__ = [
     "CRF",
     "BiLSTM",
     "CharCNN",
+    "CharLSTM",
     "Critic",
     "Decoder",
     "DomainPredictor",
     "Encoder",
+    "LanguageModel",
     "PairwiseCRF",
     "SelfAttention",
     "WordEmbedding",

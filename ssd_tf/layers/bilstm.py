@@ -6,6 +6,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from ssd_tf.kernels.lstm import recur
 from ssd_tf.layers.base import Layer, Shape
 from ssd_tf.stack import HAS_GPU, keras, variable
 
@@ -14,8 +15,8 @@ class BiLSTM(Layer):
     """Two Keras LSTMs, the second reading each sentence from its last real token.
 
     Padding then always comes after the real tokens, so neither LSTM needs a mask and both stay
-    eligible for the cuDNN kernel. Without a GPU, their weights run through TensorFlow's fused
-    CPU kernel instead.
+    eligible for the cuDNN kernel. Without a GPU, their weights run through `kernels.lstm` instead.
+    TensorFlow's own fused kernel is slower, and in `BlockLSTMV2` its gradient is wrong.
 
     Args:
         units: The width of each direction.
@@ -34,42 +35,24 @@ class BiLSTM(Layer):
 
     def call(self, inputs: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
         """[B, T, features] to [B, T, 2 * units]."""
+        if HAS_GPU:
+            return tf.concat(self._through_keras(inputs, lengths), axis=2)
+        size, steps = tf.shape(inputs)[0], tf.shape(inputs)[1]
+        rows = tf.reshape(inputs, [-1, inputs.shape[2]])
+        states = tf.concat(self.packed(rows, tf.range(size) * steps, lengths), axis=1)
+        return tf.reshape(states, [size, steps, 2 * self.units])
 
-        def run(lstm: Any, sequence: tf.Tensor) -> tf.Tensor:
-            return lstm(sequence) if HAS_GPU else fused_lstm(lstm, sequence)
+    def packed(self, rows: tf.Tensor, starts: tf.Tensor, lengths: tf.Tensor) -> list[tf.Tensor]:
+        """Each direction's states [N, units] of sequences that lie within `rows` [N, features]."""
+        states = []
+        for layer in (self.forward, self.backward):
+            kernel, recurrent, bias = map(variable, layer.weights)
+            projected = tf.nn.bias_add(tf.matmul(rows, kernel), bias)
+            states.append(recur(projected, recurrent, starts, lengths, layer is self.backward))
+        return states
 
+    def _through_keras(self, inputs: tf.Tensor, lengths: tf.Tensor) -> list[tf.Tensor]:
         def reverse(sequence: tf.Tensor) -> tf.Tensor:
             return tf.reverse_sequence(sequence, lengths, seq_axis=1, batch_axis=0)
 
-        backward = reverse(run(self.backward, reverse(inputs)))
-        return tf.concat([run(self.forward, inputs), backward], axis=2)
-
-
-def fused_lstm(lstm: Any, inputs: tf.Tensor) -> tf.Tensor:
-    """What the Keras layer `lstm` computes, in one operation.
-
-    `BlockLSTMV2` shares Keras's order of gates, but its gradient is wrong in TensorFlow 2.15 and
-    2.22. `BlockLSTM` is right, and wants the middle two gates swapped.
-    """
-
-    def reorder(weight: tf.Tensor) -> tf.Tensor:
-        input_gate, forget_gate, candidate, output_gate = tf.split(weight, 4, axis=-1)
-        return tf.concat([input_gate, candidate, forget_gate, output_gate], axis=-1)
-
-    kernel, recurrent_kernel, bias = map(variable, lstm.weights)
-    state = tf.zeros([tf.shape(inputs)[0], lstm.units])
-    no_peephole = tf.zeros([lstm.units])
-    outputs = tf.raw_ops.BlockLSTM(
-        seq_len_max=tf.shape(inputs, out_type=tf.int64)[1],
-        x=tf.transpose(inputs, [1, 0, 2]),
-        cs_prev=state,
-        h_prev=state,
-        w=reorder(tf.concat([kernel, recurrent_kernel], axis=0)),
-        wci=no_peephole,
-        wcf=no_peephole,
-        wco=no_peephole,
-        b=reorder(bias),
-        forget_bias=0.0,
-        cell_clip=-1.0,
-    )
-    return tf.transpose(outputs.h, [1, 0, 2])
+        return [self.forward(inputs), reverse(self.backward(reverse(inputs)))]

@@ -9,24 +9,26 @@ import tensorflow as tf
 
 from seqtag import chain
 from ssd_tf import crf
+from ssd_tf.kernels import crf as compiled_crf
 from ssd_tf.layers.base import Layer, Shape, dense, per_token
-from ssd_tf.stack import addons_text, variable
+from ssd_tf.stack import HAS_GPU, addons_text, variable
 
 
 class CRF(Layer):
     """Emission scores and one transition matrix (Lafferty et al., 2001; Lample et al., 2016).
 
     Calling it gives the scores that `ssd_tf.crf` describes. Sequences that IOB2 forbids have no
-    probability, in training as in decoding. Inference is tensorflow-addons' where that is
-    installed, and ours elsewhere.
+    probability, in training as in decoding.
 
     Args:
         tags: The tag set, in the order of its ids.
+        compiled: On a CPU, use our compiled loops. Otherwise inference is tensorflow-addons' where
+            that is installed, and `ssd_tf.crf`'s elsewhere.
     """
 
-    def __init__(self, tags: Sequence[str], **kwargs: Any) -> None:
+    def __init__(self, tags: Sequence[str], compiled: bool = False, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.tags = tuple(tags)
+        self.tags, self.compiled = tuple(tags), compiled and not HAS_GPU
         self._first_penalty, self._pair_penalty = (
             penalty.astype("float32") for penalty in chain.penalties(tags)
         )
@@ -50,6 +52,8 @@ class CRF(Layer):
     ) -> tf.Tensor:
         """log p(tags | sentence). [B]"""
         emissions, transitions = scores
+        if self.compiled and transitions.shape.rank == 2:
+            return compiled_crf.log_likelihood(emissions, transitions, tags, lengths)
         if addons_text is not None and transitions.shape.rank == 2:
             return addons_text.crf_log_likelihood(emissions, tags, lengths, transitions)[0]
         return crf.log_likelihood(emissions, transitions, tags, lengths)

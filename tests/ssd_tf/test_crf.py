@@ -66,9 +66,10 @@ def test_ours_is_addons():
     np.testing.assert_array_equal(crf.viterbi(emissions, transitions, LENGTHS)[real], best[real])
 
 
+@pytest.mark.parametrize("compiled", [False, True])
 @pytest.mark.parametrize("kind", [layers.CRF, layers.PairwiseCRF])
-def test_a_layer_shares_all_probability_among_legal_paths(kind):
-    layer = kind(TAGS)
+def test_a_layer_shares_all_probability_among_legal_paths(kind, compiled):
+    layer = kind(TAGS, compiled)
     features = tf.random.stateless_normal([1, 3, 4], [0, 0])
     paths = np.array(list(np.ndindex(5, 5, 5)), np.int32)
     scores = layer(tf.tile(features, [len(paths), 1, 1]))

@@ -3,7 +3,6 @@ import pytest
 import tensorflow as tf
 
 from ssd_tf import layers
-from ssd_tf.layers.bilstm import fused_lstm
 from ssd_tf.optimizer import LazyAdam
 from ssd_tf.stack import keras, variable
 
@@ -16,6 +15,8 @@ LENGTHS = tf.constant([5, 3])
     [
         (layers.BiLSTM, {"units": 3}),
         (layers.CharCNN, {"characters": 9, "size": 2, "filters": 3}),
+        (layers.CharLSTM, {"characters": 9, "size": 2, "filters": 3}),
+        (layers.LanguageModel, {"words": 5}),
         (layers.CRF, {"tags": ("O", "B-X", "I-X")}),
         (layers.PairwiseCRF, {"tags": ("NN", "VB")}),
         (layers.Critic, {"first_size": 2, "hidden_size": 3}),
@@ -32,18 +33,6 @@ def test_the_config_round_trips_and_every_weight_has_a_name(kind, arguments):
     layer.build((None, None, 6))
     named = layer.variables_by_name("layer").values()
     assert sorted(map(id, named)) == sorted(id(variable(weight)) for weight in layer.weights)
-
-
-def test_the_fused_lstm_and_its_gradients_are_keras():
-    lstm = keras.layers.LSTM(4, return_sequences=True)
-    lstm(INPUTS)
-    with tf.GradientTape(persistent=True) as tape:
-        tape.watch(INPUTS)
-        outputs = [lstm(INPUTS), fused_lstm(lstm, INPUTS)]
-        losses = [tf.reduce_sum(tf.sin(3 * output)) for output in outputs]
-    np.testing.assert_allclose(*outputs, atol=1e-5)
-    for source in [INPUTS, *map(variable, lstm.weights)]:
-        np.testing.assert_allclose(*(tape.gradient(loss, source) for loss in losses), atol=1e-4)
 
 
 @pytest.mark.parametrize("gpu_path", [False, True])
@@ -89,9 +78,9 @@ def test_lazy_adam_is_keras_adam_on_the_rows_that_it_touches(sparse):
         return tf.reduce_sum(tf.sin(rows))
 
     for _ in range(5):
-        with tf.GradientTape(persistent=True) as tape:
-            losses = loss(ours), loss(theirs)
-        lazy.minimise(losses[0], tape, 0.1)
-        adam.apply_gradients([(tf.convert_to_tensor(tape.gradient(losses[1], theirs)), theirs)])
+        with tf.GradientTape() as tape:
+            value = loss(theirs)
+        tf.function(lambda: lazy.minimise(loss(ours), 0.1))()
+        adam.apply_gradients([(tf.convert_to_tensor(tape.gradient(value, theirs)), theirs)])
     np.testing.assert_allclose(ours, theirs, atol=1e-4)
     assert (ours.numpy() != start).any(axis=1).tolist() == [True, False, True, False]

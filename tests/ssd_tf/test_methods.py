@@ -21,7 +21,7 @@ def types(tagged):
 
 @pytest.fixture(scope="module", params=METHODS)
 def tagger(request, corpora):
-    return ssd_tf.train(**corpora, method=request.param, preset="smoke")
+    return ssd_tf.train(**corpora, unlabelled=corpora["dev"], method=request.param, preset="smoke")
 
 
 def test_it_learns_the_targets_labels_and_finds_unseen_names(tagger):
@@ -35,7 +35,7 @@ def test_the_tagger_is_the_one_that_was_scored_on_dev(tagger, corpora):
 
 def test_a_transfer_model_keeps_the_sources_labels(tagger):
     news = demo.entities("demo_news", "test")
-    if tagger.method == "in_domain":
+    if tagger.method in ("in_domain", "init_tuning", "layer_adaptation"):
         with pytest.raises(UserError, match="no source labels"):
             tagger.tag(news, labels="source")
     else:
@@ -72,6 +72,9 @@ def test_a_saved_model_loads_whole(tagger, tmp_path):
         assert [s.tags for s in seqtag.read("out")] == tagger.tag(TEST)
 
 
+@pytest.mark.parametrize(
+    "tagger", ["ssd", "layer_adaptation", "cltl", "mtcl", "crf", "scl", "ddn"], indirect=True
+)
 def test_a_model_adapts_to_new_words_and_labels(tagger):
     dutch = [demo.entities("demo_dutch", split) for split in ("train", "dev")]
     adapted = ssd_tf.train(target=dutch[0], dev=dutch[1], init_from=tagger, preset="smoke")

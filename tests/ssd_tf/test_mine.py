@@ -21,9 +21,8 @@ def test_mine_finds_the_information_of_correlated_gaussians(correlation):
 
     @tf.function(autograph=False)
     def step(batch):
-        with tf.GradientTape() as tape:
-            loss = mine.critic_loss(*critic(batch), average)
-        optimizer.minimise(loss, tape, 0.003)
+        loss = mine.critic_loss(*critic(batch), average)
+        optimizer.minimise(loss, 0.003)
 
     for _ in range(700):
         step(pairs(512))

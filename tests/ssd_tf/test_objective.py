@@ -37,8 +37,8 @@ def setup(method="ssd", **settings):
     vocabulary = Vocabulary.of([s for corpus in corpora.values() for s in corpus], ["frozen"])
     tag_sets = {domain: schemes.tag_set(tags_of(corpus)) for domain, corpus in corpora.items()}
     network = Network(NeuralConfig.from_preset("smoke", **settings), method, vocabulary, tag_sets)
-    batches = {domain: batches_of(corpus, vocabulary)[0] for domain, corpus in corpora.items()}
-    return Objective(network, dict.fromkeys(corpora, 8)), batches
+    batches = {domain: batches_of(corpus, vocabulary) for domain, corpus in corpora.items()}
+    return Objective(network, batches), {domain: each[0] for domain, each in batches.items()}
 
 
 def moved_by(loss, objective, batches):
@@ -84,7 +84,7 @@ def test_critic_steps_change_only_critics_and_model_steps_never_do():
         return {name for name, v in variables.items() if np.any(v.numpy() != before[name])}
 
     def bounds():
-        scores = objective.critic_scores(objective.sample(batches["target"], SEED))
+        scores = objective.critic_scores(objective.sample("target", batches["target"], SEED))
         return np.array([mine.lower_bound(*pair) for pair in scores.values()])
 
     model = set(objective.model_variables)
@@ -147,3 +147,11 @@ def test_an_epoch_has_each_token_once_and_long_sentences_are_cut_legally(even):
         for row, length in zip(batch.tags, batch.lengths, strict=True):
             tags = [names[k] for k in row[:length]]
             assert schemes.convert(tags) == tags
+
+
+@pytest.mark.parametrize("method", ["ssd", "cltl"])
+def test_no_sum_of_gradients_depends_on_which_thread_comes_first(method):
+    """AddN starts from whichever input's buffer is free, so three terms can round two ways."""
+    objective, _ = setup(method)
+    graph = Steps(objective)._model_steps[True].get_concrete_function().graph
+    assert not [op.name for op in graph.get_operations() if op.type == "AddN" and op.inputs[2:]]

@@ -1,0 +1,46 @@
+"""The character level of `mtcl`'s hierarchical recurrent model (Yang et al., 2016)."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import tensorflow as tf
+
+from ssd_tf.layers.base import Layer, Shape
+from ssd_tf.layers.bilstm import BiLSTM
+from ssd_tf.stack import keras, variable
+
+
+class CharLSTM(Layer):
+    """The last state of each direction of a BiLSTM over a word's characters.
+
+    It takes what `CharCNN` takes, and reads the middle of each window.
+
+    Args:
+        characters: The size of the alphabet.
+        size: The width of a character's embedding.
+        filters: The width of the output, which the two directions share.
+    """
+
+    def __init__(self, characters: int, size: int, filters: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.characters, self.size, self.filters = characters, size, filters
+        self.bilstm = BiLSTM((filters + 1) // 2)
+
+    def build(self, input_shape: Shape) -> None:
+        self.embedding = self.add_weight(
+            name="embedding",
+            shape=(self.characters, self.size),
+            initializer=keras.initializers.RandomUniform(-0.5, 0.5),
+        )
+        self.bilstm.build((None, None, self.size))
+        self.built = True
+
+    def call(self, windows: tf.Tensor, owners: tf.Tensor) -> tf.Tensor:
+        """Character ids [windows, width] and sorted word indices [windows] to [words, filters]."""
+        lengths = tf.math.segment_sum(tf.ones_like(owners), owners)
+        starts = tf.cumsum(lengths, exclusive=True)
+        embedded = tf.gather(variable(self.embedding), windows[:, windows.shape[1] // 2])
+        forward, backward = self.bilstm.packed(embedded, starts, lengths)
+        ends = [tf.gather(forward, starts + lengths - 1), tf.gather(backward, starts)]
+        return tf.concat(ends, axis=1)[:, : self.filters]

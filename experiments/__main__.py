@@ -18,10 +18,14 @@ COMMANDS = {
     "cross_lingual": "the SSD paper: transfer between languages",
     "pos_tagging": "the DDN paper: parts of speech with no target labels",
     "chunking": "the DDN paper: chunks with no target labels",
+    "reproduce": "make the runs behind a paper's table or figure",
+    "report": "tables and plots from those runs",
+    "probe": "measure how far an SSD model is disentangled",
 }
 
 
-def _dispatch(argv: Sequence[str]) -> None:
+def dispatch(argv: Sequence[str]) -> None:
+    """Runs the command that `argv` starts with."""
     if not argv or argv[0] in ("--help", "-h", "help"):
         print("Usage: ssd-tf COMMAND [flags]\n")
         print("\n".join(f"  {name:15}{summary}" for name, summary in COMMANDS.items()))
@@ -36,7 +40,7 @@ def _dispatch(argv: Sequence[str]) -> None:
 
 def main() -> None:
     """Runs the command that the first argument names."""
-    console.run(_dispatch)
+    console.run(dispatch)
 
 
 if __name__ == "__main__":

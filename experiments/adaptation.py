@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 import os
 from collections.abc import Mapping, Sequence
@@ -14,15 +15,16 @@ from ddn.config import FEATURE_METHODS, FeatureConfig
 from experiments import console, runs, state_report
 from experiments.console import logger
 from experiments.score_tables import print_by_type
-from flags import folders, settings
+from flags import folders, resources, settings
 from flags.command import Command
 from seqtag import demo, significance, splits
 from seqtag.datasets import data_folder, find
 from seqtag.errors import UserError
-from seqtag.reading import read_all
+from seqtag.reading import read_kept
 from seqtag.scores import is_span_task, main_metric
 from seqtag.sentence import Sentence, tags_of
 
+METHODS = FEATURE_METHODS
 _ROLES = {
     "source": "Labelled source sentences, such as the WSJ's",
     "dev": "Labelled target sentences to tune on",
@@ -58,19 +60,34 @@ class Setting(NamedTuple):
 
 def main(setting: Setting, argv: Sequence[str]) -> None:
     """Runs each method that the flags ask for, and prints the scores and paired tests."""
-    values = _command(setting).parse(argv)
-    methods = runs.methods(values.method, FEATURE_METHODS)
-    config = FeatureConfig.from_preset(values.preset, **settings.overrides(values, FeatureConfig))
-    task, target_text = _task(setting, values)
-    finished = {}
-    for method in methods:
-        paper = None if task.facts["synthetic"] else setting.published.get(method)
-        run = finished[method] = runs.execute(task, method, config, values, paper)
-        state_report.write(run, task.source, target_text or task.dev, values.show_states)
+    values, finished = _command(setting).parse(argv), {}
+    for order in _orders(setting, values):
+        task = order.task
+        run = finished[order.method] = runs.execute(order, **resources.given(values))
+        state_report.write(run, task.source, task.unlabelled or task.dev, values.show_states)
         if setting.spans:
-            print(f"{method}, test set\n")
+            print(f"{order.method}, test set\n")
             print_by_type(run.result["test"])
     _print_summary(task, finished)
+
+
+def plan(setting: Setting, argv: Sequence[str]) -> list[runs.Order]:
+    """The runs that `main` would make."""
+    return _orders(setting, _command(setting).parse(argv))
+
+
+def _orders(setting: Setting, values: Any) -> list[runs.Order]:
+    methods = runs.chosen("method", values.method, METHODS)
+    config = FeatureConfig.from_preset(values.preset, **settings.overrides(values, FeatureConfig))
+    task = _task(setting, values)
+    # Self-training is transductive, as in the paper: it sees the test set's words.
+    texts = {"crf": [], "self_crf": [Sentence(sentence.tokens) for sentence in task.test]}
+    own = {
+        m: dataclasses.replace(task, unlabelled=t, unlabelled_source=()) for m, t in texts.items()
+    }
+    paper = {} if task.facts["synthetic"] else setting.published
+    common = config, values.preset, values.seed, Path(values.output_dir)
+    return [runs.Order(own.get(m, task), m, *common, paper.get(m)) for m in methods]
 
 
 def _command(setting: Setting) -> Command:
@@ -81,6 +98,7 @@ def _command(setting: Setting) -> Command:
     command.boolean("show_states", "Print each state's words, tags and share of each domain.")
     folders.define_data_dir(command)
     folders.define_output_dir(command)
+    resources.define(command)
     command.section(
         "Your own files or folders, in place of the data folder's; each can be repeated"
     )
@@ -134,13 +152,12 @@ def _for_task(setting: Setting, sentences: Sequence[Sentence], role: str) -> lis
     return [Sentence(sentence.tokens, sentence.columns["pos"]) for sentence in sentences]
 
 
-def _task(setting: Setting, values: Any) -> tuple[runs.Task, list[Sentence]]:
-    """The task, and the target's share of its unlabelled text."""
+def _task(setting: Setting, values: Any) -> runs.Task:
     data_dir = data_folder(values.data_dir)
     paths = _paths(setting, values, data_dir)
     corpora = _demo() if paths is None else {}
     for role, files in (paths or {}).items():
-        corpora[role] = read_all(files, folders=True, labelled="unlabelled" not in role)
+        corpora[role] = read_kept(files, labelled="unlabelled" not in role)
     source, dev, test = (_for_task(setting, corpora[r], r) for r in ("source", "dev", "test"))
     if not dev:
         logger.info("With no dev set, a tenth of the source is held out")
@@ -148,7 +165,7 @@ def _task(setting: Setting, values: Any) -> tuple[runs.Task, list[Sentence]]:
     wanted = values.labelled_sentences or len(source)
     if wanted > len(source):
         raise UserError(f"--labelled_sentences is {wanted}, but the source has {len(source)}.")
-    source = splits.subset(source, wanted / len(source))
+    available, source = len(source), splits.subset(source, wanted / len(source))
     text = corpora["unlabelled_source"] + corpora["unlabelled_target"]
     tokens = sum(map(len, source)) + sum(map(len, text))
     logger.info("%d labelled and %d unlabelled sentences, %d tokens", wanted, len(text), tokens)
@@ -157,7 +174,7 @@ def _task(setting: Setting, values: Any) -> tuple[runs.Task, list[Sentence]]:
         names = [Path(values.source[0]).name if values.source else "wsj"]
         names += [Path(values.test[0]).name if values.test else setting.target]
     flags = {role: (paths or {}).get(role) if values[role].value else None for role in _ROLES}
-    task = runs.Task(
+    return runs.Task(
         command=setting.command,
         source_name=names[0],
         target_name=names[1],
@@ -166,10 +183,16 @@ def _task(setting: Setting, values: Any) -> tuple[runs.Task, list[Sentence]]:
         dev=dev,
         test=test,
         flags={**flags, "labelled_sentences": wanted, "data_dir": os.path.abspath(data_dir)},
-        facts={"labelled_sentences": wanted, "training_tokens": tokens, "synthetic": paths is None},
-        unlabelled=text,
+        facts={
+            "labelled_sentences": wanted,
+            "source_sentences": available,
+            "training_tokens": tokens,
+            "synthetic": paths is None,
+        },
+        unusual={role: [Path(f).name for f in files] for role, files in flags.items() if files},
+        unlabelled=corpora["unlabelled_target"],
+        unlabelled_source=corpora["unlabelled_source"],
     )
-    return task, corpora["unlabelled_target"]
 
 
 def _print_summary(task: runs.Task, finished: Mapping[str, runs.Run]) -> None:

@@ -63,6 +63,23 @@ def _fail(message: str, status: int) -> NoReturn:
     raise SystemExit(status)
 
 
+@contextlib.contextmanager
+def warnings_alone() -> Iterator[None]:
+    """Drops notes, and each warning after its first time."""
+    seen: set[str] = set()
+
+    def wanted(record: logging.LogRecord) -> bool:
+        new = record.getMessage() not in seen
+        seen.add(record.getMessage())
+        return new and record.levelno >= logging.WARNING
+
+    _HANDLER.addFilter(wanted)
+    try:
+        yield
+    finally:
+        _HANDLER.removeFilter(wanted)
+
+
 def import_tensorflow() -> None:
     """Imports TensorFlow without its start-up noise, some of which no setting turns off."""
     if "ssd_tf.stack" in sys.modules:

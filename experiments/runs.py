@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import json
 import platform
 import re
@@ -18,10 +19,12 @@ from experiments import console
 from seqtag import atomic
 from seqtag.checkpoint import fingerprint
 from seqtag.errors import UserError, unknown
-from seqtag.sentence import Sentence
+from seqtag.outcomes import Outcomes
+from seqtag.sentence import Sentence, tags_of
 from seqtag.settings import Settings
 
 RESULT_VERSION = 1
+RESULT = "result.json"
 _LIBRARIES = (
     "tensorflow",
     "tensorflow-addons",
@@ -34,11 +37,12 @@ _LIBRARIES = (
 
 @dataclasses.dataclass(frozen=True)
 class Task:
-    """The data that every method of an experiment gets.
+    """The data that a method gets.
 
     Attributes:
         flags: The command's flags that choose this data.
         facts: What else `result.json` should say of it.
+        unusual: Those of the flags that make it another recipe than the paper's tables have.
     """
 
     command: str
@@ -50,13 +54,52 @@ class Task:
     test: Sequence[Sentence]
     flags: Mapping[str, Any]
     facts: Mapping[str, Any]
+    unusual: Mapping[str, Any]
     unlabelled: Sequence[Sentence] = ()
+    unlabelled_source: Sequence[Sentence] = ()
     embeddings: Path | None = None
+    encoder: str | None = None
 
     @property
     def caveat(self) -> str:
         """What must be said beside its scores."""
         return " (SYNTHETIC demo data: scores mean nothing)" if self.facts["synthetic"] else ""
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """Tells this data from any other."""
+        labelled = (self.source, self.target, self.dev, self.test)
+        corpora = (*labelled, self.unlabelled_source, self.unlabelled)
+        names = [self.embeddings and self.embeddings.name, self.encoder]
+        size = self.embeddings.stat().st_size if self.embeddings else 0
+        return fingerprint([names, size, *([[s.tokens, s.tags] for s in c] for c in corpora)])
+
+
+@dataclasses.dataclass(frozen=True)
+class Order:
+    """A run that is yet to be made. `paper` is the paper's score for it, if there is one."""
+
+    task: Task
+    method: str
+    config: Settings
+    preset: str
+    seed: int
+    output_dir: Path
+    paper: float | None
+
+    @functools.cached_property
+    def folder(self) -> Path:
+        """Runs that differ in any way get different folders, so that none replaces another."""
+        uses = self.method, *(["encoder"] if self.task.encoder else [])
+        key = fingerprint([self.config.that_matter(*uses), self.task.digest])[:6]
+        pair = "-".join(_slug(name) for name in (self.task.source_name, self.task.target_name))
+        return self.output_dir / pair / f"{self.method}-{self.preset}-seed{self.seed}-{key}"
+
+    def finished(self) -> Path | None:
+        """The folder of this run if it has been made, which a run with no source shares."""
+        pairs = f"*-{_slug(self.task.target_name)}"
+        results = sorted(self.output_dir.glob(f"{pairs}/{self.folder.name}/{RESULT}"))
+        return results[0].parent if results else None
 
 
 class Run(NamedTuple):
@@ -68,75 +111,82 @@ class Run(NamedTuple):
     predicted: list[list[str]]
 
 
-def methods(flag: str, choices: Sequence[str]) -> list[str]:
-    """The methods in a comma-separated list."""
-    chosen = list(dict.fromkeys(name.strip() for name in flag.split(",") if name.strip()))
-    for name in chosen or [""]:
+def chosen(what: str, flag: str, choices: Sequence[str]) -> list[str]:
+    """The names in a comma-separated list, each one of `choices`."""
+    names = list(dict.fromkeys(name.strip() for name in flag.split(",") if name.strip()))
+    for name in names or [""]:
         if name not in choices:
-            raise unknown("method", name, choices)
-    return chosen
+            raise unknown(what, name, choices)
+    return names
 
 
-def execute(task: Task, method: str, config: Settings, values: Any, paper: float | None) -> Run:
-    """Runs `method` under the command's flags `values`. An interrupted run is resumed."""
-    started, settings = time.monotonic(), dataclasses.asdict(config)
-    # Runs that differ in any way get different folders, so that none replaces another.
-    corpora = (task.source, task.target, task.dev, task.test, task.unlabelled)
-    content = ([sentence.tokens, sentence.tags] for corpus in corpora for sentence in corpus)
-    key = fingerprint([settings, str(task.embeddings), fingerprint(content)])[:6]
-    pair = "-".join(_slug(name) for name in (task.source_name, task.target_name))
-    folder = Path(values.output_dir, pair, f"{method}-{values.preset}-seed{values.seed}-{key}")
-    flags = {**task.flags, "method": method, "preset": values.preset, "seed": values.seed}
+def execute(order: Order, **resources: Any) -> Run:
+    """Makes the run, or resumes it. `resources` are `ssd_tf.train`'s `jobs` and `scheduler`."""
+    task, folder, settings = order.task, order.folder, dataclasses.asdict(order.config)
+    flags = {**task.flags, "method": order.method, "preset": order.preset, "seed": order.seed}
     lines = [f"# python -m experiments.{task.command} --flagfile=flags.txt"]
-    atomic.write_text(folder / "flags.txt", "\n".join(lines + _flag_lines(flags | settings)) + "\n")
-    console.logger.info("Training %s in %s", method, folder)
+    atomic.write_text(folder / "flags.txt", "\n".join(lines + flag_lines(flags | settings)) + "\n")
+    console.logger.info("Training %s in %s", order.method, folder)
 
-    checkpoint = folder / "checkpoint.safetensors"
-    resumed = checkpoint.exists()
-    with console.progress_bars() as progress:
-        tagger = ssd_tf.train(
-            source=task.source or None,
-            target=task.target or None,
-            dev=task.dev,
-            unlabelled=task.unlabelled if method != "crf" else None,
-            method=method,
-            seed=values.seed,
-            embeddings=task.embeddings,
-            checkpoint=checkpoint,
-            log_dir=folder / "tensorboard",
-            progress=progress,
-            **settings,
-        )
-    tagger.save(folder / "model", overwrite=True)
-    predicted = tagger.tag(task.test)
-    seqtag.write(task.test, folder / "test_gold.conll")
-    answers = (Sentence(s.tokens, tags) for s, tags in zip(task.test, predicted, strict=True))
-    seqtag.write(answers, folder / "test_predictions.conll")
-    result = {
+    with atomic.alone(folder / "checkpoint.safetensors") as checkpoint:
+        started, resumed = time.monotonic(), checkpoint.exists()
+        with console.progress_bars() as progress:
+            tagger = ssd_tf.train(
+                source=task.source or None,
+                target=task.target or None,
+                dev=task.dev,
+                unlabelled=task.unlabelled,
+                unlabelled_source=task.unlabelled_source,
+                method=order.method,
+                seed=order.seed,
+                embeddings=task.embeddings,
+                checkpoint=checkpoint,
+                log_dir=folder / "tensorboard",
+                cache_dir=order.output_dir / "shared",
+                progress=progress,
+                **resources,
+                **settings,
+            )
+        tagger.save(folder / "model", overwrite=True)
+        predicted = tagger.tag(task.test)
+        seqtag.write(task.test, folder / "test_gold.conll")
+        answers = (Sentence(s.tokens, tags) for s, tags in zip(task.test, predicted, strict=True))
+        seqtag.write(answers, folder / "test_predictions.conll")
+        result = _result(order, tagger, predicted)
+        result |= {"resumed": resumed, "seconds": round(time.monotonic() - started, 1)}
+        atomic.write_text(folder / RESULT, json.dumps(result, indent=1) + "\n")
+        checkpoint.unlink(missing_ok=True)
+    return Run(folder, result, tagger, predicted)
+
+
+def _result(order: Order, tagger: ssd_tf.Tagger, predicted: list[list[str]]) -> dict[str, Any]:
+    task, usual = order.task, dataclasses.asdict(order.config.from_preset(order.preset))
+    changed = {n: v for n, v in dataclasses.asdict(order.config).items() if v != usual[n]}
+    return {
         "format_version": RESULT_VERSION,
-        "method": method,
+        "command": task.command,
+        "method": order.method,
         "source": task.source_name,
         "target": task.target_name,
-        "seed": values.seed,
-        "preset": values.preset,
+        "seed": order.seed,
+        "preset": order.preset,
+        "overrides": {**task.unusual, **changed},
         **task.facts,
         **tagger.summary,
         "test": seqtag.score(task.test, predicted, tagger.known_words),
-        "paper": paper,
+        "test_outcomes": Outcomes.of(tags_of(task.test), predicted).to_json(),
+        "paper": order.paper,
         "versions": _versions(),
-        "resumed": resumed,
-        "seconds": round(time.monotonic() - started, 1),
+        "finished": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
     }
-    atomic.write_text(folder / "result.json", json.dumps(result, indent=1) + "\n")
-    checkpoint.unlink(missing_ok=True)
-    return Run(folder, result, tagger, predicted)
 
 
 def _slug(name: str) -> str:
     return re.sub(r"\W+", "_", Path(name).name).strip("_") or "data"
 
 
-def _flag_lines(flags: Mapping[str, Any]) -> list[str]:
+def flag_lines(flags: Mapping[str, Any]) -> list[str]:
+    """Flags as a command line or a flagfile has them. Those that are None are left out."""
     lines = []
     for name, value in flags.items():
         for each in value if isinstance(value, list) else [value]:

@@ -20,7 +20,10 @@ def write(run: Run, source: Sequence[Sentence], target: Sequence[Sentence], show
     """Adds states.csv and log_likelihood.png to the folder of a run that has states."""
     from ddn.feature_tagger import FeatureTagger
 
-    if not isinstance(run.tagger, FeatureTagger) or run.tagger.extractor.states is None:
+    if not isinstance(run.tagger, FeatureTagger):
+        return
+    models = run.tagger.extractor.representation.states
+    if not models:
         return
     rows: list[list[object]] = [
         [
@@ -30,7 +33,7 @@ def write(run: Run, source: Sequence[Sentence], target: Sequence[Sentence], show
             round(each.source_share, 2),
             round(each.target_share, 2),
         ]
-        for each in describe_states(run.tagger.extractor.states, source, target)
+        for each in describe_states(models[0], source, target)
     ]
     with writing.output(run.folder / "states.csv") as out:
         cells = ([guard(str(cell)) for cell in row] for row in rows)
@@ -47,7 +50,7 @@ def _plot(curve: Sequence[float], file: Path) -> None:
     figure = Figure(figsize=(6, 3.5), layout="constrained")
     axes = figure.subplots()
     axes.plot(range(1, len(curve) + 1), curve, marker=".")
-    axes.set(xlabel="EM iteration", ylabel="log-likelihood of a token (nats)")
+    axes.set(xlabel="iteration", ylabel="log-likelihood of a token (nats)")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     with atomic.replacing(file) as draft:
         figure.savefig(draft, format="png", dpi=120)

@@ -11,7 +11,7 @@ import ssd_tf
 from ddn.config import FeatureConfig
 from experiments import console, models
 from experiments.score_tables import headline, print_by_type
-from flags import files, settings
+from flags import files, resources, settings
 from flags.command import Command
 from seqtag import model_folder
 from seqtag.reading import read_all
@@ -39,6 +39,7 @@ def _command() -> Command:
     command.string("embeddings", "Word vectors in GloVe, word2vec or fastText text format.")
     command.string("init_from", "A saved model to adapt to this data and its labels.")
     files.define_reading(command, "source")
+    resources.define(command)
     settings.define(command, neural=NeuralConfig, feature=FeatureConfig)
     return command
 
@@ -73,6 +74,7 @@ def main(argv: Sequence[str]) -> None:
             checkpoint=checkpoint,
             log_dir=work / "tensorboard",
             progress=progress,
+            **resources.given(values),
             **settings.overrides(values, NeuralConfig, FeatureConfig),
         )
     tagger.save(values.model_dir, overwrite=values.overwrite)

@@ -25,6 +25,7 @@ from seqtag.sentence import tags_of
 from ssd_tf.config import NeuralConfig
 from ssd_tf.methods import NEURAL_METHODS
 
+METHODS = tuple(NEURAL_METHODS)
 _VECTORS = ("vectors/glove.6B.100d.txt", "vectors/glove.6B.100d.cut.txt")
 _NO_VECTORS = "none"
 
@@ -48,28 +49,38 @@ class Setting(NamedTuple):
 
 def main(setting: Setting, argv: Sequence[str]) -> None:
     """Runs each method that the flags ask for, and prints the scores."""
+    orders, rows = plan(setting, argv), []
+    console.import_tensorflow()
+    for order in orders:
+        task, (folder, result, _, _) = order.task, runs.execute(order)
+        print(f"{order.method}, {task.source_name} → {task.target_name}, test set{task.caveat}\n")
+        print_by_type(result["test"])
+        rows.append([order.method, result["dev"]["f1"], result["test"]["f1"], order.paper, folder])
+    console.print_table(["method", "dev F1", "test F1", "paper's F1", "run folder"], rows)
+    print(f"Word vectors: {task.embeddings.name if task.embeddings else _NO_VECTORS}")
+    print(f"Curves: tensorboard --logdir {order.output_dir}")
+
+
+def plan(setting: Setting, argv: Sequence[str]) -> list[runs.Order]:
+    """The runs that `main` would make, with their corpora fetched and read."""
     values = _command(setting).parse(argv)
-    methods = runs.methods(values.method, list(NEURAL_METHODS))
+    methods = runs.chosen("method", values.method, METHODS)
     config = NeuralConfig.from_preset(values.preset, **settings.overrides(values, NeuralConfig))
     data_dir = data_folder(values.data_dir)
     source, target = _pair(setting, values.src, values.tgt, data_dir)
     task = _task(setting, source, target, data_dir, values)
     if not is_span_task(tags_of(task.test)):
         raise UserError(f"{target.name} has no entity tags. For other tasks, use `ssd-tf train`.")
-    console.import_tensorflow()
-    rows = []
-    for method in methods:
-        paper = None
-        if task.facts["target_fraction"] == setting.fractions.get(target.name, 1.0):
-            paper = published.ssd_f1(source.name, target.name, method)
-        own = task if NEURAL_METHODS[method].source else dataclasses.replace(task, source=())
-        folder, result, _, _ = runs.execute(own, method, config, values, paper)
-        print(f"{method}, {source.name} → {target.name}, test set{task.caveat}\n")
-        print_by_type(result["test"])
-        rows.append([method, result["dev"]["f1"], result["test"]["f1"], paper, folder])
-    console.print_table(["method", "dev F1", "test F1", "paper's F1", "run folder"], rows)
-    print(f"Word vectors: {task.embeddings.name if task.embeddings else _NO_VECTORS}")
-    print(f"Curves: tensorboard --logdir {values.output_dir}")
+    alone = dataclasses.replace(task, source=())
+    papers = task.facts["target_fraction"] == setting.fractions.get(target.name, 1.0)
+    return [
+        runs.Order(
+            task if NEURAL_METHODS[method].needs_source else alone,
+            *(method, config, values.preset, values.seed, Path(values.output_dir)),
+            published.ssd_f1(source.name, target.name, method) if papers else None,
+        )
+        for method in methods
+    ]
 
 
 def _command(setting: Setting) -> Command:
@@ -161,6 +172,7 @@ def _task(
         "data_dir": os.path.abspath(data_dir),
     }
     facts = {"target_fraction": fraction, "synthetic": source.synthetic or target.synthetic}
+    usual = embeddings == _usual_embeddings(setting, target, data_dir)
     return runs.Task(
         command=setting.command,
         source_name=source.name,
@@ -171,6 +183,7 @@ def _task(
         test=target.test(),
         flags=flags,
         facts=facts,
+        unusual={} if usual else {"embeddings": embeddings.name if embeddings else _NO_VECTORS},
         embeddings=embeddings,
     )
 
@@ -178,12 +191,18 @@ def _task(
 def _embeddings(setting: Setting, target: Dataset, data_dir: Path, flag: str | None) -> Path | None:
     if flag is not None:
         return None if flag.lower() in (_NO_VECTORS, "") else Path(os.path.abspath(flag))
-    if not (setting.glove and target.entry and target.entry.language == "English"):
-        return None
-    for file in _VECTORS:
-        if found := find(data_dir, file):
-            return Path(os.path.abspath(found))
-    logger.warning(
-        "There is no %s, so scores will be well below the paper's", data_dir / _VECTORS[0]
-    )
-    return None
+    found = _usual_embeddings(setting, target, data_dir)
+    if found is None and _takes_glove(setting, target):
+        logger.warning(
+            "There is no %s, so scores will be well below the paper's", data_dir / _VECTORS[0]
+        )
+    return found
+
+
+def _takes_glove(setting: Setting, target: Dataset) -> bool:
+    return setting.glove and target.entry is not None and target.entry.language == "English"
+
+
+def _usual_embeddings(setting: Setting, target: Dataset, data_dir: Path) -> Path | None:
+    found = (find(data_dir, file) for file in _VECTORS if _takes_glove(setting, target))
+    return next((Path(os.path.abspath(path)) for path in found if path), None)

@@ -17,12 +17,13 @@ _DEFINERS: dict[type, Any] = {
 }
 
 
-def define(command: Command, **families: type[Settings]) -> None:
+def define(command: Command, seed: bool = True, **families: type[Settings]) -> None:
     """Adds the flags. Those of settings have no default, which leaves the preset to give it."""
     help = "smoke takes seconds, cpu minutes; paper is the authors' recipe."
     command.choice("preset", PRESETS, help, DEFAULT_PRESET)
-    help = "The same seed gives the same result on the same machine."
-    command.define(absl_flags.DEFINE_integer, "seed", 0, help, lower_bound=0, upper_bound=2**31 - 1)
+    if seed:
+        help, most = "The same seed gives the same result on the same machine.", 2**31 - 1
+        command.define(absl_flags.DEFINE_integer, "seed", 0, help, lower_bound=0, upper_bound=most)
     for family, config in families.items():
         command.section(
             f"Settings of the {family} methods, with the {DEFAULT_PRESET} preset's values"

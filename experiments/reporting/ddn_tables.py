@@ -1,0 +1,89 @@
+"""The DDN paper's Tables 2 to 5, and its Figures 2 and 3."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from ddn.config import FEATURE_METHODS
+from experiments import grids, published
+from experiments.reporting.plots import Curves
+from experiments.reporting.results import (
+    COMPARISON,
+    COMPARISON_NOTE,
+    Results,
+    Seeds,
+    comparison,
+    headline,
+    outcomes,
+    score,
+)
+from experiments.reporting.sheets import LEGEND, Cell, P, Score, Sheet
+from seqtag.significance import mcnemar_of
+
+_STAND_INS = "The corpora stand in for the paper's, so compare margins and not scores."
+_TASKS = {
+    "pos_tagging": (2, 2, "POS accuracy", published.POS_TAGGING, published.POS_P),
+    "chunking": (4, 3, "chunk F1", published.CHUNKING, published.CHUNKING_P),
+}
+
+
+def sheets(results: Results) -> Iterator[tuple[str, Sheet | Curves]]:
+    """Those tables and figures that have a run."""
+    for command, (table, figure, metric, papers, p_values) in _TASKS.items():
+        if not (found := results.of(command)):
+            continue
+        total, real = found[0]["source_sentences"], not results.synthetic
+        runs = {m: results.seeds(command, m, labelled_sentences=total) for m in FEATURE_METHODS}
+        runs = {method: seeds for method, seeds in runs.items() if seeds or method in papers}
+        if any(runs.values()):
+            title = f"DDN Table {table}: test {metric}"
+            yield f"ddn_table{table}", _scores(title, runs, papers if real else {}, table == 2)
+            title = f"DDN Table {table + 1}: McNemar's test on tokens, for {metric}"
+            yield f"ddn_table{table + 1}", _tests(title, runs, p_values, real)
+        sizes = sorted({result["labelled_sentences"] for result in found})
+        curves = {
+            method: {
+                size: score(results.seeds(command, method, labelled_sentences=size), None)
+                for size in sizes
+            }
+            for method in grids.TABLES[f"ddn_figure{figure}"][0].methods
+        }
+        if any(s.values for curve in curves.values() for s in curve.values()):
+            panels = {f"{found[0]['source']}→{found[0]['target']}": curves}
+            yield (
+                f"ddn_figure{figure}",
+                Curves(f"DDN Figure {figure}", "labelled sentences", f"test {metric}", panels),
+            )
+
+
+def _scores(title: str, runs: Mapping[str, Seeds], papers: Mapping[str, float], pos: bool) -> Sheet:
+    plain, rows = score(runs["crf"], None).mean, []
+    for method, seeds in runs.items():
+        figure = score(seeds, papers.get(method))
+        paper_oov = published.POS_OOV.get(method) if pos and papers else None
+        row: list[Cell] = [method, figure]
+        row.append(score(seeds, paper_oov, lambda result: result["test"]["oov_accuracy"]))
+        margins = [] if plain is None else [value - plain for value in figure.values]
+        paper_margin = round(papers[method] - papers["crf"], 2) if method in papers else None
+        row.append(None if method == "crf" else Score(margins, paper_margin))
+        rows.append(
+            row + (comparison(runs, "ddn") if method == "ddn" else [None] * len(COMPARISON))
+        )
+    if papers and not pos:
+        upc = Score((), published.UPC_CHUNKER)
+        rows.append(["UPC chunker, a published figure", upc, *[None] * (2 + len(COMPARISON))])
+    header = ["method", "all words" if pos else "F1", "OOV accuracy", "over crf", *COMPARISON]
+    return Sheet(title, header, rows, f"{LEGEND} {_STAND_INS} {COMPARISON_NOTE}")
+
+
+def _tests(
+    title: str, runs: Mapping[str, Seeds], papers: Mapping[tuple[str, str], float], real: bool
+) -> Sheet:
+    rows: list[list[Cell]] = []
+    for (a, b), paper in papers.items():
+        pairs = [(runs[a][seed], runs[b][seed]) for seed in runs[a].keys() & runs[b].keys()]
+        gaps = Score([headline(first) - headline(second) for first, second in pairs])
+        p = max((P(mcnemar_of(*map(outcomes, pair)).p_value) for pair in pairs), default=None)
+        rows.append([f"{a} against {b}", gaps, p, P(paper) if real else None])
+    note = "Gaps are a mean ± standard deviation (seeds), and p is the largest of any seed's."
+    return Sheet(title, ["systems", "gap", "p", "paper's p"], rows, note)

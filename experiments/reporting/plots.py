@@ -1,0 +1,61 @@
+"""Scores against the amount of labelled data, as a plot and as a table."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from experiments.reporting.sheets import LEGEND, Score, Sheet
+from seqtag import atomic
+
+Curve = Mapping[float, Score]
+
+
+class Curves(NamedTuple):
+    """A figure: in each of its `panels`, a curve for each method."""
+
+    title: str
+    x_label: str
+    y_label: str
+    panels: Mapping[str, Mapping[str, Curve]]
+
+    def sheet(self) -> Sheet:
+        """Its points."""
+        methods = list(dict.fromkeys(m for curves in self.panels.values() for m in curves))
+        rows = [
+            [panel, x, *(curves.get(method, {}).get(x) for method in methods)]
+            for panel, curves in self.panels.items()
+            for x in sorted({x for curve in curves.values() for x in curve})
+        ]
+        return Sheet(f"{self.title}: {self.y_label}", ["", self.x_label, *methods], rows, LEGEND)
+
+    def plot(self, file: Path) -> None:
+        """Bars are standard deviations over seeds. A cross is the paper's figure."""
+        from matplotlib.figure import Figure
+
+        columns = min(3, len(self.panels))
+        rows = -(-len(self.panels) // columns)
+        figure = Figure(figsize=(0.5 + 4.3 * columns, 3.6 * rows), layout="constrained")
+        colours = {m: f"C{i}" for i, m in enumerate(self.sheet().header[2:])}
+        for i, (panel, curves) in enumerate(self.panels.items(), 1):
+            axes: Any = figure.add_subplot(rows, columns, i)
+            for method, curve in curves.items():
+                ours = {x: score for x, score in sorted(curve.items()) if score.values}
+                means, bars = (
+                    [s.mean for s in ours.values()],
+                    [s.deviation or 0 for s in ours.values()],
+                )
+                if ours:
+                    style = {"color": colours[method], "label": method, "capsize": 2, "marker": "."}
+                    axes.errorbar(list(ours), means, bars, **style)
+                papers = {x: score.paper for x, score in curve.items() if score.paper is not None}
+                axes.plot(list(papers), list(papers.values()), "x", color=colours[method])
+            if any(s.paper is not None for curve in curves.values() for s in curve.values()):
+                axes.plot([], [], "kx", label="the paper")
+            axes.set(xlabel=self.x_label, ylabel=self.y_label)
+            axes.set_title(panel, parse_math=False)
+            axes.legend(fontsize=8)
+        figure.suptitle(self.title)
+        with atomic.replacing(file) as draft:
+            figure.savefig(draft, format="png", dpi=120)

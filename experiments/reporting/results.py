@@ -1,0 +1,140 @@
+"""Result files, grouped so that no figure mixes runs of different recipes."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from experiments import runs
+from experiments.console import logger
+from experiments.corpus_counts import COUNTS
+from experiments.probe import PROBES
+from experiments.published import Pair
+from experiments.reporting.sheets import Cell, P, Score
+from seqtag import significance
+from seqtag.checkpoint import fingerprint
+from seqtag.errors import UserError
+from seqtag.outcomes import Outcomes
+from seqtag.scores import main_metric
+from ssd_tf.methods import NEURAL_METHODS
+
+Result = dict[str, Any]
+Seeds = Mapping[int, Result]
+
+_RUN_KEYS = ("command", "method", "source", "target", "seed", "preset", "overrides", "synthetic")
+_NEEDED = {
+    runs.RESULT: (*_RUN_KEYS, "config", "test", "test_outcomes", "finished"),
+    COUNTS: ("command", "name", "title", "synthetic", "tokens", "types"),
+    PROBES: ("domain_from_z", "domain_from_v", "mi_z_v", "points"),
+}
+COMPARISON = ["best baseline", "gap", "p, sentences", "p, seeds"]
+COMPARISON_NOTE = (
+    "The best baseline is the one with the highest test mean. The first p is a paired "
+    "randomisation test over sentences, which pools the seeds that both have and does not allow "
+    "for their spread. The second is Welch's t-test over seeds."
+)
+
+
+def read(file: Path) -> Result:
+    """One file, checked."""
+    try:
+        found = json.loads(file.read_bytes())
+        if found["format_version"] > runs.RESULT_VERSION:
+            raise UserError(f"{file} is from a newer release. Upgrade ssd-tf.")
+        return {**found, **{key: found[key] for key in _NEEDED[file.name]}}
+    except json.JSONDecodeError as error:
+        raise UserError(f"{file}, line {error.lineno}: {error.msg}. Mend or move it.") from None
+    except (KeyError, TypeError, UnicodeError) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else "it is not ours"
+        raise UserError(f"{file} is not a result file: {cause}. Move it.") from None
+
+
+def by_recipe(folder: Path) -> dict[str, Results]:
+    """The runs under `folder`, by a name for their preset and what they changed of it."""
+    groups = defaultdict(list)
+    for file in sorted(folder.rglob(runs.RESULT)):
+        result, probes = read(file), file.with_name(PROBES)
+        result["probes"] = read(probes) if probes.exists() else None
+        changes = [f"{name}={value}" for name, value in sorted(result["overrides"].items())]
+        words = [result["preset"], *(["synthetic"] if result["synthetic"] else []), *changes]
+        name = re.sub(r"[^\w=.-]+", "_", "-".join(words))
+        groups[name if len(name) < 80 else f"{name[:70]}-{fingerprint(words)[:6]}"].append(result)
+    return {name: Results(group) for name, group in sorted(groups.items())}
+
+
+class Results:
+    """The runs of one recipe."""
+
+    def __init__(self, results: Sequence[Result]) -> None:
+        self._results = sorted(results, key=lambda result: result["finished"], reverse=True)
+        self.synthetic = results[0]["synthetic"]
+
+    def of(self, command: str) -> list[Result]:
+        """A command's runs, the newest first."""
+        return [result for result in self._results if result["command"] == command]
+
+    def pairs(self, command: str, papers: Sequence[Pair]) -> list[Pair]:
+        """The paper's directions, then any others that were run. None if the command never was."""
+        found = sorted({(result["source"], result["target"]) for result in self.of(command)})
+        return list(dict.fromkeys([*(papers if found and not self.synthetic else ()), *found]))
+
+    def seeds(self, command: str, method: str, pair: Pair | None = None, **facts: Any) -> Seeds:
+        """The newest run at each seed. A method that uses no source serves every direction."""
+        any_source = method in NEURAL_METHODS and not NEURAL_METHODS[method].needs_source
+        found: dict[int, Result] = {}
+        for result in self.of(command):
+            if result["method"] != method or any(result[k] != v for k, v in facts.items()):
+                continue
+            if pair and (
+                result["target"] != pair[1] or not (any_source or result["source"] == pair[0])
+            ):
+                continue
+            newest = next(iter(found.values()), result)
+            changed = any(newest["config"].get(k, v) != v for k, v in result["config"].items())
+            if changed or newest["test"]["tokens"] != result["test"]["tokens"]:
+                logger.warning("Leaving out a %s run with older settings or data", method)
+            else:
+                found.setdefault(result["seed"], result)
+        return dict(sorted(found.items()))
+
+
+def headline(result: Result) -> float:
+    """Test F1, or accuracy."""
+    return float(result["test"][main_metric(result["test"])])
+
+
+def score(seeds: Seeds, paper: float | None, figure: Callable[[Result], float] = headline) -> Score:
+    """A figure of each seed, beside the paper's."""
+    return Score([figure(result) for result in seeds.values()], paper)
+
+
+def outcomes(result: Result) -> Outcomes:
+    """What a run got right on test."""
+    return Outcomes.from_json(result["test_outcomes"])
+
+
+def comparison(methods: Mapping[str, Seeds], ours: str) -> list[Cell]:
+    """The `COMPARISON` of the method `ours` with the best of the others."""
+    from scipy.stats import ttest_ind
+
+    figures = {method: score(seeds, None).values for method, seeds in methods.items() if seeds}
+    mine = figures.pop(ours, None)
+    if not mine or not figures:
+        return [None] * len(COMPARISON)
+    best = max(figures, key=lambda method: float(np.mean(figures[method])))
+    shared = methods[ours].keys() & methods[best].keys()
+    pooled = [[outcomes(methods[m][seed]).sentences for seed in shared] for m in (ours, best)]
+    paired = shared and pooled[0][0].shape == pooled[1][0].shape
+    spread = min(len(mine), len(figures[best])) > 1 and min(map(np.std, (mine, figures[best]))) > 0
+    return [
+        best,
+        float(np.mean(mine) - np.mean(figures[best])),
+        P(significance.randomisation_of(*np.sum(pooled, axis=1))) if paired else None,
+        P(ttest_ind(mine, figures[best], equal_var=False).pvalue) if spread else None,
+    ]

@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint install clean
+.PHONY: run test lint bench install clean
 
 run: install
 	$(BIN)/python -m experiments.cross_domain $(ARGS)
@@ -17,6 +17,14 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+bench: install $(VENV)-peers/.installed
+	$(BIN)/python -m benchmarks --peers_python=$(VENV)-peers/bin/python $(ARGS)
+
+$(VENV)-peers/.installed: benchmarks/requirements.txt
+	$(PYTHON) -m venv $(VENV)-peers
+	$(VENV)-peers/bin/python -m pip install --quiet --requirement $<
+	touch $@
+
 install: $(VENV)/.installed
 
 $(VENV)/.installed: setup.py
@@ -25,4 +33,4 @@ $(VENV)/.installed: setup.py
 	touch $@
 
 clean:
-	rm -rf $(VENV) build dist *.egg-info
+	rm -rf $(VENV) $(VENV)-peers build dist *.egg-info

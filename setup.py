@@ -14,6 +14,7 @@ CURRENT_STACK = 'python_version >= "3.12"'
 # tensorflow-addons has no build for Arm Linux. Our own CRF stands in for it there.
 HAS_ADDONS = f'{PAPER_STACK} and platform_machine != "aarch64"'
 CLUSTER = ["dask[distributed]>=2024.1"]
+PRETRAINED = ["huggingface_hub>=0.24", "tokenizers>=1.0"]
 
 setup(
     name="ssd-tf",
@@ -59,9 +60,11 @@ setup(
             f'nvidia-cudnn-cu12<9.11; {CURRENT_STACK} and sys_platform == "linux"',
         ],
         "cluster": CLUSTER,
+        "pretrained": PRETRAINED,
         "bench": ["hmmlearn"],  # Flair and spaCy are in benchmarks/requirements.txt.
         "dev": [
             *CLUSTER,
+            *PRETRAINED,
             "hmmlearn",
             "hypothesis",
             "import-linter",

@@ -123,9 +123,12 @@ class Comparisons:
         """Commands that should answer at once."""
         file = self._scratch / "small.conll"
         seqtag.write(Dataset("R1", self._data).dev(), file)
-        commands = {"train --help": ["train", "--help"], "data inspect": ["data", "inspect", file]}
+        commands = {
+            "train --help": ["train", "--help"],
+            "data inspect": ["data", "inspect", str(file)],
+        }
         for name, arguments in commands.items():
-            line = [sys.executable, "-m", "experiments", *map(str, arguments)]
+            line = [sys.executable, "-m", "experiments", *arguments]
             run = functools.partial(subprocess.run, line, check=True, capture_output=True)
             yield Row(f"{name}, seconds", self._cores[-1], seconds(run, repeats=3))
 
@@ -141,12 +144,12 @@ class Comparisons:
         yield _row("E-step's working memory, MB", 1, "e_step_mb", large, beside, small)
 
         runs = []
-        for some in (train, splits.subset(train, 0.1)):
-            data = {"train": _pairs(some), "text": _pairs(some[:10])}
+        for part in (train, splits.subset(train, 0.1)):
+            data = {"train": _pairs(part), "text": _pairs(part[:10])}
             runs.append(
                 measure("ours.tagger", 1, method="in_domain", batch=_BATCH, steps=100, **data)
             )
-            runs[-1]["seconds"] = sum(map(len, some)) / runs[-1]["training"]
+            runs[-1]["seconds"] = sum(map(len, part)) / runs[-1]["training"]
         yield _row("in_domain epoch, seconds", 1, "seconds", runs[0], beside, runs[1])
 
         quick = {"in_domain": {"rounds": 1}, "ddn": {"n_iter": 2, "word_shape": "on"}}

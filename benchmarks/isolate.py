@@ -21,8 +21,12 @@ Figures = dict[str, float]
 _THREADS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
 
 
-def measure(name: str, cores: int, python: str = sys.executable, **arguments: Any) -> Figures:
-    """What `benchmarks.<name>(**arguments)` returns, and its process's `peak_mb`."""
+def measure(name: str, cores: int, /, **arguments: Any) -> Figures:
+    """What `benchmarks.<name>(**arguments)` returns, and its process's `peak_mb`.
+
+    The argument `python` is not passed on: it names the interpreter, if that is not this one.
+    """
+    python = arguments.pop("python", sys.executable)
     environment = os.environ | {f"{library}_NUM_THREADS": str(cores) for library in _THREADS}
     environment["TF_NUM_INTEROP_THREADS"] = str(cores)
     with tempfile.TemporaryDirectory() as folder:

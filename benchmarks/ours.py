@@ -6,6 +6,7 @@ import itertools
 import os
 import time
 import tracemalloc
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,8 @@ def matrix_rate() -> Figures:
 def tagger(method: str, train: Pairs, text: Pairs, batch: int, steps: int) -> Figures:
     """Training in whole rounds of Algorithm 1, and tagging. `train` serves as both domains."""
     console.import_tensorflow()
-    corpus, times, domains = _sentences(train), {}, 1 if method == "in_domain" else 2
+    times: dict[int, float] = {}
+    corpus, domains = _sentences(train), 1 if method == "in_domain" else 2
 
     def note(now: Progress) -> None:
         times.setdefault(now.done, time.perf_counter())
@@ -85,20 +87,21 @@ def whole_run(method: str, train: Pairs, dev: Pairs, test: Pairs, **options: Any
     }
 
 
-def hmm(text: list[list[str]], parameters: str | None = None) -> Figures:
+def hmm(text: list[Sequence[str]], parameters: str | None = None) -> Figures:
     """An EM iteration, its E-step alone, and Viterbi, from a model that has had ten iterations."""
-    model = ddn.HMM(STATES, 14, tol=None, random_state=0, n_jobs=len(os.sched_getaffinity(0)))
+    jobs = len(os.sched_getaffinity(0))
+    model = ddn.HMM(STATES, 14, tol=None, random_state=0, n_jobs=jobs)
     iterations, tokens = model._iterate(text, None, ()), sum(map(len, text))
     list(itertools.islice(iterations, 10))
     if parameters:
-        np.savez(parameters, **model._state())  # type: ignore[arg-type]
+        np.savez(parameters, **model._state())
     log_likelihood, few = model.score(text), text[: len(text) // 5]
     decoding = seconds(lambda: model.transform(few), repeats=2)
     iteration, blocks = seconds(lambda: next(iterations), repeats=3), model._blocks(text)
     e_step = seconds(lambda: model._expect(blocks))
     tracemalloc.start()
     model._expect(blocks)
-    tables = model.n_jobs * model.emissions_.nbytes
+    tables = jobs * model.emissions_.nbytes
     return {
         "iteration": tokens / iteration,
         "e_step": tokens / e_step,

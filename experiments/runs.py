@@ -22,6 +22,7 @@ from seqtag.errors import UserError, unknown
 from seqtag.outcomes import Outcomes
 from seqtag.sentence import Sentence, tags_of
 from seqtag.settings import Settings
+from ssd_tf.api import config_for
 
 RESULT_VERSION = 1
 RESULT = "result.json"
@@ -91,7 +92,10 @@ class Order:
     def folder(self) -> Path:
         """Runs that differ in any way get different folders, so that none replaces another."""
         uses = self.method, *(["encoder"] if self.task.encoder else [])
-        key = fingerprint([self.config.that_matter(*uses), self.task.digest])[:6]
+        cap = getattr(self.config, "source_sentences", 0) if self.task.source else 0
+        key = fingerprint([self.config.that_matter(*uses), self.task.digest, *filter(None, [cap])])[
+            :6
+        ]
         pair = "-".join(_slug(name) for name in (self.task.source_name, self.task.target_name))
         return self.output_dir / pair / f"{self.method}-{self.preset}-seed{self.seed}-{key}"
 
@@ -140,6 +144,7 @@ def execute(order: Order, **resources: Any) -> Run:
                 method=order.method,
                 seed=order.seed,
                 embeddings=task.embeddings,
+                encoder=task.encoder,
                 checkpoint=checkpoint,
                 log_dir=folder / "tensorboard",
                 cache_dir=order.output_dir / "shared",
@@ -148,7 +153,8 @@ def execute(order: Order, **resources: Any) -> Run:
                 **settings,
             )
         tagger.save(folder / "model", overwrite=True)
-        predicted = tagger.tag(task.test)
+        with tagger._caching(order.output_dir / "shared"):
+            predicted = tagger.tag(task.test)
         seqtag.write(task.test, folder / "test_gold.conll")
         answers = (Sentence(s.tokens, tags) for s, tags in zip(task.test, predicted, strict=True))
         seqtag.write(answers, folder / "test_predictions.conll")
@@ -160,7 +166,8 @@ def execute(order: Order, **resources: Any) -> Run:
 
 
 def _result(order: Order, tagger: ssd_tf.Tagger, predicted: list[list[str]]) -> dict[str, Any]:
-    task, usual = order.task, dataclasses.asdict(order.config.from_preset(order.preset))
+    task = order.task
+    usual = dataclasses.asdict(config_for(order.method, order.preset, {}, encoder=task.encoder))
     changed = {n: v for n, v in dataclasses.asdict(order.config).items() if v != usual[n]}
     return {
         "format_version": RESULT_VERSION,

@@ -13,7 +13,7 @@ from absl import flags as absl_flags
 from experiments import console, published, runs
 from experiments.console import logger
 from experiments.score_tables import print_by_type
-from flags import folders, settings
+from flags import files, folders, settings
 from flags.command import Command
 from seqtag import splits
 from seqtag.catalogue import CATALOGUE
@@ -22,6 +22,7 @@ from seqtag.download import Unreachable
 from seqtag.errors import UserError
 from seqtag.scores import is_span_task
 from seqtag.sentence import tags_of
+from ssd_tf.api import config_for
 from ssd_tf.config import NeuralConfig
 from ssd_tf.methods import NEURAL_METHODS
 
@@ -65,7 +66,8 @@ def plan(setting: Setting, argv: Sequence[str]) -> list[runs.Order]:
     """The runs that `main` would make, with their corpora fetched and read."""
     values = _command(setting).parse(argv)
     methods = runs.chosen("method", values.method, METHODS)
-    config = NeuralConfig.from_preset(values.preset, **settings.overrides(values, NeuralConfig))
+    changed = settings.overrides(values, NeuralConfig)
+    config = config_for(methods[0], values.preset, changed, encoder=values.encoder)
     data_dir = data_folder(values.data_dir)
     source, target = _pair(setting, values.src, values.tgt, data_dir)
     task = _task(setting, source, target, data_dir, values)
@@ -92,6 +94,7 @@ def _command(setting: Setting) -> Command:
     command.define(absl_flags.DEFINE_float, "target_fraction", None, help)
     default = "the data folder's 100-d GloVe, for English" if setting.glove else _NO_VECTORS
     command.string("embeddings", f"A file of word vectors, or {_NO_VECTORS}. By default {default}.")
+    files.define_encoder(command)
     folders.define_data_dir(command)
     folders.define_output_dir(command)
     settings.define(command, neural=NeuralConfig)
@@ -158,6 +161,9 @@ def _task(
     fraction = setting.fractions.get(target.name, 1.0) if fraction is None else fraction
     train, dev = splits.subset(target.train(), fraction), target.dev()
     embeddings = _embeddings(setting, target, data_dir, values.embeddings)
+    encoder = (
+        os.path.abspath(values.encoder) if os.path.isdir(values.encoder or "") else values.encoder
+    )
     source_train = source.train()
     logger.info(
         "%s: %d sentences. %s: %d to train on, %d in dev. Word vectors: %s",
@@ -169,10 +175,13 @@ def _task(
         "tgt": target.flag_value,
         "target_fraction": fraction,
         "embeddings": embeddings or _NO_VECTORS,
+        "encoder": encoder,
         "data_dir": os.path.abspath(data_dir),
     }
     facts = {"target_fraction": fraction, "synthetic": source.synthetic or target.synthetic}
-    usual = embeddings == _usual_embeddings(setting, target, data_dir)
+    unusual = {"encoder": Path(encoder).name} if encoder else {}
+    if embeddings != _usual_embeddings(setting, target, data_dir):
+        unusual["embeddings"] = embeddings.name if embeddings else _NO_VECTORS
     return runs.Task(
         command=setting.command,
         source_name=source.name,
@@ -183,8 +192,9 @@ def _task(
         test=target.test(),
         flags=flags,
         facts=facts,
-        unusual={} if usual else {"embeddings": embeddings.name if embeddings else _NO_VECTORS},
+        unusual=unusual,
         embeddings=embeddings,
+        encoder=encoder,
     )
 
 

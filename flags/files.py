@@ -31,3 +31,8 @@ def define_writing(command: Command) -> None:
     """Adds the flags that say where sentences go."""
     command.string("output", "The file to write; - is standard output.", "-")
     command.choice("output_format", OUTPUT_FORMATS, "By default, what --output ends in, or conll.")
+
+
+def define_encoder(command: Command) -> None:
+    """Adds --encoder."""
+    command.string("encoder", "A pretrained encoder: its name on Hugging Face, or its folder.")

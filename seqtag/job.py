@@ -25,6 +25,7 @@ class Job:
         cache: The folder for work that other runs can use.
         jobs: Threads for the E-step.
         scheduler: The address of a Dask cluster for the E-step.
+        deadline: The `time.monotonic` at which neural training ends with its best so far.
     """
 
     method: str
@@ -40,6 +41,14 @@ class Job:
     cache: Path | None = None
     jobs: int | None = None
     scheduler: str | None = None
+    deadline: float | None = None
+
+    @property
+    def feature_cache(self) -> Path:
+        """Where an encoder's features are kept."""
+        import platformdirs
+
+        return self.cache or Path(platformdirs.user_cache_dir("ssd-tf"), "features")
 
     def labelled_content(self) -> list[object]:
         """The labelled data and the seed as JSON, to tell this run from another."""

@@ -29,7 +29,7 @@ def setting(
     """A dataclass field. A number must lie in [`least`, `below`); a string must be in `choices`.
 
     `only` names the methods or options that it matters to, if it does not matter to every run.
-    Empty means that it changes a run by rounding at most.
+    Empty means that it changes only rounding, or only data that is fingerprinted itself.
     """
     metadata = {"help": help, "least": least, "below": below, "choices": choices, "only": only}
     return dataclasses.field(default=default, metadata=metadata)

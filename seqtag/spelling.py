@@ -22,6 +22,7 @@ _ALIKE = [
     ("…", "..."),
 ]
 _OTHERS = {token: group for group in _ALIKE for token in group[:2]}
+_ORDINARY = {group[1]: group[0] for group in _ALIKE[:6]} | {"``": '"', "''": '"'}
 
 
 def respell(tokens: Sequence[str], known: Container[str]) -> list[str]:
@@ -35,3 +36,8 @@ def respell(tokens: Sequence[str], known: Container[str]) -> list[str]:
         others = _OTHERS.get(token) or (token.replace("’", "'"),)
         result[i] = next((other for other in others if other in known), result[i])
     return result
+
+
+def unescaped(token: str) -> str:
+    """A treebank's token as ordinary text has it."""
+    return _ORDINARY.get(token, token)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import abc
+import contextlib
 import dataclasses
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from seqtag import model_folder, schemes
@@ -46,6 +48,10 @@ class Tagger(abc.ABC):
     @abc.abstractmethod
     def _stored(self) -> model_folder.Stored:
         """The model as data."""
+
+    def _caching(self, folder: Path | None) -> contextlib.AbstractContextManager[None]:
+        """Within this, what is costly to compute of a sentence is kept in `folder`."""
+        return contextlib.nullcontext()
 
     def tag(
         self, sentences: Iterable[Sentence | Tokens], *, labels: str = TARGET

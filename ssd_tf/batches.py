@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from seqtag.sentence import Sentence, Tokens
+from ssd_tf.context import Context
 from ssd_tf.vocabulary import UNKNOWN, Vocabulary, word_key
 
 _LONGEST_TRAINING_SENTENCE = 128  # Attention is quadratic, so longer ones are trained in pieces.
@@ -24,6 +25,7 @@ class Batch(NamedTuple):
     owners: Any  # [N] index of each window's spelling
     lengths: Any  # [B]
     tags: Any  # [B, T] tag ids
+    extras: Any  # What the network's `Context` adds, by name
 
 
 class Encoded:
@@ -34,8 +36,10 @@ class Encoded:
         sentences: Sequence[Tokens],
         vocabulary: Vocabulary,
         width: int,
+        context: Context,
         tag_ids: Sequence[int] = (),
     ) -> None:
+        self._extras = context.extras(sentences)
         forms: dict[str, int] = {}
         self._forms = np.array([forms.setdefault(t, len(forms)) for s in sentences for t in s])
         self._tags = np.array(tag_ids) if len(tag_ids) else np.zeros_like(self._forms)
@@ -66,7 +70,7 @@ class Encoded:
         windows = self._windows[self._first_window[distinct][owners] + within]
         tags = np.where(steps == np.arange(steps.shape[1]), self._tags[tokens], 0)
         parts = self._words[forms], spellings.reshape(forms.shape), windows, owners, lengths, tags
-        return Batch(*(part.astype(np.int32) for part in parts))
+        return Batch._make([*(part.astype(np.int32) for part in parts), self._extras(rows, tokens)])
 
     def by_length(self) -> Iterator[np.ndarray]:
         """Groups of rows of similar length, each of bounded size when padded."""
@@ -97,11 +101,14 @@ class TrainingBatches:
         even: bool,
         unknown_chance: np.ndarray,
         seed: Sequence[int],
+        context: Context,
     ) -> None:
         pieces = [piece for sentence in sentences for piece in _pieces(sentence, tags)]
         ids = {tag: i for i, tag in enumerate(tags)}
         tag_ids = [ids[tag] for _, piece_tags in pieces for tag in piece_tags]
-        self._encoded = Encoded([tokens for tokens, _ in pieces], vocabulary, width, tag_ids)
+        self._encoded = Encoded(
+            [tokens for tokens, _ in pieces], vocabulary, width, context, tag_ids
+        )
         self._count = math.ceil(len(pieces) / size)
         self.mean_size = len(pieces) / self._count
         self._even, self._unknown_chance, self._seed = even, unknown_chance, list(seed)

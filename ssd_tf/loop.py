@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import math
+import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -49,18 +50,31 @@ class Loop:
         self._facts: dict[str, Any] = {"steps": 0, "best_step": 0, "dev": None}
 
     def run(
-        self, checkpoint: Checkpoint, log_dir: Path | None, report: OnProgress
+        self,
+        checkpoint: Checkpoint,
+        log_dir: Path | None,
+        report: OnProgress,
+        deadline: float | None = None,
     ) -> dict[str, Any]:
-        """Runs what is left of the schedule. Returns `steps`, `best_step` and its `dev` scores."""
+        """Runs what is left of the schedule, or what fits before the `deadline`.
+
+        Returns `steps`, `best_step` and its `dev` scores.
+        """
+
+        def late() -> bool:
+            return deadline is not None and time.monotonic() > deadline
+
         config, facts = self._config, self._facts
         curves = Curves(log_dir, self._restore(checkpoint.load()))
         recent: list[dict[str, float]] = []
+        stopped = late() and facts["dev"] is not None
         # No later model could be chosen over a perfect one.
-        while facts["steps"] < config.total_steps and self._best_score() < 100:
+        while facts["steps"] < config.total_steps and self._best_score() < 100 and not stopped:
             report(Progress("training", facts["steps"], config.total_steps, self._note()))
             recent.append(self._step(facts["steps"]))
             step = facts["steps"] = facts["steps"] + 1
-            scoring = step % config.eval_steps == 0 or step == config.total_steps
+            stopped = late()
+            scoring = step % config.eval_steps == 0 or step == config.total_steps or stopped
             if step % _TICK == 0 or scoring:
                 curves.add(step, _means(recent))
                 self._update_average(step, len(recent))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+AUTO = "auto"  # Not a method itself, but a search among them.
 NEURAL_KIND = "neural"  # In a model folder.
 SPECIFIC, INVARIANT, SHARED, PRIVATE = "domain_specific", "domain_invariant", "shared", "private"
 

@@ -12,16 +12,11 @@ from seqtag.tagger import SOURCE
 from ssd_tf import layers
 from ssd_tf.batches import Batch
 from ssd_tf.config import NeuralConfig
+from ssd_tf.context import Context
 from ssd_tf.methods import PRIVATE, SHARED, Method
 from ssd_tf.vocabulary import Vocabulary
 
 _L = TypeVar("_L", bound=layers.base.Layer)
-
-
-def batch_spec(width: int) -> Batch:
-    """The signature of a batch, so that a `tf.function` is traced once for all shapes."""
-    shapes = Batch([None, None], [None, None], [None, width], [None], [None], [None, None])
-    return Batch(*(tf.TensorSpec(shape, tf.int32) for shape in shapes))
 
 
 class Network:
@@ -33,9 +28,12 @@ class Network:
         method: Method,
         vocabulary: Vocabulary,
         tag_sets: Mapping[str, Sequence[str]],
+        context: Context,
     ) -> None:
         self.config, self.method, self.vocabulary = config, method, vocabulary
-        self.input_size = config.word_size + config.char_filters
+        self.context = context
+        self.input_size = config.word_size + config.char_filters + context.state_count
+        self.input_size += config.encoder_size if context.encoder else 0
         self.latent_size = 2 * config.units
         self.variables: dict[str, tf.Variable] = {}
 
@@ -46,6 +44,11 @@ class Network:
         reader = layers.CharLSTM if method.hierarchical else layers.CharCNN
         sizes = vocabulary.alphabet_size, config.char_size, config.char_filters
         self.characters = self._add("characters", reader(*sizes), config.char_width)
+
+        if context.encoder:
+            projection = layers.Projection(config.encoder_size)
+            self.projection = self._add("context", projection, None, context.encoder.width)
+            self.variables |= context.encoder.variables
 
         heads = config.heads if method.attention else 0
         self.encoders = {
@@ -72,11 +75,27 @@ class Network:
         self.variables |= build(name, layer, *shape)
         return layer
 
-    def embed(self, batch: Batch, domain: str) -> tf.Tensor:
-        """Each word's vector beside its characters', Eq. 2. [B, T, input_size]"""
+    @property
+    def batch_spec(self) -> Batch:
+        """The signature of a batch, so that a `tf.function` is traced once for all shapes."""
+        shapes = [None, None], [None, None], [None, self.config.char_width], [None], [None]
+        ids = [tf.TensorSpec(shape, tf.int32) for shape in (*shapes, [None, None])]
+        return Batch._make([*ids, self.context.spec()])
+
+    def embed(self, batch: Batch, domain: str, kept: tf.Tensor | None = None) -> tf.Tensor:
+        """Each word's vector beside its characters' (Eq. 2), and any context. [B, T, input_size]
+
+        `kept` is the dropout mask of a pretrained encoder's vectors.
+        """
         words = self.source_words if domain == SOURCE else self.words
         spelled = tf.gather(self.characters(batch.windows, batch.owners), batch.spellings)
-        return tf.concat([words(batch.words), spelled], axis=2)
+        parts = [words(batch.words), spelled]
+        if self.context.state_count:
+            parts.append(batch.extras["states"])
+        if self.context.encoder:
+            vectors = self.context.vectors(batch.extras, tf.shape(batch.words))
+            parts.append(self.projection(vectors, kept))
+        return tf.concat(parts, axis=2)
 
     def encode(self, embedded: tf.Tensor, lengths: tf.Tensor, domain: str) -> dict[str, tf.Tensor]:
         """Each encoder's latent variables by its role. [B, T, latent_size]"""

@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import functools
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import safetensors.numpy
 import tensorflow as tf
 
+from ddn.representation import Representation
 from seqtag import blas, chain
 from seqtag.model_folder import Stored
+from seqtag.progress import OnProgress, ignore
 from seqtag.sentence import Decoded, Sentence, Tokens
 from seqtag.tagger import Tagger
 from ssd_tf.batches import Batch, Encoded
 from ssd_tf.config import NeuralConfig
+from ssd_tf.context import Context, open_encoder
 from ssd_tf.methods import NEURAL_KIND, Method
-from ssd_tf.network import Network, batch_spec
+from ssd_tf.network import Network
 from ssd_tf.vocabulary import Vocabulary
 
 
@@ -32,7 +37,7 @@ class NeuralTagger(Tagger):
         self._predictors = {
             domain: tf.function(
                 functools.partial(self._predict, domain),
-                input_signature=[batch_spec(network.config.char_width)],
+                input_signature=[network.batch_spec],
                 autograph=False,
             )
             for domain in network.crfs
@@ -59,12 +64,21 @@ class NeuralTagger(Tagger):
                 results[row] = chain.decoded(*scores, path, tags, confidence)
         return results
 
+    @contextlib.contextmanager
+    def _caching(self, folder: Path | None, report: OnProgress = ignore) -> Iterator[None]:
+        context = self.network.context
+        before, context.cache, context.report = (context.cache, context.report), folder, report
+        try:
+            yield
+        finally:
+            context.cache, context.report = before
+
     def latents(self, sentences: Sequence[Tokens], domain: str) -> list[dict[str, np.ndarray]]:
         """Each sentence's latent variables by their encoder's role. [tokens, latent_size]"""
         network, encoded = self.network, self._encoded(sentences)
         results: list[dict[str, np.ndarray]] = [{} for _ in sentences]
         for rows in encoded.by_length():
-            batch = Batch(*map(tf.constant, encoded.batch(rows)))
+            batch = tf.nest.map_structure(tf.constant, encoded.batch(rows))
             with blas.one_thread():
                 found = network.encode(network.embed(batch, domain), batch.lengths, domain)
             for role, values in found.items():
@@ -73,7 +87,8 @@ class NeuralTagger(Tagger):
         return results
 
     def _encoded(self, sentences: Sequence[Tokens]) -> Encoded:
-        return Encoded(sentences, self.network.vocabulary, self.network.config.char_width)
+        network = self.network
+        return Encoded(sentences, network.vocabulary, network.config.char_width, network.context)
 
     def _stored(self) -> Stored:
         network, vocabulary = self.network, self.network.vocabulary
@@ -82,6 +97,7 @@ class NeuralTagger(Tagger):
             "tag_sets": self.tag_sets,
             "architecture": dataclasses.asdict(network.method),
             "config": dataclasses.asdict(network.config),
+            "encoder": network.context.description(),
             "summary": self.summary,
         }
         words = {
@@ -95,7 +111,7 @@ class NeuralTagger(Tagger):
             "vocabulary.json": json.dumps(words).encode(),
             "weights.safetensors": safetensors.numpy.save(weights),
         }
-        return Stored(NEURAL_KIND, description, files)
+        return Stored(NEURAL_KIND, description, files | network.context.states.files())
 
     @classmethod
     def from_stored(cls, stored: Stored) -> NeuralTagger:
@@ -103,11 +119,14 @@ class NeuralTagger(Tagger):
         description, words = stored.description, json.loads(stored.files["vocabulary.json"])
         architecture: dict[str, Any] = dict(description["architecture"])
         architecture["encoders"] = tuple(architecture["encoders"])
+        config = NeuralConfig(**description["config"])
+        encoder = open_encoder(config, description.get("encoder"))
         network = Network(
-            NeuralConfig(**description["config"]),
+            config,
             Method(**architecture),
             Vocabulary(words["trained"], words["frozen"], words["characters"]),
             description["tag_sets"],
+            Context(encoder, Representation.from_files(stored.files)),
         )
         weights = safetensors.numpy.load(stored.files["weights.safetensors"])
         network.assign({name: weights[name] for name in network.variables})

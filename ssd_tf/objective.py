@@ -40,7 +40,7 @@ class Objective:
     """
 
     def __init__(self, network: Network, batches: Mapping[str, TrainingBatches]) -> None:
-        self.network = network
+        self.network, self.domains = network, list(batches)
         self._batch_sizes = {domain: each.mean_size for domain, each in batches.items()}
         config, method, latent = network.config, network.method, network.latent_size
         self.model_variables = {n: v for n, v in network.variables.items() if v.trainable}
@@ -96,12 +96,14 @@ class Objective:
     def _losses(
         self, domain: str, batch: Batch, seed: tf.Tensor, disentangle: bool
     ) -> dict[str, tf.Tensor]:
-        method, crf = self.network.method, self.network.crfs[domain]
+        method, crf = self.network.method, self.network.crfs.get(domain)
         embedded, latents = self._encode(domain, batch, seed)
         features = self._dropout(self.network.join(latents), fold(seed, 1))
-        likelihoods = crf.log_likelihood(crf(features), batch.tags, batch.lengths)
-        # Eq. 11. Dividing by the mean size gives a sentence the same weight in any batch.
-        values = {f"loss/tagging_{domain}": -tf.reduce_sum(likelihoods) / self._batch_sizes[domain]}
+        values = {}
+        if crf is not None:
+            likelihood = tf.reduce_sum(crf.log_likelihood(crf(features), batch.tags, batch.lengths))
+            # Eq. 11. Dividing by the mean size gives a sentence the same weight in any batch.
+            values[f"loss/tagging_{domain}"] = -likelihood / self._batch_sizes[domain]
         if method.domain or method.adversary:
             judged = latents[SPECIFIC] if method.domain else _reverse_gradient(latents[SHARED])
             odds = self.domain_predictor(judged, batch.lengths) * (-1 if domain == SOURCE else 1)
@@ -154,7 +156,11 @@ class Objective:
     def _encode(
         self, domain: str, batch: Batch, seed: tf.Tensor
     ) -> tuple[tf.Tensor, dict[str, tf.Tensor]]:
-        embedded = self.network.embed(batch, domain)
+        kept, encoder = None, self.network.context.encoder
+        if encoder:
+            shape = tf.concat([tf.shape(batch.words), [encoder.width]], axis=0)
+            kept = _dropout_mask(shape, self.network.config.encoder_dropout, fold(seed, 3))
+        embedded = self.network.embed(batch, domain, kept)
         dropped = self._dropout(embedded, fold(seed, 0))
         return embedded, self.network.encode(dropped, batch.lengths, domain)
 
@@ -171,16 +177,15 @@ class Objective:
 
     def _dropout(self, inputs: tf.Tensor, seed: tf.Tensor) -> tf.Tensor:
         rate = self.network.config.dropout
-        if not rate:
-            return inputs
-        # Drawing the mask is most of the cost, so each random word decides four units.
-        words = tf.random.stateless_uniform(
-            [(tf.size(inputs) + 3) // 4], seed, None, None, tf.int32, alg="philox"
-        )
-        draws = tf.reshape(tf.bitcast(words, tf.uint8), [-1])[: tf.size(inputs)]
-        dropped = min(round(256 * rate), 255)
-        keep = tf.cast(tf.reshape(draws, tf.shape(inputs)) >= dropped, inputs.dtype)
-        return inputs * (keep * (256 / (256 - dropped)))
+        return inputs * _dropout_mask(tf.shape(inputs), rate, seed) if rate else inputs
+
+
+def _dropout_mask(shape: tf.Tensor, rate: float, seed: tf.Tensor) -> tf.Tensor:
+    # Drawing the mask is most of the cost, so each random word decides four units.
+    size, dropped = tf.reduce_prod(shape), min(round(256 * rate), 255)
+    words = tf.random.stateless_uniform([(size + 3) // 4], seed, None, None, tf.int32, alg="philox")
+    draws = tf.reshape(tf.bitcast(words, tf.uint8), [-1])[:size]
+    return tf.cast(tf.reshape(draws, shape) >= dropped, tf.float32) * (256 / (256 - dropped))
 
 
 def fold(seed: tf.Tensor, number: tf.Tensor | int) -> tf.Tensor:

@@ -15,7 +15,6 @@ import tensorflow as tf
 
 from ssd_tf import mine
 from ssd_tf.batches import Batch
-from ssd_tf.network import batch_spec
 from ssd_tf.objective import Objective, Sample, choose, fold
 from ssd_tf.optimizer import LazyAdam
 
@@ -32,11 +31,12 @@ class Steps:
     def __init__(self, objective: Objective) -> None:
         self._objective = objective
         self._config = config = objective.network.config
-        domains = list(objective.network.crfs)
+        domains = objective.domains
         inherited = ("words/", "characters/", "encoder/")
         slow = dict.fromkeys(
             inherited if objective.network.method.adapters else (), config.source_rate
         )
+        slow["pretrained/"] = config.finetune_rate / config.learning_rate
         self._model_optimizer = LazyAdam(objective.model_variables, config.clip_norm, slow)
         self._critic_optimizer = LazyAdam(objective.critic_variables, config.clip_norm)
         self._log_averages = {
@@ -47,7 +47,7 @@ class Steps:
         self.state = objective.model_variables | objective.critic_variables | self._log_averages
         self.state |= self._model_optimizer.state | self._critic_optimizer.state
 
-        batch, network = batch_spec(config.char_width), objective.network
+        batch, network = objective.network.batch_spec, objective.network
         widths = network.latent_size, network.latent_size, network.input_size
         sample = Sample(*(tf.TensorSpec([None, width]) for width in widths))
         compiled = functools.partial(tf.function, autograph=False)

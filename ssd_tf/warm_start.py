@@ -35,8 +35,10 @@ def word_vectors(network: Network) -> dict[str, np.ndarray]:
 
 def copy_weights(old: Network, new: Network, crfs: bool = True) -> None:
     """Copies all but the word vectors: the encoders, known characters, and perhaps the CRFs."""
-    before = {name: v.numpy() for name, v in old.variables.items() if v.trainable}
-    after = {name: v.numpy() for name, v in new.variables.items() if v.trainable}
+    before, after = (
+        {name: v.numpy() for name, v in each.variables.items() if not name.endswith("/frozen")}
+        for each in (old, new)
+    )
     resized = ("words/", "source_words/", "characters/embedding", "crf/")
     after |= {n: before[n] for n in after if n in before and not n.startswith(resized)}
     after["words/trained"][UNKNOWN] = before["words/trained"][UNKNOWN]

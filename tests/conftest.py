@@ -25,6 +25,7 @@ def isolated(monkeypatch, tmp_path):
     monkeypatch.setenv("SSD_TF_MIRROR", "http://127.0.0.1:9")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    monkeypatch.setattr("platformdirs.user_cache_dir", lambda name: str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
     for name in ("experiments", "ssd_tf", "ddn", "seqtag"):  # A command changes these.
         monkeypatch.setattr(logging.getLogger(name), "handlers", [])

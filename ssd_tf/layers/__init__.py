@@ -14,6 +14,7 @@ from ssd_tf.layers.domain_predictor import DomainPredictor
 from ssd_tf.layers.encoder import Encoder
 from ssd_tf.layers.language_model import LanguageModel
 from ssd_tf.layers.pairwise_crf import PairwiseCRF
+from ssd_tf.layers.projection import Projection
 from ssd_tf.layers.self_attention import SelfAttention
 from ssd_tf.layers.word_embedding import WordEmbedding
 
@@ -28,6 +29,7 @@ __all__ = [
     "Encoder",
     "LanguageModel",
     "PairwiseCRF",
+    "Projection",
     "SelfAttention",
     "WordEmbedding",
 ]

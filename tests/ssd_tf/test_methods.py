@@ -21,7 +21,8 @@ def types(tagged):
 
 @pytest.fixture(scope="module", params=METHODS)
 def tagger(request, corpora):
-    return ssd_tf.train(**corpora, unlabelled=corpora["dev"], method=request.param, preset="smoke")
+    text = None if request.param in NEURAL_METHODS else corpora["dev"]
+    return ssd_tf.train(**corpora, unlabelled=text, method=request.param, preset="smoke")
 
 
 def test_it_learns_the_targets_labels_and_finds_unseen_names(tagger):

@@ -9,6 +9,7 @@ from seqtag.sentence import tags_of
 from ssd_tf import mine
 from ssd_tf.batches import TrainingBatches
 from ssd_tf.config import NeuralConfig
+from ssd_tf.context import Context
 from ssd_tf.methods import NEURAL_METHODS
 from ssd_tf.network import Network
 from ssd_tf.objective import Objective
@@ -26,7 +27,15 @@ CORPORA = {
 def batches_of(corpus, vocabulary, size=8, even=False):
     tags, never = schemes.tag_set(tags_of(corpus)), np.zeros(vocabulary.trained_size)
     return TrainingBatches(
-        corpus, vocabulary, tags, width=3, size=size, even=even, unknown_chance=never, seed=[0]
+        corpus,
+        vocabulary,
+        tags,
+        width=3,
+        size=size,
+        even=even,
+        unknown_chance=never,
+        seed=[0],
+        context=Context(),
     )
 
 
@@ -36,7 +45,9 @@ def setup(method="ssd", **settings):
     corpora = CORPORA if method.source else {"target": CORPORA["target"]}
     vocabulary = Vocabulary.of([s for corpus in corpora.values() for s in corpus], ["frozen"])
     tag_sets = {domain: schemes.tag_set(tags_of(corpus)) for domain, corpus in corpora.items()}
-    network = Network(NeuralConfig.from_preset("smoke", **settings), method, vocabulary, tag_sets)
+    network = Network(
+        NeuralConfig.from_preset("smoke", **settings), method, vocabulary, tag_sets, Context()
+    )
     batches = {domain: batches_of(corpus, vocabulary) for domain, corpus in corpora.items()}
     return Objective(network, batches), {domain: each[0] for domain, each in batches.items()}
 

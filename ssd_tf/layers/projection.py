@@ -1,0 +1,36 @@
+"""A pretrained encoder's vectors, made fit to sit beside Eq. 2's."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import tensorflow as tf
+
+from ssd_tf.layers.base import Layer, Shape, dense, per_token
+from ssd_tf.stack import variable
+
+
+class Projection(Layer):
+    """Standardises each unit by a fixed mean and scale, then projects.
+
+    Args:
+        size: The width of the output.
+    """
+
+    def __init__(self, size: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.size = size
+
+    def build(self, input_shape: Shape) -> None:
+        shape = (input_shape[-1],)
+        self.mean = self.add_weight(name="mean", shape=shape, initializer="zeros", trainable=False)
+        self.scale = self.add_weight(name="scale", shape=shape, initializer="ones", trainable=False)
+        self.linear = dense(input_shape[-1], self.size)
+        self.built = True
+
+    def call(self, vectors: tf.Tensor, kept: tf.Tensor | None = None) -> tf.Tensor:
+        """[B, T, features] to [B, T, size]. `kept` is a dropout mask of the inputs."""
+        standard = (vectors - variable(self.mean)) * variable(self.scale)
+        # At unit variance, one step of Adam would move each output by a large share of its size.
+        standard *= 0.3 if kept is None else 0.3 * kept
+        return per_token(self.linear, standard)

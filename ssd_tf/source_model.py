@@ -1,0 +1,48 @@
+"""The model of the source that `init_tuning` and `layer_adaptation` start from."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import time
+from pathlib import Path
+
+from seqtag import atomic, splits
+from seqtag.checkpoint import fingerprint
+from seqtag.job import Job
+from seqtag.textfile import PathLike
+from ssd_tf.config import NeuralConfig
+from ssd_tf.context import Context
+from ssd_tf.preparation import identity
+from ssd_tf.stack import KERAS_3
+
+_SOURCE_DEV_SENTENCES = 1500
+
+
+def job_for(job: Job, checkpoint: Path | None) -> Job:
+    """`in_domain` on the source. It gets half of any time that there is, and only at the start."""
+    rest, held_out = splits.hold_out(job.source)
+    deadline = job.deadline and (time.monotonic() + job.deadline) / 2
+    return Job(
+        method="in_domain",
+        target=rest,
+        dev=held_out[:_SOURCE_DEV_SENTENCES],
+        seed=job.seed,
+        checkpoint=checkpoint,
+        log_dir=job.log_dir and job.log_dir / "source",
+        progress=lambda now: job.progress(now._replace(task=f"source {now.task}")),
+        cache=job.cache,
+        deadline=0.0 if deadline and job.checkpoint and job.checkpoint.exists() else deadline,
+    )
+
+
+def checkpoint_for(
+    job: Job, config: NeuralConfig, embeddings: PathLike | None, context: Context
+) -> contextlib.AbstractContextManager[Path | None]:
+    """Where the source's model trains. In the cache, any later run resumes it at its end."""
+    if job.cache is None or job.deadline is not None:
+        return contextlib.nullcontext(job.checkpoint and job.checkpoint.with_suffix(".source"))
+    file = embeddings and [os.path.abspath(embeddings), os.path.getmtime(embeddings)]
+    content = ([sentence.tokens, sentence.tags] for sentence in job.source)
+    key = fingerprint([job.seed, *identity("in_domain", config, context), file, KERAS_3, *content])
+    return atomic.alone(job.cache / f"source-{key[:12]}.safetensors")

@@ -1,0 +1,107 @@
+import csv
+import json
+from pathlib import Path
+
+import pytest
+from scipy.stats import ttest_ind
+
+import seqtag
+from experiments.reporting.sheets import Sheet
+from seqtag import Sentence, significance
+from seqtag.outcomes import Outcomes
+
+GOLD = [["B-person", "O", "B-movie"]] * 20
+
+
+def predictions(people, films):
+    return [
+        ["B-person" if i < people else "O", "O", "B-movie" if i < films else "B-other"]
+        for i in range(20)
+    ]
+
+
+def run(method, seed, people, films, source="ON", **changes):
+    predicted = predictions(people, films)
+    result = {
+        **dict(format_version=1, command="cross_domain", method=method, source=source, target="R1"),
+        **dict(seed=seed, preset="cpu", overrides={}, synthetic=False, target_fraction=1.0),
+        **dict(config={"units": 100}, finished="2026-01-02T00:00:00Z"),
+        "test": seqtag.score([Sentence(list("abc"), tags) for tags in GOLD], predicted),
+        "test_outcomes": Outcomes.of(GOLD, predicted).to_json(),
+    }
+    folder = Path("runs", str(len(list(Path("runs").glob("*")))))
+    folder.mkdir(parents=True)
+    (folder / "result.json").write_text(json.dumps(result | changes))
+    return result["test"]["f1"]
+
+
+def row(table, direction="ON→R1", recipe="cpu"):
+    rows = csv.DictReader(Path("runs/report", recipe, f"{table}.csv").read_text().splitlines())
+    return next(each for each in rows if each["direction"] == direction)
+
+
+def test_a_row_has_the_mean_the_spread_the_paper_and_the_tests_against_the_best_baseline(cli):
+    ssd = [run("ssd", 0, 18, 9), run("ssd", 1, 16, 10)]
+    multi = [run("multi", 0, 12, 8), run("multi", 1, 14, 8)]
+    alone = run("in_domain", 0, 5, 5, source="GUM")
+    assert f"{sum(ssd) / 2:.2f} ± " in cli("report").out
+    found = row("ssd_table5")
+    assert float(found["ssd sd"]) == pytest.approx(abs(ssd[0] - ssd[1]) / 2**0.5)
+    assert (found["ssd seeds"], found["ssd paper"], found["best baseline"]) == (
+        "2",
+        "69.1",
+        "multi",
+    )
+    assert float(found["in_domain mean"]) == alone
+    assert float(found["p, seeds"]) == pytest.approx(ttest_ind(ssd, multi, equal_var=False).pvalue)
+    assert row("ssd_table5", "average")["ssd seeds"] == "0"
+
+
+def test_the_paired_test_needs_no_text_and_is_the_same_as_with_it(cli):
+    run("ssd", 0, 18, 9), run("multi", 0, 14, 8)
+    cli("report")
+    p = significance.randomisation_test(GOLD, predictions(18, 9), predictions(14, 8))
+    assert float(row("ssd_table5")["p, sentences"]) == p
+
+
+def test_table_7s_parts_add_up_and_follow_the_users_types(cli, write):
+    total = run("ssd", 0, 15, 5)
+    mine = write('{"film": {"ON": ["WORK_OF_ART"], "R1": ["movie"]}}', "types.json")
+    for flags, share in (([], 0.75), ([f"--types={mine}"], 0.25)):
+        cli("report", *flags)
+        parts = [float(row("ssd_table7")[f"ssd, {kind} mean"]) for kind in ("common", "other")]
+        assert parts == pytest.approx([share * total, (1 - share) * total])
+    broken = write('{"film": 3}')
+    assert "film must look like" in cli("report", f"--types={broken}", status=1).err
+
+
+def test_no_cell_mixes_recipes_or_old_settings(cli):
+    wanted = run("ssd", 0, 18, 9)
+    other = run("ssd", 1, 2, 2, overrides={"dropout": 0.9})
+    run("ssd", 2, 1, 1, config={"units": 50}, finished="2026-01-01T00:00:00Z")
+    run("ssd", 3, 1, 1, target_fraction=0.2)
+    assert "older settings" in cli("report").err
+    assert float(row("ssd_table5")["ssd mean"]) == wanted
+    assert float(row("ssd_table5", recipe="cpu-dropout=0.9")["ssd mean"]) == other
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('{\n"method', "result.json, line 2"),
+        ('{"format_version": 1}', "has no 'command'"),
+        ("[]", "not ours"),
+        ('{"format_version": 99}', "newer release"),
+    ],
+)
+def test_a_broken_result_is_one_message(cli, write, content, message):
+    assert "no results" in cli("report", status=1).err
+    write(content, "runs/a/result.json")
+    assert message in cli("report", status=1).err
+
+
+def test_a_users_text_stays_text():
+    sheet = Sheet("t", ["name"], [["=1+1 | <b>\\input{x}_ 50%\n"]])
+    assert r"| =1+1 \| \<b\>\\input{x}\_ 50% |" in sheet.markdown()
+    assert r"$<$b$>$\textbackslash{}input\{x\}\_ 50\%" in sheet.latex()
+    assert not sheet.csv().splitlines()[1].lstrip('"').startswith("=")

@@ -17,7 +17,7 @@ ARCHITECTURE = (
 _ENCODER = ("encoder",)
 # What an encoder changes in the `cpu` preset.
 WITH_ENCODER: dict[str, Any] = dict(
-    source_sentences=2000, pretrain_steps=200, rounds=26, eval_steps=100
+    dropout=0.5, word_dropout=0.3, source_sentences=1500, rounds=26, eval_steps=100
 )
 
 
@@ -78,14 +78,12 @@ class NeuralConfig(Settings):
     encoder_size: int = setting(
         200, "Width that its vectors are projected to.", least=1, only=_ENCODER
     )
-    encoder_dropout: float = setting(0.2, "Dropout on its vectors.", below=1, only=_ENCODER)
+    encoder_dropout: float = setting(0.4, "Dropout on its vectors.", below=1, only=_ENCODER)
     finetune_layers: int = setting(0, "Its top blocks to train; 0 keeps it frozen.", only=_ENCODER)
     finetune_rate: float = setting(3e-5, "Their step size.", least=1e-12, only=_ENCODER)
     source_sentences: int = setting(
         0, "Keep this many source sentences, those nearest the target; 0 is all.", only=()
     )
-    states: bool = setting(True, "With unlabelled text, read a DDN's states.", only=("unlabelled",))
-    label_free: bool = setting(True, "x", only=("unlabelled",))
 
     pretrain_steps: int = setting(200, "K_p: steps before the first round.")
     rounds: int = setting(56, "K_i: rounds of critic steps, then model steps.", least=1)

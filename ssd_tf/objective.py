@@ -40,7 +40,7 @@ class Objective:
     """
 
     def __init__(self, network: Network, batches: Mapping[str, TrainingBatches]) -> None:
-        self.network, self.domains = network, list(batches)
+        self.network = network
         self._batch_sizes = {domain: each.mean_size for domain, each in batches.items()}
         config, method, latent = network.config, network.method, network.latent_size
         self.model_variables = {n: v for n, v in network.variables.items() if v.trainable}
@@ -96,14 +96,12 @@ class Objective:
     def _losses(
         self, domain: str, batch: Batch, seed: tf.Tensor, disentangle: bool
     ) -> dict[str, tf.Tensor]:
-        method, crf = self.network.method, self.network.crfs.get(domain)
+        method, crf = self.network.method, self.network.crfs[domain]
         embedded, latents = self._encode(domain, batch, seed)
         features = self._dropout(self.network.join(latents), fold(seed, 1))
-        values = {}
-        if crf is not None:
-            likelihood = tf.reduce_sum(crf.log_likelihood(crf(features), batch.tags, batch.lengths))
-            # Eq. 11. Dividing by the mean size gives a sentence the same weight in any batch.
-            values[f"loss/tagging_{domain}"] = -likelihood / self._batch_sizes[domain]
+        likelihoods = crf.log_likelihood(crf(features), batch.tags, batch.lengths)
+        # Eq. 11. Dividing by the mean size gives a sentence the same weight in any batch.
+        values = {f"loss/tagging_{domain}": -tf.reduce_sum(likelihoods) / self._batch_sizes[domain]}
         if method.domain or method.adversary:
             judged = latents[SPECIFIC] if method.domain else _reverse_gradient(latents[SHARED])
             odds = self.domain_predictor(judged, batch.lengths) * (-1 if domain == SOURCE else 1)

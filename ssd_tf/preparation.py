@@ -19,7 +19,7 @@ from ssd_tf.context import Context, open_encoder
 def context_for(job: Job, config: NeuralConfig, encoder: str | None) -> Context:
     """Opens the `encoder`, and learns the states of the job's unlabelled text."""
     opened = open_encoder(config, encoder)
-    if not (job.unlabelled and config.states):
+    if not job.unlabelled:
         return Context(opened)
     from ddn import learners
 

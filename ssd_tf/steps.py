@@ -31,7 +31,7 @@ class Steps:
     def __init__(self, objective: Objective) -> None:
         self._objective = objective
         self._config = config = objective.network.config
-        domains = objective.domains
+        domains = list(objective.network.crfs)
         inherited = ("words/", "characters/", "encoder/")
         slow = dict.fromkeys(
             inherited if objective.network.method.adapters else (), config.source_rate

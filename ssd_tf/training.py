@@ -92,9 +92,6 @@ def _fit(
     network = Network(config, method, vocabulary, tag_sets, context)
     warm_start.load_vectors(network, vectors)
     tagger = NeuralTagger(job.method, network, known_words(sentences))
-    if job.unlabelled and method.domain and config.label_free:
-        corpora["unlabelled"] = [Sentence(s.tokens, ["O"] * len(s)) for s in job.unlabelled]
-        tag_sets["unlabelled"] = ["O"]
     with tagger._caching(job.feature_cache, job.progress):
         # mtcl has a word table for each language, so a word's own language decides its rarity.
         batches = {
@@ -140,7 +137,7 @@ def _unknown_chance(
     resemble the unseen words of new text.
     """
     config, vocabulary = network.config, network.vocabulary
-    chance = np.full(len(vocabulary.word_ids) + 1, config.word_dropout)
+    chance = np.full(vocabulary.trained_size, config.word_dropout)
     for word, count in word_counts(sentences).items():
         if word not in pretrained:
             rare = config.rare_dropout / (config.rare_dropout + count)

@@ -108,6 +108,18 @@ def test_words_outside_training_keep_their_vectors_and_poor_coverage_warns(corpo
     assert 0 < tagger.summary["embeddings"]["coverage"] < 5
 
 
+def test_a_network_reads_the_states_of_unlabelled_text_and_keeps_them(tmp_path):
+    def pos(split, size):
+        return [Sentence(s.tokens, s.columns["pos"]) for s in demo.syntax("target", split, size)]
+
+    job = {"target": pos("train", 10), "dev": pos("dev", 100), "preset": "smoke"}
+    plain = ssd_tf.train(**job)
+    ssd_tf.train(**job, unlabelled=pos("train", 1000)).save(tmp_path / "model")
+    informed = ssd_tf.load(tmp_path / "model")
+    assert informed.evaluate(job["dev"]) == informed.summary["dev"]
+    assert informed.summary["dev"]["accuracy"] > plain.summary["dev"]["accuracy"]
+
+
 @pytest.mark.parametrize("method", ["in_domain", "crf"])
 def test_token_level_tasks_train_too(method, caplog):
     caplog.set_level(logging.INFO)

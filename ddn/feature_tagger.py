@@ -106,7 +106,9 @@ class FeatureTagger(Tagger):
             crf = LinearCRF(
                 stored.files[f"{name}.crfsuite"], description["tags"], words["features"]
             )
-            extractor = Extractor(FeatureConfig(**description["config"]), representation, guides)
+            extractor = Extractor(
+                FeatureConfig.from_stored(description["config"]), representation, guides
+            )
             return cls(description["method"], extractor, crf, words["known"])
 
         tagger = build("tagger", stored.description)

@@ -103,8 +103,10 @@ def viterbi(
 
 @numba.njit(inline="always", fastmath=True)
 def _argmax(values: np.ndarray) -> int:
-    found, peak = 0, values[0]
-    for i in range(1, len(values)):
-        if values[i] > peak:
-            found, peak = i, values[i]
-    return found
+    """In two passes, both of which vectorise."""
+    peak, found = values[0], np.int32(len(values) - 1)
+    for i in range(len(values)):
+        peak = max(peak, values[i])
+    for i in range(len(values)):
+        found = min(found, np.int32(i) if values[i] == peak else np.int32(len(values) - 1))
+    return int(found)

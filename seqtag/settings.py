@@ -62,6 +62,15 @@ class Settings:
         }
 
     @classmethod
+    def from_stored(cls: type[_S], stored: Mapping[str, Any]) -> _S:
+        """The settings that a saved model records."""
+        for name in stored.keys() - cls.names():
+            raise UserError(
+                f"The model has the setting {name}, of a newer release. Upgrade ssd-tf."
+            )
+        return cls(**stored)
+
+    @classmethod
     def from_preset(cls: type[_S], preset: str = DEFAULT_PRESET, **overrides: Any) -> _S:
         """A preset, with single settings changed."""
         if preset not in PRESETS:

@@ -119,7 +119,7 @@ class NeuralTagger(Tagger):
         description, words = stored.description, json.loads(stored.files["vocabulary.json"])
         architecture: dict[str, Any] = dict(description["architecture"])
         architecture["encoders"] = tuple(architecture["encoders"])
-        config = NeuralConfig(**description["config"])
+        config = NeuralConfig.from_stored(description["config"])
         encoder = open_encoder(config, description.get("encoder"))
         network = Network(
             config,

@@ -9,18 +9,28 @@ import pytest
 import ddn
 import seqtag
 import ssd_tf
-from seqtag import demo
+from seqtag import demo, model_folder
 
 STORED = Path(__file__).parent / "stored" / "v1"
 
 
-@pytest.mark.parametrize("name", ["ssd-paper-stack", "ssd-current-stack", "ddn-chunker"])
-def test_a_stored_model_tags_as_it_did(name):
+@pytest.mark.parametrize("name", sorted(file.parent.name for file in STORED.glob("*/model.json")))
+def test_a_stored_model_tags_as_it_did(name, monkeypatch):
+    monkeypatch.setenv("SSD_TF_ENCODER", str(STORED.parent / "encoders" / "bert"))
     tagger = ssd_tf.load(STORED / name)
     for text, tags, confidences in json.loads((STORED / f"{name}.json").read_text()):
         [sentence] = tagger.annotate([text.split()])
         assert sentence.tags == tags.split()
         assert [e.confidence for e in sentence.entities] == pytest.approx(confidences, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["ssd-paper-stack", "ddn-chunker"])
+def test_a_model_with_a_setting_of_a_later_release_is_one_message(name):
+    stored = model_folder.read(STORED / name)
+    stored.description["config"]["invented_later"] = 1
+    model_folder.write("model", stored)
+    with pytest.raises(seqtag.UserError, match=r"invented_later.*Upgrade"):
+        ssd_tf.load("model")
 
 
 def test_a_stored_checkpoint_resumes():
@@ -34,6 +44,14 @@ def test_a_stored_checkpoint_resumes():
     )
     assert seen[0].done == 20
     assert tagger.summary["dev"]["f1"] == pytest.approx(unbroken["f1"])
+
+
+def test_stored_results_make_a_report(cli):
+    shutil.copytree(STORED / "results", "runs")
+    accuracy = json.loads(Path("runs/hmm/result.json").read_text())["test"]["accuracy"]
+    report = cli("report").out
+    assert f"| hmm | {accuracy:.2f} (1) |" in report
+    assert "| hmm against crf | not run" not in report
 
 
 def test_released_names_are_still_there():

@@ -8,6 +8,8 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+import threadpoolctl
+
 from benchmarks.comparisons import Comparisons
 from experiments import console, runs
 from flags import folders
@@ -30,6 +32,8 @@ def main(argv: Sequence[str]) -> None:
     folders.define_data_dir(command)
     values = command.parse(argv)
     console.import_tensorflow()
+    blas = {each.get("architecture", "") for each in threadpoolctl.threadpool_info()} - {""}
+    print(f"OpenBLAS kernels: {', '.join(sorted(blas))}\n")
     with tempfile.TemporaryDirectory() as scratch:
         python = os.path.abspath(values.peers_python)
         comparisons = Comparisons(data_folder(values.data_dir), python, Path(scratch))

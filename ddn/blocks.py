@@ -43,6 +43,6 @@ def by_sentence(
     """Each block's `values` [T, B, ...] as one array for each of `count` sentences."""
     result = [empty] * count
     for block, array in zip(blocks, values, strict=True):
-        for column, row in enumerate(block.rows.tolist()):
-            result[row] = array[:, column]
+        for row, own in zip(block.rows.tolist(), array.swapaxes(0, 1), strict=True):
+            result[row] = own
     return result

@@ -20,7 +20,7 @@ from ddn.label_layer import LabelLayer
 from ddn.lexicon import Lexicon
 from seqtag.errors import UserError
 from seqtag.sentence import Sentence, Tokens
-from seqtag.tagger import as_sentence
+from seqtag.tagger import as_tokens
 
 Sentences = Iterable[Sentence | Tokens]
 _Self = TypeVar("_Self", bound="HMM")
@@ -259,4 +259,4 @@ class HMM(BaseEstimator):
 
 
 def _tokens(sentences: Sentences) -> list[Tokens]:
-    return [as_sentence(sentence).tokens for sentence in sentences]
+    return list(map(as_tokens, sentences))

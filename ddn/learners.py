@@ -6,7 +6,6 @@ import dataclasses
 from collections.abc import Sequence
 
 import numpy as np
-from joblib import cpu_count
 
 from ddn import projection
 from ddn.config import FeatureConfig
@@ -15,6 +14,7 @@ from ddn.feature_tagger import POS, as_pos, has_pos
 from ddn.hmm import HMM
 from ddn.network import DDN
 from ddn.representation import Representation, numbered
+from seqtag import blas
 from seqtag.checkpoint import Stages
 from seqtag.curves import Curves
 from seqtag.job import Job
@@ -22,7 +22,6 @@ from seqtag.progress import Progress
 from seqtag.sentence import Sentence, tags_of
 
 _STATE_MODELS = {"hmm": HMM, "ddn": DDN, "sem_crf": HMM, "plain_sem": ContrastiveChain}
-_MOST_THREADS = 8  # Each keeps its own table of expected counts.
 
 
 def learn(job: Job, config: FeatureConfig, stages: Stages) -> Representation:
@@ -42,7 +41,7 @@ def _states(job: Job, config: FeatureConfig, stages: Stages, index: int) -> HMM:
     """A state model, learned from all the text and the first corpus's labels."""
     model = _STATE_MODELS[job.method](
         random_state=np.random.RandomState([job.seed, index]) if index else job.seed,
-        n_jobs=job.jobs or min(cpu_count(), _MOST_THREADS),
+        n_jobs=job.jobs or blas.useful_threads(),
         scheduler=job.scheduler,
     )
     contrastive = isinstance(model, ContrastiveChain)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -17,7 +18,7 @@ _DIGIT = re.compile(r"\d")
 
 def word_class(token: str) -> str:
     """What can be said of a rare word from its spelling alone."""
-    if not any(letter.isalpha() for letter in token):
+    if not any(map(str.isalpha, token)):
         return "<rare number>" if _DIGIT.search(token) else "<rare symbol>"
     if _DIGIT.search(token) and not token[-3:].isalpha():
         return "<rare code>"
@@ -55,8 +56,9 @@ class Lexicon:
 
     def encode(self, sentences: Sequence[Tokens]) -> list[list[int]]:
         """Each sentence's word ids."""
-        ids = {}
-        for token in set(chain.from_iterable(sentences)):
-            known = self._ids.get(DIGITS if token.isdecimal() else token)
-            ids[token] = self._ids.get(word_class(token), 0) if known is None else known
-        return [list(map(ids.__getitem__, sentence)) for sentence in sentences]
+        lookup = functools.cache(self._id)
+        return [list(map(lookup, sentence)) for sentence in sentences]
+
+    def _id(self, token: str) -> int:
+        known = self._ids.get(DIGITS if token.isdecimal() else token)
+        return self._ids.get(word_class(token), 0) if known is None else known

@@ -36,3 +36,11 @@ def one_thread() -> Iterator[None]:
             _holders -= 1
             if not _holders:
                 _restore.close()
+
+
+@functools.cache
+def useful_threads() -> int:
+    """One for each core that this process may use, up to eight: each holds working memory."""
+    from joblib import cpu_count
+
+    return int(min(cpu_count(), 8))

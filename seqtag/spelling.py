@@ -28,6 +28,8 @@ _ORDINARY = {group[1]: group[0] for group in _ALIKE[:6]} | {"``": '"', "''": '"'
 def respell(tokens: Sequence[str], known: Container[str]) -> list[str]:
     """`tokens`, each unknown one replaced by a `known` spelling of it if there is one."""
     result, quoted = list(tokens), False
+    if _OTHERS.keys().isdisjoint(tokens) and '"' not in tokens and "’" not in "".join(tokens):
+        return result
     for i, token in enumerate(tokens):
         if token in known:
             continue

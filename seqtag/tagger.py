@@ -5,6 +5,7 @@ from __future__ import annotations
 import abc
 import contextlib
 import dataclasses
+import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -117,14 +118,19 @@ class Tagger(abc.ABC):
 
 def as_sentence(item: Sentence | Tokens) -> Sentence:
     """A sentence from a list of tokens."""
+    return item if isinstance(item, Sentence) else Sentence(list(as_tokens(item)))
+
+
+def as_tokens(item: Sentence | Tokens) -> Tokens:
+    """The tokens of a sentence, or a list of them once it is checked."""
     if isinstance(item, Sentence):
-        return item
-    if isinstance(item, str) or not all(isinstance(token, str) for token in item):
+        return item.tokens
+    if isinstance(item, str) or not all(map(isinstance, item, itertools.repeat(str))):
         raise UserError(
             f"A sentence must be a list of tokens, not {excerpt(str(item))}. "
             "seqtag.tokenise splits raw text."
         )
-    return Sentence(list(item))
+    return item if isinstance(item, list) else list(item)
 
 
 def _chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,15 +41,15 @@ class Encoded:
         tag_ids: Sequence[int] = (),
     ) -> None:
         self._extras = context.extras(sentences)
-        forms: dict[str, int] = {}
-        self._forms = np.array([forms.setdefault(t, len(forms)) for s in sentences for t in s])
+        forms = dict(zip(dict.fromkeys(chain(*sentences)), count()))
+        self._forms = np.fromiter(map(forms.__getitem__, chain(*sentences)), int)
         self._tags = np.array(tag_ids) if len(tag_ids) else np.zeros_like(self._forms)
         self.lengths = np.array([len(sentence) for sentence in sentences])
         self._starts = np.cumsum(self.lengths) - self.lengths
         self._words = np.array([vocabulary.word_ids.get(word_key(f), UNKNOWN) for f in forms])
         spelled = [vocabulary.spell(form, width) for form in forms]
         sizes = np.array([len(ids) for ids in spelled])
-        letters = np.array([i for ids in spelled for i in ids])
+        letters = np.fromiter(chain(*spelled), int)
         self._windows = np.lib.stride_tricks.sliding_window_view(letters, width)
         self._first_window, self._window_count = np.cumsum(sizes) - sizes, sizes - width + 1
 
@@ -124,10 +125,10 @@ class TrainingBatches:
         batch.words[draws < self._unknown_chance[batch.words]] = UNKNOWN
         return batch
 
-    def word_ranks(self, count: int) -> np.ndarray:
-        """For each word id, its rank by frequency from 1, or 0 if it is not in the top `count`."""
+    def word_ranks(self, size: int) -> np.ndarray:
+        """For each word id, its rank by frequency from 1, or 0 if it is not in the top `size`."""
         counts = np.bincount(self._encoded.words, minlength=len(self._unknown_chance))
-        top = np.argsort(-counts, kind="stable")[: min(count, np.count_nonzero(counts))]
+        top = np.argsort(-counts, kind="stable")[: min(size, np.count_nonzero(counts))]
         ranks = np.zeros(len(counts), np.int32)
         ranks[top] = np.arange(1, len(top) + 1)
         return ranks

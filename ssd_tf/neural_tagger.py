@@ -7,6 +7,7 @@ import dataclasses
 import functools
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -52,9 +53,10 @@ class NeuralTagger(Tagger):
         tags = self.tag_sets[domain]
         encoded = self._encoded([piece.tokens for piece in pieces])
         results = [Decoded([])] * len(pieces)
-        for rows in encoded.by_length():
-            with blas.one_thread():
-                outputs = self._predictors[domain](encoded.batch(rows))
+        groups, predict = list(encoded.by_length()), self._predictors[domain]
+        with blas.one_thread(), ThreadPoolExecutor(blas.useful_threads()) as pool:
+            found = list(pool.map(predict, map(encoded.batch, groups)))
+        for rows, outputs in zip(groups, found, strict=True):
             emissions, transitions, *paths = (output.numpy() for output in outputs)
             for i, row in enumerate(rows.tolist()):
                 length = len(pieces[row])

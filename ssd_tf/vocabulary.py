@@ -6,6 +6,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -23,7 +24,7 @@ _POOR_COVERAGE = 0.2
 
 def word_key(token: str) -> str:
     """The form that a word is looked up by. Case and digits are left to the character CNN."""
-    return _DIGIT.sub("0", token.lower())
+    return token.lower() if token.isalpha() else _DIGIT.sub("0", token.lower())
 
 
 class Vocabulary:
@@ -63,7 +64,7 @@ class Vocabulary:
         """Character ids, with edges enough for a window of `width` to centre on each."""
         if len(token) > _LONGEST:
             token = token[: _LONGEST // 2] + token[-_LONGEST // 2 :]
-        ids = [self.character_ids.get(letter, UNKNOWN) for letter in token] or [UNKNOWN]
+        ids = list(map(self.character_ids.get, token, repeat(UNKNOWN))) or [UNKNOWN]
         return [_EDGE] * (width // 2) + ids + [_EDGE] * ((width - 1) // 2)
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import tensorflow as tf
-from joblib import cpu_count
 
+from seqtag import blas
 from seqtag.errors import UserError
 from seqtag.progress import OnProgress, Progress
 from seqtag.sentence import Tokens
@@ -21,7 +21,6 @@ from ssd_tf.pretrained.store import Store
 
 PIECES_SPEC = Pieces(*(tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 1, 1, 1)))
 _BATCH_PIECES = 1500
-_MOST_THREADS = 8
 
 
 class PretrainedEncoder:
@@ -93,7 +92,7 @@ class PretrainedEncoder:
             self._load()
             self._frozen.get_concrete_function()
         # Each operation has one thread, so whole batches go side by side.
-        pool = ThreadPoolExecutor(min(cpu_count(), _MOST_THREADS))
+        pool = ThreadPoolExecutor(blas.useful_threads())
         try:
             for i, arrays in enumerate(pool.map(self._compute, batches)):
                 found |= zip(batches[i], arrays, strict=True)

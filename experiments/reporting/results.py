@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from ddn.config import FeatureConfig
 from experiments import runs
 from experiments.console import logger
 from experiments.corpus_counts import COUNTS
@@ -22,6 +23,7 @@ from seqtag.checkpoint import fingerprint
 from seqtag.errors import UserError
 from seqtag.outcomes import Outcomes
 from seqtag.scores import main_metric
+from ssd_tf.config import NeuralConfig
 from ssd_tf.methods import NEURAL_METHODS
 
 Result = dict[str, Any]
@@ -96,12 +98,19 @@ class Results:
             ):
                 continue
             newest = next(iter(found.values()), result)
-            changed = any(newest["config"].get(k, v) != v for k, v in result["config"].items())
-            if changed or newest["test"]["tokens"] != result["test"]["tokens"]:
+            if _identity(newest) != _identity(result):
                 logger.warning("Leaving out a %s run with older settings or data", method)
             else:
                 found.setdefault(result["seed"], result)
         return dict(sorted(found.items()))
+
+
+def _identity(result: Result) -> object:
+    """What a cell's runs must share: the test set's size, and the settings that matter to them."""
+    family = NeuralConfig if result["method"] in NEURAL_METHODS else FeatureConfig
+    uses = result["method"], *(["encoder"] if result.get("encoder") else [])
+    known = {name: value for name, value in result["config"].items() if name in family.names()}
+    return result["test"]["tokens"], family(**known).that_matter(*uses)
 
 
 def headline(result: Result) -> float:

@@ -85,6 +85,12 @@ def test_no_cell_mixes_recipes_or_old_settings(cli):
     assert float(row("ssd_table5", recipe="cpu-dropout=0.9")["ssd mean"]) == other
 
 
+def test_another_methods_setting_parts_no_runs(cli):
+    run("ssd", 0, 18, 9, config={"source_rate": 0.1}), run("ssd", 1, 9, 9)
+    cli("report")
+    assert row("ssd_table5")["ssd seeds"] == "2"
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

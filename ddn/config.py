@@ -19,7 +19,14 @@ class FeatureConfig(Settings):
 
     n_states: int = setting(80, "Hidden states.", least=1, below=2000)
     n_iter: int = setting(30, "The most EM iterations.", least=1)
-    tol: float = setting(1e-4, "Stop when a token's log-likelihood changes by less; 0 never stops.")
+    em_steps: int = setting(
+        12,
+        "M-steps in each pass over a large corpus; 1 is plain Baum-Welch.",
+        least=1,
+        only=("sem_crf", "hmm", "ddn"),
+        before=1,
+    )
+    tol: float = setting(1e-4, "Stop when an M-step changes a token's log-likelihood by less.")
     init: str = setting("tags", "Where the states start.", choices=("tags", "random"))
     min_count: int = setting(3, "Words seen less often are rare to the state model.", least=1)
     word_classes: bool = setting(True, "Tell rare words apart by shape and ending.")
@@ -64,7 +71,7 @@ class FeatureConfig(Settings):
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         "smoke": dict(n_states=16, n_iter=5, crf_iterations=20, n_models=2, pivots=50),
         "paper": {
-            **dict(n_states=80, l2=0.5, min_count=3, features="paper", word_shape="on"),
+            **dict(n_states=80, em_steps=1, l2=0.5, min_count=3, features="paper", word_shape="on"),
             **dict(word_classes=False, posteriors=False, word_posteriors=False, state_window=0),
             # The paper gives none of these. The CRF's penalty is CRFsuite's default.
             **dict(init="random", state_labels="task", n_iter=40, crf_l2=1.0, crf_iterations=100),

@@ -62,7 +62,8 @@ def expect(model: Parameters, blocks: Sequence[Block]) -> Expected:
 
 def merged(shards: Iterable[Expected]) -> Expected:
     """The sum of the shards' results, made in the first one's arrays."""
-    (counts, total, examples), *others = shards
+    others = iter(shards)
+    counts, total, examples = next(others)
     for other in others:
         for mine, theirs in zip(counts, other.counts, strict=True):
             mine += theirs

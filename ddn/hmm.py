@@ -11,13 +11,14 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from ddn import fused, inference, initialise, shards
+from ddn import estep, fused, inference, initialise, shards, stepwise
 from ddn.blocks import Block, by_sentence, make_blocks
 from ddn.config import FeatureConfig
 from ddn.estep import Expected, Parameters
 from ddn.initialise import Counts
 from ddn.label_layer import LabelLayer
 from ddn.lexicon import Lexicon
+from ddn.shards import EStep
 from seqtag.errors import UserError
 from seqtag.sentence import Sentence, Tokens
 from seqtag.tagger import as_tokens
@@ -34,8 +35,10 @@ class HMM(BaseEstimator):
 
     Args:
         n_states: The number of states.
-        n_iter: The most EM iterations.
-        tol: Stop when the log-likelihood of a token changes by less. None never stops early.
+        n_iter: The most EM iterations. Each is one pass over the sentences.
+        em_steps: M-steps in each pass but the first, and at most one for each 100,000 tokens. More
+            than one is stepwise EM, which gets further, but whose likelihood can fall.
+        tol: Stop when an M-step changes a token's log-likelihood by less. None never stops early.
         init: "random", or "tags" to share the states out among the tags, if `fit` is given any.
         min_count: Words seen less often are rare.
         word_classes: Tell rare words apart by shape and ending, instead of giving them one id.
@@ -50,16 +53,18 @@ class HMM(BaseEstimator):
         start_: P(Y_1). [states]
         transitions_: P(Y_t+1 | Y_t), a row for each Y_t. [states, states]
         emissions_: P(X_t | Y_t), a row for each Y_t. [states, words]
-        log_likelihoods_: Of the training data, at the start of each iteration.
+        log_likelihoods_: Of the training data, as each iteration's E-steps found it.
     """
 
     _labels: LabelLayer | None = None  # Only a DDN has one.
+    _running: Counts | None = None  # Only stepwise EM keeps them.
 
     def __init__(
         self,
         n_states: int = _DEFAULT.n_states,
         n_iter: int = _DEFAULT.n_iter,
         *,
+        em_steps: int = 1,
         tol: float | None = _DEFAULT.tol,
         init: str = _DEFAULT.init,
         min_count: int = _DEFAULT.min_count,
@@ -71,7 +76,7 @@ class HMM(BaseEstimator):
         scheduler: str | None = None,
     ) -> None:
         self.n_states, self.n_iter, self.tol, self.init = n_states, n_iter, tol, init
-        self.min_count, self.word_classes = min_count, word_classes
+        self.em_steps, self.min_count, self.word_classes = em_steps, min_count, word_classes
         self.smoothing, self.dtype = smoothing, dtype
         self.random_state, self.n_jobs, self.scheduler = random_state, n_jobs, scheduler
 
@@ -141,22 +146,37 @@ class HMM(BaseEstimator):
     def _passes(
         self, blocks: Sequence[Block], resume: Mapping[str, np.ndarray] | None
     ) -> Iterator[float]:
-        """The iterations that are left, and the log-likelihood at the start of each."""
-        tokens = sum(block.words.size for block in blocks)
+        """The iterations that are left, and the log-likelihood of each."""
+        split = stepwise.split(blocks, self.em_steps)
+        least_change = (self.tol or 0) * len(split) * sum(block.words.size for block in blocks)
         with (
-            shards.on_cluster(blocks, self.scheduler)
+            shards.on_cluster(split, self.scheduler)
             if self.scheduler
-            else contextlib.nullcontext(shards.on_threads(blocks, self.n_jobs))
-        ) as expect:
-            while len(self.log_likelihoods_) < self.n_iter and not self._converged(tokens):
-                expected = expect(self._model)
-                self._maximise_labels(expected.examples)
-                self._maximise(expected.counts)
-                yield expected.log_likelihood
+            else contextlib.nullcontext([shards.on_threads(part, self.n_jobs) for part in split])
+        ) as parts:
+            while len(self.log_likelihoods_) < self.n_iter and not self._converged(least_change):
+                log_likelihood, examples = self._pass(parts)
+                self._maximise_labels(examples)
+                yield log_likelihood
 
-    def _converged(self, tokens: int) -> bool:
+    def _pass(self, parts: Sequence[EStep]) -> tuple[float, list[np.ndarray]]:
+        """Updates the X and Y layers. Returns the log-likelihood, and the Z layer's examples."""
+        if self._running is None:
+            counts, total, examples = estep.merged(expect(self._model) for expect in parts)
+            self._running = counts if len(parts) > 1 else None
+            self._maximise(counts)
+            return total, examples
+        total, examples = 0.0, []
+        for expect in parts:
+            found = expect(self._model)
+            stepwise.blend(self._running, found.counts)
+            self._maximise(self._running)
+            total, examples = total + found.log_likelihood, examples + found.examples
+        return total, examples
+
+    def _converged(self, least_change: float) -> bool:
         history = self.log_likelihoods_
-        return len(history) > 1 and abs(history[-1] - history[-2]) / tokens < (self.tol or 0)
+        return len(history) > 1 and abs(history[-1] - history[-2]) < least_change
 
     def _prepare(
         self, sentences: list[Tokens], tags: Sequence[Sequence[str]] | None, more: list[Tokens]
@@ -189,6 +209,7 @@ class HMM(BaseEstimator):
         self._prepare_labels(labelled, len(ids))
         self._maximise(start)
         self.log_likelihoods_: list[float] = []
+        self._running = None
         return blocks
 
     def _prepare_labels(self, labelled: list[Block], tags: int) -> None:
@@ -225,8 +246,10 @@ class HMM(BaseEstimator):
         self._model = Parameters(*chain, by_word, np.log(peaks), self._labels)
 
     def _state(self) -> dict[str, np.ndarray]:
-        """All that EM has learned."""
+        """All that EM has learned. Tagging needs no name that has a slash."""
+        running = self._running._asdict() if self._running else {}
         return {
+            **{f"running/{name}": counts for name, counts in running.items()},
             "start": self.start_,
             "transitions": self.transitions_,
             "emissions": np.ascontiguousarray(self.emissions_),
@@ -236,6 +259,8 @@ class HMM(BaseEstimator):
     def _restore(self, state: Mapping[str, np.ndarray]) -> None:
         self._set(state["start"], state["transitions"], state["emissions"])
         self.log_likelihoods_ = state["log_likelihoods"].tolist()
+        if "running/start" in state:
+            self._running = Counts(*(state[f"running/{name}"].copy() for name in Counts._fields))
 
     def _blocks(self, sentences: list[Tokens]) -> list[Block]:
         check_is_fitted(self)

@@ -35,6 +35,7 @@ class DDN(HMM):
         *,
         l2: float = _DEFAULT.l2,
         newton_steps: int = _DEFAULT.newton_steps,
+        em_steps: int = 1,
         tol: float | None = _DEFAULT.tol,
         init: str = _DEFAULT.init,
         min_count: int = _DEFAULT.min_count,
@@ -48,6 +49,7 @@ class DDN(HMM):
         super().__init__(
             n_states,
             n_iter,
+            em_steps=em_steps,
             tol=tol,
             init=init,
             min_count=min_count,

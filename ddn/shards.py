@@ -37,8 +37,8 @@ def on_threads(blocks: Sequence[Block], jobs: int | None) -> EStep:
 
 
 @contextlib.contextmanager
-def on_cluster(blocks: Sequence[Block], scheduler: str) -> Iterator[EStep]:
-    """The E-step of `blocks`, with a shard for each of the cluster's threads.
+def on_cluster(parts: Sequence[Sequence[Block]], scheduler: str) -> Iterator[list[EStep]]:
+    """The E-step of each of `parts`, with a shard for each of the cluster's threads.
 
     A shard is sent once, and the parameters go to it. Both are sent as tasks and not scattered, so
     that the scheduler can make them again on another worker if theirs dies.
@@ -51,13 +51,13 @@ def on_cluster(blocks: Sequence[Block], scheduler: str) -> Iterator[EStep]:
                 warnings.filterwarnings("ignore", "Sending large graph")
                 return client.submit(*task, key=f"{name}-{uuid.uuid4().hex}", **options)
 
-        slots = cluster.slots(client)
-        shards = [
-            submit("shard", [worker], functools.partial(_identity, blocks[i :: len(slots)]))
-            for i, worker in enumerate(slots)
-        ]
+        def send(blocks: Sequence[Block]) -> list[Any]:
+            return [
+                submit("shard", [worker], functools.partial(_identity, blocks[i :: len(slots)]))
+                for i, worker in enumerate(slots)
+            ]
 
-        def expect(model: Parameters) -> Expected:
+        def expect(shards: Sequence[Any], model: Parameters) -> Expected:
             with cluster.failures_explained(scheduler):
                 for shard in shards:
                     shard.exception()  # Waits until a worker holds it, and fetches nothing.
@@ -66,7 +66,8 @@ def on_cluster(blocks: Sequence[Block], scheduler: str) -> Iterator[EStep]:
                 tasks = [submit("expect", holders.get(s.key), _expect, sent, s) for s in shards]
                 return estep.merged(client.gather(tasks))
 
-        yield expect
+        slots = cluster.slots(client)
+        yield [functools.partial(expect, send(blocks)) for blocks in parts]
 
 
 def _identity(value: _T) -> _T:

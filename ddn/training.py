@@ -17,7 +17,7 @@ from ddn.feature_tagger import POS, Extractor, FeatureTagger, as_pos, has_pos
 from ddn.features import Features
 from ddn.representation import Representation
 from seqtag import schemes
-from seqtag.checkpoint import Checkpoint, Stages, fingerprint
+from seqtag.checkpoint import Checkpoint, OtherRun, Stages, fingerprint
 from seqtag.errors import UserError
 from seqtag.job import Job
 from seqtag.progress import Progress
@@ -39,7 +39,13 @@ def fit(job: Job, config: FeatureConfig, start: Tagger | None = None) -> Feature
     Given a source and a target, or a tagger to `start` from, the earlier tagger's tags become
     features of the target's CRF. That works whatever their labels are.
     """
-    run = _Run(job, config, start)
+    try:
+        run = _Run(job, config, start)
+    except OtherRun:  # It may be this command's, from a release with fewer settings.
+        config = dataclasses.replace(config, **config.as_before())
+        run = _Run(job, config, start)
+        earlier = ", ".join(f"{name}={value}" for name, value in config.as_before().items())
+        logger.warning("The checkpoint was begun with %s, and is finished that way", earlier)
     labelled = job.target or job.source
     guides: dict[str, FeatureTagger] = {}
     if isinstance(start, FeatureTagger):

@@ -91,11 +91,9 @@ class Order:
     @functools.cached_property
     def folder(self) -> Path:
         """Runs that differ in any way get different folders, so that none replaces another."""
-        uses = self.method, *(["encoder"] if self.task.encoder else [])
+        settings = self.config.that_matter(self.method, encoder=self.task.encoder)
         cap = getattr(self.config, "source_sentences", 0) if self.task.source else 0
-        key = fingerprint([self.config.that_matter(*uses), self.task.digest, *filter(None, [cap])])[
-            :6
-        ]
+        key = fingerprint([settings, self.task.digest, *filter(None, [cap])])[:6]
         pair = "-".join(_slug(name) for name in (self.task.source_name, self.task.target_name))
         return self.output_dir / pair / f"{self.method}-{self.preset}-seed{self.seed}-{key}"
 

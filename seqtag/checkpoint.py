@@ -18,6 +18,10 @@ from seqtag.errors import UserError
 FORMAT_VERSION = 1
 
 
+class OtherRun(UserError):
+    """The checkpoint is whole, but of another run."""
+
+
 class State(NamedTuple):
     """Arrays by name, and JSON `facts`."""
 
@@ -79,7 +83,7 @@ class Checkpoint:
         if metadata.get("checksum") != _checksum(state):
             raise damaged
         if metadata.get("run") != self._run:
-            raise UserError(
+            raise OtherRun(
                 f"{self.path} is from an unfinished run with other data or settings. Repeat that "
                 "command to finish it, or delete the checkpoint to start afresh."
             )

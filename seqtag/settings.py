@@ -25,13 +25,15 @@ def setting(
     below: float = math.inf,
     choices: Sequence[str] = (),
     only: Sequence[str] | None = None,
+    before: _T | None = None,
 ) -> _T:
     """A dataclass field. A number must lie in [`least`, `below`); a string must be in `choices`.
 
     `only` names the methods or options that it matters to, if it does not matter to every run.
     Empty means that it changes only rounding, or only data that is fingerprinted itself.
+    `before` is the value that stands for it in the files of releases that did not have it.
     """
-    metadata = {"help": help, "least": least, "below": below, "choices": choices, "only": only}
+    metadata = dict(help=help, least=least, below=below, choices=choices, only=only, before=before)
     return dataclasses.field(default=default, metadata=metadata)
 
 
@@ -50,25 +52,40 @@ class Settings:
         """The names of the settings."""
         return [field.name for field in dataclasses.fields(cls)]
 
-    def that_matter(self, *uses: str) -> dict[str, Any]:
-        """The settings that decide a run which `uses` a method and options.
+    @classmethod
+    def ignored_by(cls, method: str, *, encoder: object = None) -> set[str]:
+        """The settings that are for other methods, or for an `encoder` when there is none."""
+        uses = {method, "encoder"} if encoder else {method}
+        limits = {field.name: field.metadata["only"] for field in dataclasses.fields(cls)}
+        return {name for name, only in limits.items() if only and not uses & set(only)}
 
-        Runs are told apart by these, so a setting for a new method disowns no earlier checkpoint.
+    def that_matter(self, method: str, *, encoder: object = None) -> dict[str, Any]:
+        """The settings that tell a run of `method` from another.
+
+        A setting that a later release adds disowns no earlier checkpoint or result.
         """
+        ignored = self.ignored_by(method, encoder=encoder)
         return {
-            field.name: getattr(self, field.name)
+            field.name: value
             for field in dataclasses.fields(self)
-            if field.metadata["only"] is None or set(uses) & set(field.metadata["only"])
+            if field.name not in ignored and field.metadata["only"] != ()
+            if (value := getattr(self, field.name)) != field.metadata["before"]
         }
 
     @classmethod
     def from_stored(cls: type[_S], stored: Mapping[str, Any]) -> _S:
-        """The settings that a saved model records."""
+        """The settings that a saved model or result records."""
         for name in stored.keys() - cls.names():
             raise UserError(
                 f"The model has the setting {name}, of a newer release. Upgrade ssd-tf."
             )
-        return cls(**stored)
+        return cls(**cls.as_before() | dict(stored))
+
+    @classmethod
+    def as_before(cls) -> dict[str, Any]:
+        """The values with which the added settings do what the releases without them did."""
+        values = {field.name: field.metadata["before"] for field in dataclasses.fields(cls)}
+        return {name: value for name, value in values.items() if value is not None}
 
     @classmethod
     def from_preset(cls: type[_S], preset: str = DEFAULT_PRESET, **overrides: Any) -> _S:

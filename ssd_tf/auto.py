@@ -91,7 +91,9 @@ class Search:
             self._folder = kept or Path(stack.enter_context(tempfile.TemporaryDirectory()))
             shared = dataclasses.replace(job, checkpoint=self._folder / "shared")
             self._context = preparation.context_for(shared, self._neural, self._encoder)
-            preparation.prepare_features(job, self._neural, self._context)
+            self._source = preparation.capped_source(job, self._neural)
+            capped = dataclasses.replace(job, source=self._source)
+            preparation.prepare_features(capped, self._context)
             if time.monotonic() > end:
                 logger.warning("The features took the whole time budget. They are kept for a rerun")
             for rounds_left in range(_ROUNDS, 0, -1):
@@ -119,10 +121,11 @@ class Search:
             if not neural and time.monotonic() > deadline:
                 raise _OutOfTime
 
+        source = self._source if neural else job.source
         own = dataclasses.replace(
             job,
             method=candidate.method,
-            source=job.source if candidate.source else (),
+            source=source if candidate.source else (),
             checkpoint=self._folder / f"{candidate.name}.safetensors",
             log_dir=job.log_dir and job.log_dir / candidate.name,
             progress=report,
@@ -130,9 +133,7 @@ class Search:
         )
         if neural:
             if not job.target:
-                own = dataclasses.replace(
-                    own, source=(), target=preparation.capped_source(job, self._neural)
-                )
+                own = dataclasses.replace(own, source=(), target=source)
             tagger = training.fit(own, self._neural, self._embeddings, None, self._context)
             ended = tagger.summary["steps"] == self._neural.total_steps
             candidate.tagger = tagger

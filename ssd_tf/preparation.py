@@ -34,10 +34,10 @@ def context_for(job: Job, config: NeuralConfig, encoder: str | None) -> Context:
     )
 
 
-def prepare_features(job: Job, config: NeuralConfig, context: Context) -> None:
+def prepare_features(job: Job, context: Context) -> None:
     """Fills the cache, so that no method's time goes on what all of them need."""
     if context.encoder and not context.encoder.variables:
-        sentences = (*job.target, *job.dev, *capped_source(job, config))
+        sentences = (*job.target, *job.dev, *job.source)
         text = [sentence.tokens[:WINDOW] for sentence in sentences]
         context.encoder.features(text, job.feature_cache, job.progress)
 
@@ -52,5 +52,5 @@ def capped_source(job: Job, config: NeuralConfig) -> Sequence[Sentence]:
 def identity(method: str, config: NeuralConfig, context: Context) -> list[object]:
     """The settings and the context, to tell a run from another."""
     encoder = [context.encoder.located.digest] if context.encoder else []
-    settings = config.that_matter(method, *(["encoder"] if encoder else []))
+    settings = config.that_matter(method, encoder=context.encoder)
     return [settings, *encoder, *(model.transitions_ for model in context.states.states)]

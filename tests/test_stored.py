@@ -46,6 +46,22 @@ def test_a_stored_checkpoint_resumes():
     assert tagger.summary["dev"]["f1"] == pytest.approx(unbroken["f1"])
 
 
+def test_a_stored_ddn_checkpoint_is_finished_by_plain_em_as_it_was_begun(caplog):
+    unbroken, seen = json.loads((STORED / "ddn-checkpoint.json").read_text()), []
+    job = {
+        "source": demo.syntax("source", "train", 30),
+        "dev": demo.syntax("target", "dev", 10),
+        "unlabelled": demo.syntax("target", "train", 30),
+        "checkpoint": shutil.copy(STORED / "ddn-checkpoint.safetensors", "state"),
+    }
+    with pytest.raises(seqtag.UserError, match="other data or settings"):
+        ssd_tf.train(**job, **unbroken["settings"], seed=1)
+    tagger = ssd_tf.train(**job, **unbroken["settings"], progress=seen.append)
+    assert seen[0][:2] == ("EM", 2)
+    assert tagger.summary["log_likelihoods"] == pytest.approx(unbroken["curve"], rel=1e-4)
+    assert "em_steps=1" in caplog.text
+
+
 def test_stored_results_make_a_report(cli):
     shutil.copytree(STORED / "results", "runs")
     accuracy = json.loads(Path("runs/hmm/result.json").read_text())["test"]["accuracy"]

@@ -42,6 +42,14 @@ def test_shards_stay_on_their_workers_and_a_killed_ones_are_made_again(cluster):
     np.testing.assert_allclose(remote.log_likelihoods_, local.log_likelihoods_)
 
 
+def test_stepwise_em_is_the_same_there(cluster, monkeypatch):
+    monkeypatch.setattr("ddn.stepwise.LEAST_TOKENS", 1000)
+    local = ddn.DDN(8, 3, em_steps=2, tol=None, dtype="float64", random_state=0).fit(*DATA)
+    remote = clone(local).set_params(scheduler=cluster.scheduler_address).fit(*DATA)
+    assert remote._running is not None
+    np.testing.assert_allclose(remote.emissions_, local.emissions_, atol=1e-6)
+
+
 def test_a_scheduler_that_does_not_answer_is_one_message(monkeypatch):
     monkeypatch.setattr("seqtag.cluster._CONNECT_SECONDS", 0.2)
     with pytest.raises(UserError, match="No Dask scheduler answers"):

@@ -178,6 +178,7 @@ def config_for(
     if preset == DEFAULT_PRESET and (encoder or (start and start.summary.get("encoder"))):
         settings = WITH_ENCODER | settings
     trained = start.summary["config"] if start else {}
+    settings = {"ensemble": trained.get("ensemble", 1)} | settings
     if settings.get("finetune_layers") and not (encoder or start):
         raise UserError("finetune_layers needs an encoder.")
     fixed = {name: trained[name] for name in ARCHITECTURE if name in trained}

@@ -85,6 +85,12 @@ class NeuralConfig(Settings):
         0, "Keep this many source sentences, those nearest the target; 0 is all.", only=()
     )
 
+    ensemble: int = setting(
+        1,
+        "Networks to train, each from its own seed, whose scores are averaged.",
+        least=1,
+        before=1,
+    )
     pretrain_steps: int = setting(200, "K_p: steps before the first round.")
     rounds: int = setting(56, "K_i: rounds of critic steps, then model steps.", least=1)
     critic_steps: int = setting(15, "K_m: critic steps in a round.", least=1)

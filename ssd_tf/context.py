@@ -36,6 +36,10 @@ class Context:
         self.cache: Path | None = None
         self.report: OnProgress = ignore
 
+    def for_training(self) -> Context:
+        """The same, for a network that must not change another's encoder."""
+        return Context(self.encoder.for_training(), self.states) if self.encoder else self
+
     @property
     def state_count(self) -> int:
         """The width of the states' features: their probabilities in context, and out of it."""

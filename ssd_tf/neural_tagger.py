@@ -15,7 +15,7 @@ import numpy as np
 import safetensors.numpy
 import tensorflow as tf
 
-from ddn.representation import Representation
+from ddn.representation import Representation, numbered
 from seqtag import blas, chain
 from seqtag.model_folder import Stored
 from seqtag.progress import OnProgress, ignore
@@ -30,11 +30,14 @@ from ssd_tf.vocabulary import Vocabulary
 
 
 class NeuralTagger(Tagger):
-    """Tags with a `Network`."""
+    """Tags with a `Network`, or with the mean scores of several that share a vocabulary."""
 
-    def __init__(self, method: str, network: Network, known_words: Iterable[str]) -> None:
+    def __init__(
+        self, method: str, networks: Sequence[Network], known_words: Iterable[str]
+    ) -> None:
+        network = networks[0]
         super().__init__(method, {d: crf.tags for d, crf in network.crfs.items()}, known_words)
-        self.network = network
+        self.network, self.networks = network, list(networks)
         self._predictors = {
             domain: tf.function(
                 functools.partial(self._predict, domain),
@@ -45,7 +48,9 @@ class NeuralTagger(Tagger):
         }
 
     def _predict(self, domain: str, batch: Batch) -> tuple[tf.Tensor, ...]:
-        scores = self.network.scores(batch, domain)
+        each = zip(*(network.scores(batch, domain) for network in self.networks), strict=True)
+        emissions, transitions = (sum(rest, first) / len(self.networks) for first, *rest in each)
+        scores = emissions, transitions
         crf = self.network.crfs[domain]
         return scores if crf.compiled else (*scores, crf.decode(scores, batch.lengths))
 
@@ -98,7 +103,7 @@ class NeuralTagger(Tagger):
             "method": self.method,
             "tag_sets": self.tag_sets,
             "architecture": dataclasses.asdict(network.method),
-            "config": dataclasses.asdict(network.config),
+            "config": dataclasses.asdict(network.config) | {"ensemble": len(self.networks)},
             "encoder": network.context.description(),
             "summary": self.summary,
         }
@@ -108,11 +113,12 @@ class NeuralTagger(Tagger):
             "characters": vocabulary.characters,
             "known": sorted(self.known_words),
         }
-        weights = {name: variable.numpy() for name, variable in network.variables.items()}
-        files = {
-            "vocabulary.json": json.dumps(words).encode(),
-            "weights.safetensors": safetensors.numpy.save(weights),
-        }
+        files = {"vocabulary.json": json.dumps(words).encode()}
+        first, *others = ({n: v.numpy() for n, v in e.variables.items()} for e in self.networks)
+        # What training left alone, such as pretrained vectors, is stored once.
+        others = [{n: v for n, v in e.items() if not np.array_equal(v, first[n])} for e in others]
+        for index, weights in enumerate([first, *others]):
+            files[_weights_file(index)] = safetensors.numpy.save(weights)
         return Stored(NEURAL_KIND, description, files | network.context.states.files())
 
     @classmethod
@@ -123,15 +129,19 @@ class NeuralTagger(Tagger):
         architecture["encoders"] = tuple(architecture["encoders"])
         config = NeuralConfig.from_stored(description["config"])
         encoder = open_encoder(config, description.get("encoder"))
-        network = Network(
-            config,
-            Method(**architecture),
-            Vocabulary(words["trained"], words["frozen"], words["characters"]),
-            description["tag_sets"],
-            Context(encoder, Representation.from_files(stored.files)),
-        )
-        weights = safetensors.numpy.load(stored.files["weights.safetensors"])
-        network.assign({name: weights[name] for name in network.variables})
-        tagger = cls(description["method"], network, words["known"])
+        context = Context(encoder, Representation.from_files(stored.files))
+        vocabulary = Vocabulary(words["trained"], words["frozen"], words["characters"])
+        shared = config, Method(**architecture), vocabulary, description["tag_sets"]
+        first, networks = safetensors.numpy.load(stored.files[_weights_file(0)]), []
+        for index in range(config.ensemble):
+            own = safetensors.numpy.load(stored.files[_weights_file(index)]) if index else {}
+            network = Network(*shared, context.for_training() if index else context)
+            network.assign({name: own.get(name, first[name]) for name in network.variables})
+            networks.append(network)
+        tagger = cls(description["method"], networks, words["known"])
         tagger.summary = description["summary"]
         return tagger
+
+
+def _weights_file(index: int) -> str:
+    return f"{numbered('weights', index)}.safetensors"

@@ -16,7 +16,7 @@ from seqtag.sentence import Sentence, tags_of
 from seqtag.tagger import SOURCE, TARGET, WINDOW, Tagger
 from seqtag.textfile import PathLike
 from seqtag.vectors import read_vectors
-from ssd_tf import source_model, warm_start
+from ssd_tf import ensemble, source_model, warm_start
 from ssd_tf.batches import TrainingBatches
 from ssd_tf.config import NeuralConfig
 from ssd_tf.context import Context
@@ -38,10 +38,23 @@ def fit(
 ) -> NeuralTagger:
     """Trains `job.method` from scratch, or from the tagger `start` and with its context."""
     job = dataclasses.replace(job, source=capped_source(job, config))
-    start = start if isinstance(start, NeuralTagger) else None
-    context = start.network.context if start else context or Context()
-    if context.encoder:
-        context = Context(context.encoder.for_training(), context.states)
+    olds = start.networks if isinstance(start, NeuralTagger) else [None]
+    single = dataclasses.replace(config, ensemble=1)
+
+    def member(own: Job, index: int) -> NeuralTagger:
+        return _fit_member(own, single, embeddings, olds[index % len(olds)], context)
+
+    return ensemble.fit(job, config.ensemble, member)
+
+
+def _fit_member(
+    job: Job,
+    config: NeuralConfig,
+    embeddings: PathLike | None,
+    start: Network | None,
+    context: Context | None,
+) -> NeuralTagger:
+    context = (start.context if start else context or Context()).for_training()
     if start:
         return _fit(job, config, None, start, context)
     if not NEURAL_METHODS[job.method].source_first:
@@ -52,7 +65,7 @@ def fit(
             source_model.job_for(job, checkpoint), source_config, embeddings, None, context
         )
     config = dataclasses.replace(config, word_size=first.network.config.word_size)
-    tagger = _fit(job, config, None, first, context, new_crf=True)
+    tagger = _fit(job, config, None, first.network, context, new_crf=True)
     tagger.summary |= {
         "embeddings": first.summary["embeddings"],
         "source_dev": first.summary["dev"],
@@ -66,11 +79,11 @@ def _fit(
     job: Job,
     config: NeuralConfig,
     embeddings: PathLike | None,
-    start: NeuralTagger | None,
+    old: Network | None,
     context: Context,
     new_crf: bool = False,
 ) -> NeuralTagger:
-    old, method = start.network if start else None, NEURAL_METHODS[job.method]
+    method = NEURAL_METHODS[job.method]
     if not job.source:  # A transfer model is being adapted to a target alone.
         method = method.on_target_alone()
     corpora = {TARGET: job.target} | ({SOURCE: job.source} if method.source else {})
@@ -91,7 +104,7 @@ def _fit(
     tag_sets = {domain: schemes.tag_set(tags_of(corpus)) for domain, corpus in corpora.items()}
     network = Network(config, method, vocabulary, tag_sets, context)
     warm_start.load_vectors(network, vectors)
-    tagger = NeuralTagger(job.method, network, known_words(sentences))
+    tagger = NeuralTagger(job.method, [network], known_words(sentences))
     with tagger._caching(job.feature_cache, job.progress):
         # mtcl has a word table for each language, so a word's own language decides its rarity.
         batches = {

@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench install clean
+.PHONY: run test lint results bench install clean
 
 run: install
 	$(BIN)/python -m experiments.cross_domain $(ARGS)
@@ -16,6 +16,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+results: install
+	$(BIN)/python -m experiments.report --output_dir=results --page=README.md --page=docs/results.md
 
 bench: install $(VENV)-peers/.installed
 	$(BIN)/python -m benchmarks --peers_python=$(VENV)-peers/bin/python $(ARGS)

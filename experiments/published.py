@@ -89,6 +89,8 @@ POS_TAGGING = dict(zip(_TAGGERS, (88.3, 88.4, 88.5, 88.5, 88.9, 90.0, 90.5, 91.3
 POS_OOV = dict(zip(_TAGGERS, (67.3, 70.9, 70.4, 69.8, 72.0, 71.9, 75.2, 76.1), strict=True))
 CHUNKING = {"crf": 89.93, "self_crf": 90.21, "scl": 90.62, "hmm": 91.79, "ddn": 93.05}
 UPC_CHUNKER = 91.73
+# The text under its Figures 2 and 3: ddn over crf with 1,000 labelled sentences.
+LEAD_WITH_FEWEST = {"pos_tagging": 2.4, "chunking": 2.52}
 # Its Tables 3 and 5: McNemar's p.
 _TESTS = (("hmm", "crf"), ("ddn", "crf"), ("ddn", "scl"), ("ddn", "hmm"))
 POS_P = dict(zip(_TESTS, (2.3e-9, 3.4e-10, 6.7e-7, 2.9e-4), strict=True))

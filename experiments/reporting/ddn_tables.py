@@ -14,6 +14,7 @@ from experiments.reporting.results import (
     Seeds,
     comparison,
     headline,
+    oov_accuracy,
     outcomes,
     score,
 )
@@ -32,8 +33,8 @@ def sheets(results: Results) -> Iterator[tuple[str, Sheet | Curves]]:
     for command, (table, figure, metric, papers, p_values) in _TASKS.items():
         if not (found := results.of(command)):
             continue
-        total, real = found[0]["source_sentences"], not results.synthetic
-        runs = {m: results.seeds(command, m, labelled_sentences=total) for m in FEATURE_METHODS}
+        real = not results.synthetic
+        runs = {method: results.with_labels(command, method) for method in FEATURE_METHODS}
         runs = {method: seeds for method, seeds in runs.items() if seeds or method in papers}
         if any(runs.values()):
             title = f"DDN Table {table}: test {metric}"
@@ -43,8 +44,7 @@ def sheets(results: Results) -> Iterator[tuple[str, Sheet | Curves]]:
         sizes = sorted({result["labelled_sentences"] for result in found})
         curves = {
             method: {
-                size: score(results.seeds(command, method, labelled_sentences=size), None)
-                for size in sizes
+                size: score(results.with_labels(command, method, size), None) for size in sizes
             }
             for method in grids.TABLES[f"ddn_figure{figure}"][0].methods
         }
@@ -62,7 +62,7 @@ def _scores(title: str, runs: Mapping[str, Seeds], papers: Mapping[str, float], 
         figure = score(seeds, papers.get(method))
         paper_oov = published.POS_OOV.get(method) if pos and papers else None
         row: list[Cell] = [method, figure]
-        row.append(score(seeds, paper_oov, lambda result: result["test"]["oov_accuracy"]))
+        row.append(score(seeds, paper_oov, oov_accuracy))
         margins = [] if plain is None else [value - plain for value in figure.values]
         paper_margin = round(papers[method] - papers["crf"], 2) if method in papers else None
         row.append(None if method == "crf" else Score(margins, paper_margin))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -57,5 +58,19 @@ class Curves(NamedTuple):
             axes.set_title(panel, parse_math=False)
             axes.legend(fontsize=8)
         figure.suptitle(self.title)
-        with atomic.replacing(file) as draft:
-            figure.savefig(draft, format="png", dpi=120)
+        save(figure, self.sheet(), file)
+
+
+def save(figure: Any, sheet: Sheet, file: Path) -> None:
+    """Writes a PNG that carries the table that it shows, by which a stale one is known."""
+    with atomic.replacing(file) as draft:
+        figure.savefig(draft, format="png", dpi=120, metadata={"Description": sheet.table()})
+
+
+def shows(file: Path, sheet: Sheet) -> bool:
+    """Whether `file` is a plot that `save` made of `sheet`."""
+    from PIL import Image
+
+    with contextlib.suppress(OSError), Image.open(file) as image:
+        return bool(image.info.get("Description") == sheet.table())
+    return False

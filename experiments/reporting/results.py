@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -23,11 +22,13 @@ from seqtag.checkpoint import fingerprint
 from seqtag.errors import UserError
 from seqtag.outcomes import Outcomes
 from seqtag.scores import main_metric
+from seqtag.settings import Settings
 from ssd_tf.config import NeuralConfig
 from ssd_tf.methods import NEURAL_METHODS
 
 Result = dict[str, Any]
 Seeds = Mapping[int, Result]
+Figure = Callable[[Result], Any]  # A number, or None if the run lacks it.
 
 _RUN_KEYS = ("command", "method", "source", "target", "seed", "preset", "overrides", "synthetic")
 _NEEDED = {
@@ -58,16 +59,35 @@ def read(file: Path) -> Result:
 
 
 def by_recipe(folder: Path) -> dict[str, Results]:
-    """The runs under `folder`, by a name for their preset and what they changed of it."""
-    groups = defaultdict(list)
+    """The runs under `folder`, by a name for their preset and what they changed of it.
+
+    A run also serves each recipe that differs from its own only in settings that it ignores.
+    """
+    found = []
     for file in sorted(folder.rglob(runs.RESULT)):
-        result, probes = read(file), file.with_name(PROBES)
-        result["probes"] = read(probes) if probes.exists() else None
-        changes = [f"{name}={value}" for name, value in sorted(result["overrides"].items())]
-        words = [result["preset"], *(["synthetic"] if result["synthetic"] else []), *changes]
-        name = re.sub(r"[^\w=.-]+", "_", "-".join(words))
-        groups[name if len(name) < 80 else f"{name[:70]}-{fingerprint(words)[:6]}"].append(result)
-    return {name: Results(group) for name, group in sorted(groups.items())}
+        probes = file.with_name(PROBES)
+        found.append(read(file) | {"probes": read(probes) if probes.exists() else None})
+    groups = {}
+    for name, recipe in {_recipe(result): result for result in found}.items():
+        groups[name] = Results([r for r in found if _recipe(recipe, r) == _recipe(r, r)])
+    return dict(sorted(groups.items()))
+
+
+def _recipe(result: Result, seen_by: Result | None = None) -> str:
+    """A folder's name, without the settings that the run `seen_by` ignores."""
+    ignored = set()
+    if seen_by:
+        ignored = _family(seen_by).ignored_by(seen_by["method"], encoder=seen_by.get("encoder"))
+    changes = [
+        f"{name}={x}" for name, x in sorted(result["overrides"].items()) if name not in ignored
+    ]
+    words = [result["preset"], *(["synthetic"] if result["synthetic"] else []), *changes]
+    name = re.sub(r"[^\w=.-]+", "_", "-".join(words))
+    return name if len(name) < 80 else f"{name[:70]}-{fingerprint(words)[:6]}"
+
+
+def _family(result: Result) -> type[Settings]:
+    return NeuralConfig if result["method"] in NEURAL_METHODS else FeatureConfig
 
 
 class Results:
@@ -76,6 +96,7 @@ class Results:
     def __init__(self, results: Sequence[Result]) -> None:
         self._results = sorted(results, key=lambda result: result["finished"], reverse=True)
         self.synthetic = results[0]["synthetic"]
+        self._warned: set[str] = set()
 
     def of(self, command: str) -> list[Result]:
         """A command's runs, the newest first."""
@@ -88,7 +109,7 @@ class Results:
 
     def seeds(self, command: str, method: str, pair: Pair | None = None, **facts: Any) -> Seeds:
         """The newest run at each seed. A method that uses no source serves every direction."""
-        any_source = method in NEURAL_METHODS and not NEURAL_METHODS[method].needs_source
+        any_source = _serves_any_source(method)
         found: dict[int, Result] = {}
         for result in self.of(command):
             if result["method"] != method or any(result[k] != v for k, v in facts.items()):
@@ -98,19 +119,39 @@ class Results:
             ):
                 continue
             newest = next(iter(found.values()), result)
-            if _identity(newest) != _identity(result):
-                logger.warning("Leaving out a %s run with older settings or data", method)
-            else:
+            if _identity(newest) == _identity(result):
                 found.setdefault(result["seed"], result)
+            elif method not in self._warned:
+                self._warned.add(method)
+                logger.warning("Leaving out the %s runs with older settings or data", method)
         return dict(sorted(found.items()))
+
+    def with_labels(self, command: str, method: str, size: float | None = None) -> Seeds:
+        """The runs of a DDN experiment with `size` labelled sentences, or else with all."""
+        size = size or next((result["source_sentences"] for result in self.of(command)), 0)
+        return self.seeds(command, method, labelled_sentences=size)
+
+    def cells(self, command: str) -> list[Seeds]:
+        """A command's runs, grouped with those that differ from them in seed alone."""
+        found: dict[str, dict[int, Result]] = {}
+        for result in self.of(command):
+            data = [result.get(key) for key in ("target", "target_fraction", "labelled_sentences")]
+            source = None if _serves_any_source(result["method"]) else result["source"]
+            key = fingerprint([result["method"], source, data, _identity(result)])
+            found.setdefault(key, {}).setdefault(result["seed"], result)
+        return list(found.values())
+
+
+def _serves_any_source(method: str) -> bool:
+    return method in NEURAL_METHODS and not NEURAL_METHODS[method].needs_source
 
 
 def _identity(result: Result) -> object:
     """What a cell's runs must share: the test set's size, and the settings that matter to them."""
-    family = NeuralConfig if result["method"] in NEURAL_METHODS else FeatureConfig
-    uses = result["method"], *(["encoder"] if result.get("encoder") else [])
-    known = {name: value for name, value in result["config"].items() if name in family.names()}
-    return result["test"]["tokens"], family(**known).that_matter(*uses)
+    family = _family(result)
+    config = family.from_stored({n: x for n, x in result["config"].items() if n in family.names()})
+    settings = config.that_matter(result["method"], encoder=result.get("encoder"))
+    return result["test"]["tokens"], settings
 
 
 def headline(result: Result) -> float:
@@ -118,9 +159,14 @@ def headline(result: Result) -> float:
     return float(result["test"][main_metric(result["test"])])
 
 
-def score(seeds: Seeds, paper: float | None, figure: Callable[[Result], float] = headline) -> Score:
-    """A figure of each seed, beside the paper's."""
-    return Score([figure(result) for result in seeds.values()], paper)
+def oov_accuracy(result: Result) -> float | None:
+    """Test accuracy on OOV words, if there are any."""
+    return result["test"]["oov_accuracy"] if result["test"]["oov_tokens"] else None
+
+
+def score(seeds: Seeds, paper: float | None, figure: Figure = headline) -> Score:
+    """A figure of each seed that has it, beside the paper's."""
+    return Score([x for x in map(figure, seeds.values()) if x is not None], paper)
 
 
 def outcomes(result: Result) -> Outcomes:

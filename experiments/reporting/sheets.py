@@ -58,13 +58,17 @@ class Sheet(NamedTuple):
 
     def markdown(self) -> str:
         """A heading, the table, and its note."""
+        return f"### {_plain(self.title)}\n\n{self.table()}\n\n{self.note}".rstrip() + "\n"
+
+    def table(self) -> str:
+        """The Markdown table alone."""
 
         def line(row: Sequence[Cell]) -> str:
             cells = (_text(c) if isinstance(c, Score) else _plain(_text(c)) for c in row)
             return f"| {' | '.join(cells)} |"
 
         lines = [line(self.header), "|---" * len(self.header) + "|", *map(line, self.rows)]
-        return "\n".join([f"### {_plain(self.title)}", "", *lines, "", self.note]).rstrip() + "\n"
+        return "\n".join(lines)
 
     def latex(self) -> str:
         """A float that needs the booktabs and adjustbox packages."""

@@ -35,15 +35,18 @@ def _name(pair: Pair) -> str:
     return "→".join(pair)
 
 
-def _fraction(grid: Grid, pair: Pair) -> float:
-    return _SETTINGS[grid.command].fractions.get(pair[1], 1.0)
+def usual_fraction(command: str, pair: Pair) -> float:
+    """The share of the target that the paper's tables use."""
+    return _SETTINGS[command].fractions.get(pair[1], 1.0)
 
 
 def _cells(results: Results, grid: Grid) -> dict[Pair, dict[str, Seeds]]:
     """Each direction's runs by method, at the paper's share of the target; or none at all."""
     cells = {
         pair: {
-            method: results.seeds(grid.command, method, pair, target_fraction=_fraction(grid, pair))
+            method: results.seeds(
+                grid.command, method, pair, target_fraction=usual_fraction(grid.command, pair)
+            )
             for method in grid.methods
         }
         for pair in results.pairs(grid.command, grid.pairs)
@@ -138,14 +141,16 @@ def _figure(results: Results) -> Curves:
                 method: {
                     100 * x: score(
                         results.seeds(grid.command, method, pair, target_fraction=x),
-                        published.ssd_f1(*pair, method) if x == _fraction(grid, pair) else None,
+                        published.ssd_f1(*pair, method)
+                        if x == usual_fraction(grid.command, pair)
+                        else None,
                     )
                     for x in fractions
                 }
                 for method in grid.methods
             }
             drawn = any(s.values for curve in curves.values() for s in curve.values())
-            if drawn and set(fractions) != {_fraction(grid, pair)}:
+            if drawn and set(fractions) != {usual_fraction(grid.command, pair)}:
                 panels[_name(pair)] = curves
     return Curves("SSD Figure 4", "% of the target's training set", "test F1", panels)
 

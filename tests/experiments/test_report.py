@@ -91,6 +91,16 @@ def test_another_methods_setting_parts_no_runs(cli):
     assert row("ssd_table5")["ssd seeds"] == "2"
 
 
+def test_a_run_serves_each_recipe_that_changes_only_what_it_ignores(cli):
+    multi = run("multi", 0, 9, 9)
+    run("layer_adaptation", 0, 5, 5)
+    tuned = run("layer_adaptation", 0, 18, 9, overrides={"source_rate": 0.1})
+    cli("report")
+    found = row("ssd_table5", recipe="cpu-source_rate=0.1")
+    assert (float(found["multi mean"]), float(found["layer_adaptation mean"])) == (multi, tuned)
+    assert float(row("ssd_table5")["layer_adaptation mean"]) < tuned
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

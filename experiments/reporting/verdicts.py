@@ -1,0 +1,124 @@
+"""Whether each of the papers' claims held here, failed, or is within the noise of seeds."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import statistics
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from experiments import probe
+from experiments.published import Pair
+from experiments.reporting import contrasts, ssd_tables
+from experiments.reporting.claims import CLAIMS, USUAL, Claim
+from experiments.reporting.contrasts import Term
+from experiments.reporting.corpus_tables import Types, common
+from experiments.reporting.results import Figure, Results, Seeds, headline, oov_accuracy
+from experiments.reporting.sheets import Cell, Sheet
+
+NAMES = [f"{paper.lower()}_claims" for paper in CLAIMS]
+_NOTE = (
+    "A gap is a mean over the cells that have been run, ± half its 95% interval. That comes from "
+    "the spread between seeds, pooled over the same experiment's cells that have several, and says "
+    "nothing of other test sets. A claim held if the interval is above 0, and failed if below."
+)
+
+
+class Verdict(NamedTuple):
+    """A claim's `gap` over the `cells` that have runs. `seeds` is the fewest that any has."""
+
+    gap: float
+    error: float | None
+    cells: int
+    seeds: int
+
+    def word(self, paper: float | None) -> str:
+        """What it says of the claim, and of the `paper`'s figure for the gap."""
+        if self.error is None:
+            return "needs more seeds"
+        if self.gap < -self.error:
+            return "failed"
+        word = "held" if self.gap > self.error else "within noise"
+        short = paper is not None and self.gap + self.error < paper
+        return f"{word}; short of the paper's gap" if short else word
+
+
+def judge(claim: Claim, results: Results, types: Types) -> Verdict | None:
+    """The verdict, if any of the claim's cells has been run."""
+    methods = [claim.method, *([claim.rival] if claim.rival else [])]
+    found = []
+    for pair, amount in itertools.product(claim.pairs, claim.amounts):
+        figure = _figure(claim, types, pair)
+        cell = [_having(figure, _seeds(claim, results, m, pair, amount)) for m in methods]
+        if all(cell):
+            found.append((cell, figure))
+    if not found or (claim.trend and len(found) < 2):
+        return None
+    weights = [1, -1] if claim.trend else [1 / len(found)] * len(found)
+    gap, terms = 0.0, list[Term]()
+    for weight, (cell, figure) in zip(weights, found, strict=True):
+        for signed, seeds in zip((weight, -weight), cell, strict=False):
+            gap += signed * statistics.mean(map(figure, seeds.values()))
+            terms.append((signed, seeds))
+    # A part of F1 is given the noise of the whole, since its types differ with the direction.
+    noisy = headline if claim.figure in ("common", "other") else figure
+    noise = contrasts.pooled([_having(noisy, each) for each in results.cells(claim.command)], noisy)
+    error = noise and contrasts.margin_of_error(terms, noise)
+    counts = [len(seeds) for _, seeds in terms if contrasts.seeded(seeds)]
+    return Verdict(gap, error, len(found), min(counts))
+
+
+def _seeds(
+    claim: Claim, results: Results, method: str, pair: Pair | None, amount: float | None
+) -> Seeds:
+    if pair is None:
+        return results.with_labels(claim.command, method, amount)
+    share = ssd_tables.usual_fraction(claim.command, pair) if amount is USUAL else amount
+    return results.seeds(claim.command, method, pair, target_fraction=share)
+
+
+def _having(figure: Figure, seeds: Seeds) -> Seeds:
+    """A run may not have been probed, and a test set may have no OOV word."""
+    return {seed: result for seed, result in seeds.items() if figure(result) is not None}
+
+
+def _figure(claim: Claim, types: Types, pair: Pair | None) -> Figure:
+    if pair and claim.figure in ("common", "other"):
+        within = claim.figure == "common"
+        return functools.partial(ssd_tables.share_of_f1, common(types, *pair), within)
+    if claim.figure in probe.COLUMNS:
+        return lambda result: result["probes"] and result["probes"][claim.figure]
+    return headline if claim.figure == "score" else oov_accuracy
+
+
+def _row(claim: Claim, results: Results, types: Types) -> list[Cell]:
+    verdict, total = judge(claim, results, types), len(claim.pairs) * len(claim.amounts)
+    paper = None if claim.paper is None else f"{claim.paper:{'+' if claim.rival else ''}.1f}"
+    if verdict is None:
+        return [claim.text, claim.where, paper, None, None, "not run"]
+    ours = f"{verdict.gap:{'+' if claim.rival else ''}.2f}"
+    ours += "" if verdict.error is None else f" ± {verdict.error:.2f}"
+    basis = "one seed" if verdict.seeds == 1 else f"{verdict.seeds} seeds"
+    basis += f", {verdict.cells} of {total} cells" if total > 1 else ""
+    if claim.rival:
+        whole = verdict.cells == total
+        word = verdict.word(claim.paper) if whole else f"so far: {verdict.word(None)}"
+    elif verdict.cells < total:  # An average of some directions says nothing of all of them.
+        return [claim.text, claim.where, paper, None, basis, "not run in full"]
+    else:
+        word = verdict._replace(gap=verdict.gap - (claim.paper or 0)).word(None)
+    return [claim.text, claim.where, paper, ours, basis, word]
+
+
+def sheet(title: str, claims: Sequence[Claim], results: Results, types: Types) -> Sheet:
+    """The verdict on each of `claims`."""
+    header = ["claim", "from", "paper", "here", "basis", "verdict"]
+    return Sheet(title, header, [_row(claim, results, types) for claim in claims], _NOTE)
+
+
+def sheets(results: Results, types: Types) -> Iterator[tuple[str, Sheet]]:
+    """A table for each paper that has a run."""
+    for name, (paper, claims) in zip(NAMES, CLAIMS.items(), strict=True):
+        if any(results.of(claim.command) for claim in claims):
+            yield name, sheet(f"The {paper} paper's claims", claims, results, types)

@@ -10,7 +10,12 @@ GLOVE = "the 0.5 -1 2e-1\n2 1 2 3\n"
 
 @pytest.mark.parametrize(
     "content",
-    [GLOVE, "2 3\n" + GLOVE.replace("\n", " \r\n"), gzip.compress(GLOVE.encode()), GLOVE + "\n"],
+    [
+        GLOVE,
+        "2 3\n" + GLOVE.replace("\n", " \r\n"),
+        gzip.compress(GLOVE.encode(), mtime=0),
+        GLOVE + "\n",
+    ],
 )
 def test_each_format_loads(write, content):
     words, matrix = read_vectors(write(content))

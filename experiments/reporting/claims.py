@@ -65,7 +65,8 @@ def _ssd() -> Iterator[Claim]:
             claim = _from_table(f"{text} on {name}", number, method, rival, pairs)
             yield claim._replace(headline=True)
     yield _from_table("The MI terms help on E→D: ssd beats ssd_rd", 9, "ssd", "ssd_rd", _DUTCH)
-    yield Claim("Likewise on ON→R1", "ours", _DOMAINS, "ssd", "ssd_rd", None, _TWEETS)
+    text = "The MI terms help on ON→R1: ssd beats ssd_rd"
+    yield Claim(text, "ours", _DOMAINS, "ssd", "ssd_rd", None, _TWEETS)
     for command, pairs, name in ((_DOMAINS, _TWEETS, "ON→R1"), (_LANGUAGES, _DUTCH, "E→D")):
         text = f"ssd beats two_encoders on {name}"
         yield Claim(text, "ours", command, "ssd", "two_encoders", None, pairs)

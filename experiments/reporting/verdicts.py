@@ -94,7 +94,7 @@ def _figure(claim: Claim, types: Types, pair: Pair | None) -> Figure:
 
 def _row(claim: Claim, results: Results, types: Types) -> list[Cell]:
     verdict, total = judge(claim, results, types), len(claim.pairs) * len(claim.amounts)
-    paper = None if claim.paper is None else f"{claim.paper:{'+' if claim.rival else ''}.1f}"
+    paper = None if claim.paper is None else f"{claim.paper:{'+' if claim.rival else ''}.2f}"
     if verdict is None:
         return [claim.text, claim.where, paper, None, None, "not run"]
     ours = f"{verdict.gap:{'+' if claim.rival else ''}.2f}"

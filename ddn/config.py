@@ -26,7 +26,9 @@ class FeatureConfig(Settings):
         only=("sem_crf", "hmm", "ddn"),
         before=1,
     )
-    tol: float = setting(1e-4, "Stop when an M-step changes a token's log-likelihood by less.")
+    tol: float = setting(
+        1e-4, "Stop when an M-step changes a token's log-likelihood by less; 0 never stops."
+    )
     init: str = setting("tags", "Where the states start.", choices=("tags", "random"))
     min_count: int = setting(3, "Words seen less often are rare to the state model.", least=1)
     word_classes: bool = setting(True, "Tell rare words apart by shape and ending.")

@@ -56,16 +56,21 @@ def sheets(results: Results) -> Iterator[tuple[str, Sheet | Curves]]:
             )
 
 
+def over_crf(runs: Mapping[str, Seeds], method: str, papers: Mapping[str, float]) -> Score:
+    """Each seed's margin over the plain CRF, if that has been run, beside the paper's."""
+    plain = score(runs["crf"], None).mean
+    margins = [] if plain is None else [x - plain for x in score(runs[method], None).values]
+    return Score(margins, round(papers[method] - papers["crf"], 2) if method in papers else None)
+
+
 def _scores(title: str, runs: Mapping[str, Seeds], papers: Mapping[str, float], pos: bool) -> Sheet:
-    plain, rows = score(runs["crf"], None).mean, []
+    rows = []
     for method, seeds in runs.items():
         figure = score(seeds, papers.get(method))
         paper_oov = published.POS_OOV.get(method) if pos and papers else None
         row: list[Cell] = [method, figure]
         row.append(score(seeds, paper_oov, oov_accuracy))
-        margins = [] if plain is None else [value - plain for value in figure.values]
-        paper_margin = round(papers[method] - papers["crf"], 2) if method in papers else None
-        row.append(None if method == "crf" else Score(margins, paper_margin))
+        row.append(None if method == "crf" else over_crf(runs, method, papers))
         rows.append(
             row + (comparison(runs, "ddn") if method == "ddn" else [None] * len(COMPARISON))
         )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from experiments import grids, published
-from experiments.reporting import plots, ssd_tables, verdicts
+from experiments.reporting import ddn_tables, plots, ssd_tables, verdicts
 from experiments.reporting.claims import CLAIMS
 from experiments.reporting.corpus_tables import Types
 from experiments.reporting.results import Results, score
@@ -71,17 +71,8 @@ def _panels(results: Results) -> Iterator[tuple[str, dict[str, Score]]]:
         ("chunking", "Chunk F1", published.CHUNKING),
     ):
         runs = {m: results.with_labels(command, m) for m in ("crf", "scl", "hmm", "ddn")}
-        if (plain := score(runs.pop("crf"), None).mean) is not None:
-            yield (
-                f"{name} over crf",
-                {
-                    m: Score(
-                        [x - plain for x in score(seeds, None).values],
-                        round(papers[m] - papers["crf"], 2),
-                    )
-                    for m, seeds in runs.items()
-                },
-            )
+        margins = {m: ddn_tables.over_crf(runs, m, papers) for m in runs if m != "crf"}
+        yield f"{name} over crf", margins
 
 
 def sheets(results: Results, types: Types) -> Iterator[tuple[str, Sheet | Dots]]:

@@ -8,11 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from experiments.reporting.results import Figure, Seeds
+from experiments.reporting.results import Figure, Seeds, seeded
 
 Term = tuple[float, Seeds]
-
-_UNSEEDED = ("crf", "self_crf")  # Nothing in them is random.
 
 
 class Noise(NamedTuple):
@@ -44,8 +42,3 @@ def margin_of_error(terms: Sequence[Term], noise: Noise) -> float:
             weights[id(result)] += weight / len(seeds) if seeded(seeds) else 0
     spread = noise.deviation * math.hypot(*weights.values())
     return float(t.ppf(0.975, noise.freedom)) * spread
-
-
-def seeded(seeds: Seeds) -> bool:
-    """Whether the seed matters to these runs."""
-    return any(result["method"] not in _UNSEEDED for result in seeds.values())

@@ -16,6 +16,7 @@ from experiments.reporting.results import (
     headline,
     oov_accuracy,
     outcomes,
+    paired,
     score,
 )
 from experiments.reporting.sheets import LEGEND, Cell, P, Score, Sheet
@@ -86,7 +87,7 @@ def _tests(
 ) -> Sheet:
     rows: list[list[Cell]] = []
     for (a, b), paper in papers.items():
-        pairs = [(runs[a][seed], runs[b][seed]) for seed in runs[a].keys() & runs[b].keys()]
+        pairs = paired(runs[a], runs[b])
         gaps = Score([headline(first) - headline(second) for first, second in pairs])
         p = max((P(mcnemar_of(*map(outcomes, pair)).p_value) for pair in pairs), default=None)
         rows.append([f"{a} against {b}", gaps, p, P(paper) if real else None])

@@ -58,10 +58,7 @@ class Dots(NamedTuple):
 def _panels(results: Results) -> Iterator[tuple[str, dict[str, Score]]]:
     for grid in grids.TABLES["disentanglement"]:
         [pair] = grid.pairs
-        share = ssd_tables.usual_fraction(grid.command, pair)
-        runs = {
-            m: results.seeds(grid.command, m, pair, target_fraction=share) for m in grid.methods
-        }
+        runs = {m: ssd_tables.with_share(results, grid.command, m, pair) for m in grid.methods}
         yield (
             f"{'→'.join(pair)}: F1",
             {m: score(seeds, published.ssd_f1(*pair, m)) for m, seeds in runs.items()},

@@ -36,6 +36,7 @@ _NEEDED = {
     COUNTS: ("command", "name", "title", "synthetic", "tokens", "types"),
     PROBES: ("domain_from_z", "domain_from_v", "mi_z_v", "points"),
 }
+_UNSEEDED = ("crf", "self_crf")  # Nothing in them is random.
 COMPARISON = ["best baseline", "gap", "p, sentences", "p, seeds"]
 COMPARISON_NOTE = (
     "The best baseline is the one with the highest test mean. The first p is a paired "
@@ -174,6 +175,21 @@ def outcomes(result: Result) -> Outcomes:
     return Outcomes.from_json(result["test_outcomes"])
 
 
+def seeded(seeds: Seeds) -> bool:
+    """Whether the seed matters to these runs."""
+    return any(result["method"] not in _UNSEEDED for result in seeds.values())
+
+
+def paired(first: Seeds, second: Seeds) -> list[tuple[Result, Result]]:
+    """The two systems' runs at each seed that both have. A run that no seed changes has all."""
+    seeds = sorted(first.keys() | second.keys())
+    first, second = (
+        runs if seeded(runs) or not runs else dict.fromkeys(seeds, runs[min(runs)])
+        for runs in (first, second)
+    )
+    return [(first[seed], second[seed]) for seed in seeds if seed in first and seed in second]
+
+
 def comparison(methods: Mapping[str, Seeds], ours: str) -> list[Cell]:
     """The `COMPARISON` of the method `ours` with the best of the others."""
     from scipy.stats import ttest_ind
@@ -183,13 +199,12 @@ def comparison(methods: Mapping[str, Seeds], ours: str) -> list[Cell]:
     if not mine or not figures:
         return [None] * len(COMPARISON)
     best = max(figures, key=lambda method: float(np.mean(figures[method])))
-    shared = methods[ours].keys() & methods[best].keys()
-    pooled = [[outcomes(methods[m][seed]).sentences for seed in shared] for m in (ours, best)]
-    paired = shared and pooled[0][0].shape == pooled[1][0].shape
+    counts = [[outcomes(r).sentences for r in two] for two in paired(methods[ours], methods[best])]
+    alike = counts and counts[0][0].shape == counts[0][1].shape
     spread = min(len(mine), len(figures[best])) > 1 and min(map(np.std, (mine, figures[best]))) > 0
     return [
         best,
         float(np.mean(mine) - np.mean(figures[best])),
-        P(significance.randomisation_of(*np.sum(pooled, axis=1))) if paired else None,
+        P(significance.randomisation_of(*np.sum(counts, axis=0))) if alike else None,
         P(ttest_ind(mine, figures[best], equal_var=False).pvalue) if spread else None,
     ]

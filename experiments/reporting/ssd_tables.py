@@ -35,20 +35,23 @@ def _name(pair: Pair) -> str:
     return "→".join(pair)
 
 
-def usual_fraction(command: str, pair: Pair) -> float:
+def _usual_fraction(command: str, pair: Pair) -> float:
     """The share of the target that the paper's tables use."""
     return _SETTINGS[command].fractions.get(pair[1], 1.0)
+
+
+def with_share(
+    results: Results, command: str, method: str, pair: Pair, share: float | None = None
+) -> Seeds:
+    """A direction's runs with that `share` of the target, or else with the paper's."""
+    share = share or _usual_fraction(command, pair)
+    return results.seeds(command, method, pair, target_fraction=share)
 
 
 def _cells(results: Results, grid: Grid) -> dict[Pair, dict[str, Seeds]]:
     """Each direction's runs by method, at the paper's share of the target; or none at all."""
     cells = {
-        pair: {
-            method: results.seeds(
-                grid.command, method, pair, target_fraction=usual_fraction(grid.command, pair)
-            )
-            for method in grid.methods
-        }
+        pair: {method: with_share(results, grid.command, method, pair) for method in grid.methods}
         for pair in results.pairs(grid.command, grid.pairs)
     }
     return cells if any(any(methods.values()) for methods in cells.values()) else {}
@@ -140,9 +143,9 @@ def _figure(results: Results) -> Curves:
             curves = {
                 method: {
                     100 * x: score(
-                        results.seeds(grid.command, method, pair, target_fraction=x),
+                        with_share(results, grid.command, method, pair, x),
                         published.ssd_f1(*pair, method)
-                        if x == usual_fraction(grid.command, pair)
+                        if x == _usual_fraction(grid.command, pair)
                         else None,
                     )
                     for x in fractions
@@ -150,7 +153,7 @@ def _figure(results: Results) -> Curves:
                 for method in grid.methods
             }
             drawn = any(s.values for curve in curves.values() for s in curve.values())
-            if drawn and set(fractions) != {usual_fraction(grid.command, pair)}:
+            if drawn and set(fractions) != {_usual_fraction(grid.command, pair)}:
                 panels[_name(pair)] = curves
     return Curves("SSD Figure 4", "% of the target's training set", "test F1", panels)
 

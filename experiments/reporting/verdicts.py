@@ -11,10 +11,10 @@ from typing import NamedTuple
 from experiments import probe
 from experiments.published import Pair
 from experiments.reporting import contrasts, ssd_tables
-from experiments.reporting.claims import CLAIMS, USUAL, Claim
+from experiments.reporting.claims import CLAIMS, Claim
 from experiments.reporting.contrasts import Term
 from experiments.reporting.corpus_tables import Types, common
-from experiments.reporting.results import Figure, Results, Seeds, headline, oov_accuracy
+from experiments.reporting.results import Figure, Results, Seeds, headline, oov_accuracy, seeded
 from experiments.reporting.sheets import Cell, Sheet
 
 NAMES = [f"{paper.lower()}_claims" for paper in CLAIMS]
@@ -65,7 +65,7 @@ def judge(claim: Claim, results: Results, types: Types) -> Verdict | None:
     noisy = headline if claim.figure in ("common", "other") else figure
     noise = contrasts.pooled([_having(noisy, each) for each in results.cells(claim.command)], noisy)
     error = noise and contrasts.margin_of_error(terms, noise)
-    counts = [len(seeds) for _, seeds in terms if contrasts.seeded(seeds)]
+    counts = [len(seeds) for _, seeds in terms if seeded(seeds)]
     return Verdict(gap, error, len(found), min(counts))
 
 
@@ -74,8 +74,7 @@ def _seeds(
 ) -> Seeds:
     if pair is None:
         return results.with_labels(claim.command, method, amount)
-    share = ssd_tables.usual_fraction(claim.command, pair) if amount is USUAL else amount
-    return results.seeds(claim.command, method, pair, target_fraction=share)
+    return ssd_tables.with_share(results, claim.command, method, pair, amount)
 
 
 def _having(figure: Figure, seeds: Seeds) -> Seeds:

@@ -26,7 +26,7 @@ def run(method, seed, people, films, source="ON", **changes):
         **dict(format_version=1, command="cross_domain", method=method, source=source, target="R1"),
         **dict(seed=seed, preset="cpu", overrides={}, synthetic=False, target_fraction=1.0),
         **dict(config={"units": 100}, finished="2026-01-02T00:00:00Z"),
-        "test": seqtag.score([Sentence(list("abc"), tags) for tags in GOLD], predicted),
+        "test": seqtag.score([Sentence(list("abc"), tags) for tags in GOLD], predicted, {"a"}),
         "test_outcomes": Outcomes.of(GOLD, predicted).to_json(),
     }
     folder = Path("runs", str(len(list(Path("runs").glob("*")))))
@@ -35,9 +35,9 @@ def run(method, seed, people, films, source="ON", **changes):
     return result["test"]["f1"]
 
 
-def row(table, direction="ON→R1", recipe="cpu"):
+def row(table, name="ON→R1", recipe="cpu"):
     rows = csv.DictReader(Path("runs/report", recipe, f"{table}.csv").read_text().splitlines())
-    return next(each for each in rows if each["direction"] == direction)
+    return next(each for each in rows if each[rows.fieldnames[0]] == name)
 
 
 def test_a_row_has_the_mean_the_spread_the_paper_and_the_tests_against_the_best_baseline(cli):
@@ -62,6 +62,24 @@ def test_the_paired_test_needs_no_text_and_is_the_same_as_with_it(cli):
     cli("report")
     p = significance.randomisation_test(GOLD, predictions(18, 9), predictions(14, 8))
     assert float(row("ssd_table5")["p, sentences"]) == p
+
+
+def test_one_run_of_the_plain_crf_is_paired_with_every_seed(cli):
+    task = {"command": "chunking", "source_sentences": 9, "labelled_sentences": 9, "config": {}}
+    plain = run("crf", 2, 8, 8, **task)
+    ours = [run("ddn", seed, people, 8, **task) for seed, people in enumerate((20, 11))]
+    cli("report")
+    found = row("ddn_table5", "ddn against crf")
+    assert (float(found["gap mean"]), found["gap seeds"]) == (
+        pytest.approx(sum(ours) / 2 - plain),
+        "2",
+    )
+    weakest = significance.mcnemar(GOLD, predictions(11, 8), predictions(8, 8))
+    assert float(found["p"]) == weakest.p_value
+    pooled = [a + b for a, b in zip(predictions(20, 8), predictions(11, 8), strict=True)]
+    twice = [[2 * tags for tags in each] for each in (GOLD, predictions(8, 8))]
+    p = significance.randomisation_test(twice[0], pooled, twice[1])
+    assert float(row("ddn_table4", "ddn")["p, sentences"]) == p
 
 
 def test_table_7s_parts_add_up_and_follow_the_users_types(cli, write):

@@ -38,6 +38,7 @@ setup(
         "nltk>=3.9",
         "numba>=0.59",
         "numpy>=1.24",
+        "pillow>=9.0",
         "platformdirs>=3.0",
         "pooch>=1.8",
         "python-crfsuite>=0.9.10",

@@ -41,8 +41,18 @@ def checkpoint_for(
 ) -> contextlib.AbstractContextManager[Path | None]:
     """Where the source's model trains. In the cache, any later run resumes it at its end."""
     if job.cache is None or job.deadline is not None:
-        return contextlib.nullcontext(job.checkpoint and job.checkpoint.with_suffix(".source"))
+        return contextlib.nullcontext(_own_checkpoint(job))
     file = embeddings and [os.path.abspath(embeddings), os.path.getmtime(embeddings)]
     content = ([sentence.tokens, sentence.tags] for sentence in job.source)
     key = fingerprint([job.seed, *identity("in_domain", config, context), file, KERAS_3, *content])
     return atomic.alone(job.cache / f"source-{key[:12]}.safetensors")
+
+
+def discard(job: Job) -> None:
+    """Removes the source's model of a job that has ended. One with a deadline may yet go on."""
+    if job.deadline is None and (checkpoint := _own_checkpoint(job)):
+        checkpoint.unlink(missing_ok=True)
+
+
+def _own_checkpoint(job: Job) -> Path | None:
+    return job.checkpoint and job.checkpoint.with_suffix(".source")

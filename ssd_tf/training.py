@@ -39,12 +39,16 @@ def fit(
     """Trains `job.method` from scratch, or from the tagger `start` and with its context."""
     job = dataclasses.replace(job, source=capped_source(job, config))
     olds = start.networks if isinstance(start, NeuralTagger) else [None]
-    single = dataclasses.replace(config, ensemble=1)
+    single, jobs = dataclasses.replace(config, ensemble=1), []
 
     def member(own: Job, index: int) -> NeuralTagger:
+        jobs.append(own)
         return _fit_member(own, single, embeddings, olds[index % len(olds)], context)
 
-    return ensemble.fit(job, config.ensemble, member)
+    tagger = ensemble.fit(job, config.ensemble, member)
+    for own in jobs:  # Not before: a resumed ensemble starts each member from its source's model.
+        source_model.discard(own)
+    return tagger
 
 
 def _fit_member(
@@ -70,8 +74,6 @@ def _fit_member(
         "embeddings": first.summary["embeddings"],
         "source_dev": first.summary["dev"],
     }
-    if checkpoint and job.checkpoint and job.deadline is None and not job.cache:
-        checkpoint.unlink()
     return tagger
 
 

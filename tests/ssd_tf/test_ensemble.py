@@ -75,6 +75,28 @@ def test_it_resumes_and_its_first_network_is_the_single_one(pair, job, tmp_path)
     assert [file.name for file in state.parent.iterdir()] == ["state"]
 
 
+def test_a_resumed_ensemble_keeps_its_models_of_the_source(corpora, tmp_path):
+    def stop(now):
+        if now.task == "source training 2 of 2":
+            raise Stop
+
+    state, seen = tmp_path / "run" / "state", []
+    job = {**corpora, **QUICK, "method": "init_tuning", "ensemble": 2, "checkpoint": state}
+    with pytest.raises(Stop):
+        ssd_tf.train(**job, progress=stop)
+    ssd_tf.train(**job, progress=seen.append)
+    assert [now.done for now in seen if now.task == "source training 1 of 2"] == [10]
+    assert [file.name for file in state.parent.iterdir()] == ["state"]
+
+
+def test_auto_gives_each_neural_candidate_all_its_networks(job):
+    seen = []
+    tagger = ssd_tf.train(**job, method="auto", ensemble=2, progress=seen.append)
+    ended = {now.task for now in seen if now.done == 10 and now.task.startswith("in_domain")}
+    assert ended == {f"in_domain_target: training {i} of 2" for i in (1, 2)}
+    assert {row["status"] for row in tagger.summary["auto"]["candidates"]} == {"finished"}
+
+
 def test_each_network_tunes_an_encoder_of_its_own(job, tmp_path):
     encoder = {"encoder": ROOT / "tests/stored/encoders/bert", "finetune_layers": 1}
     tagger = ssd_tf.train(**job | {"model_steps": 2}, **encoder, ensemble=2)

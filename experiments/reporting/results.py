@@ -180,11 +180,15 @@ def seeded(seeds: Seeds) -> bool:
     return any(result["method"] not in _UNSEEDED for result in seeds.values())
 
 
+def _single(seeds: Seeds) -> bool:
+    return len(seeds) == 1 or not seeded(seeds)
+
+
 def paired(first: Seeds, second: Seeds) -> list[tuple[Result, Result]]:
-    """The two systems' runs at each seed that both have. A run that no seed changes has all."""
+    """The two systems' runs at each seed that both have. A system's only run serves every seed."""
     seeds = sorted(first.keys() | second.keys())
     first, second = (
-        runs if seeded(runs) or not runs else dict.fromkeys(seeds, runs[min(runs)])
+        dict.fromkeys(seeds, runs[min(runs)]) if runs and _single(runs) else runs
         for runs in (first, second)
     )
     return [(first[seed], second[seed]) for seed in seeds if seed in first and seed in second]

@@ -64,12 +64,13 @@ def test_the_paired_test_needs_no_text_and_is_the_same_as_with_it(cli):
     assert float(row("ssd_table5")["p, sentences"]) == p
 
 
-def test_one_run_of_the_plain_crf_is_paired_with_every_seed(cli):
+@pytest.mark.parametrize(("rival", "its_seed"), [("crf", 2), ("scl", 0), ("scl", 2)])
+def test_a_rivals_only_run_is_paired_with_every_seed(cli, rival, its_seed):
     task = {"command": "chunking", "source_sentences": 9, "labelled_sentences": 9, "config": {}}
-    plain = run("crf", 2, 8, 8, **task)
+    plain = run(rival, its_seed, 8, 8, **task)
     ours = [run("ddn", seed, people, 8, **task) for seed, people in enumerate((20, 11))]
     cli("report")
-    found = row("ddn_table5", "ddn against crf")
+    found = row("ddn_table5", f"ddn against {rival}")
     assert (float(found["gap mean"]), found["gap seeds"]) == (
         pytest.approx(sum(ours) / 2 - plain),
         "2",

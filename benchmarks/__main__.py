@@ -26,7 +26,7 @@ def _rounded(value: object) -> object:
 
 def main(argv: Sequence[str]) -> None:
     """Runs the benchmark, and prints a table for each part as it ends."""
-    command = Command("benchmarks", __doc__)
+    command = Command("benchmarks", __doc__, program="python -m")
     command.string("parts", "The parts to run, with commas between.", ",".join(PARTS))
     command.string("peers_python", "A Python that has requirements.txt's packages.", sys.executable)
     folders.define_data_dir(command)

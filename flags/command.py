@@ -19,8 +19,11 @@ class Command:
         arguments: What was on the command line besides flags.
     """
 
-    def __init__(self, name: str, description: str, usage: str = "") -> None:
+    def __init__(
+        self, name: str, description: str, usage: str = "", *, program: str = "ssd-tf"
+    ) -> None:
         self.name, self._description, self._usage = name, description, usage
+        self._program = program
         self.values = absl_flags.FlagValues()
         self.values.set_gnu_getopt(True)
         self.arguments: list[str] = []
@@ -83,7 +86,8 @@ class Command:
                 raise UserError(f"{self.name} needs --{name}. See --help.")
 
     def _help(self) -> str:
-        lines = [f"Usage: ssd-tf {self.name} {self._usage or '[flags]'}", "", self._description]
+        usage = f"Usage: {self._program} {self.name} {self._usage or '[flags]'}"
+        lines = [usage, "", self._description]
         for title, names in self._sections.items():
             lines += ["", f"{title}:"] if names else []
             for flag in (self.values[name] for name in names):

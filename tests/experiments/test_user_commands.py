@@ -173,6 +173,16 @@ def test_list_says_what_can_be_had(cli):
 
 
 @pytest.mark.parametrize(
+    ("module", "usage"),
+    [("experiments.tag", "ssd-tf tag"), ("benchmarks", "python -m benchmarks")],
+)
+def test_help_names_a_command_that_exists(module, usage):
+    command, root = [sys.executable, "-m", module, "--help"], Path(__file__).parents[2]
+    done = subprocess.run(command, cwd=root, capture_output=True, text=True)
+    assert done.stdout.startswith(f"Usage: {usage} [flags]"), done.stderr
+
+
+@pytest.mark.parametrize(
     ("commands", "unwanted"),
     [
         ([f"{name} --help" for name in COMMANDS] + ["data inspect dev.conll"], "sklearn numba"),

@@ -78,9 +78,11 @@ def _ssd() -> Iterator[Claim]:
             yield Claim(text, "ours", command, "ssd_rd", "ssd", None, pairs, key)
 
     for number, across in ((5, "domains"), (8, "languages")):
-        yield _from_table(f"ssd reaches the paper's average across {across}", number, "ssd", None)
+        claim = _from_table(f"ssd reaches the paper's average across {across}", number, "ssd", None)
+        yield claim._replace(headline=True)
         for rival in list(next(iter(_TABLES[number][1].values())))[:-1]:
-            yield _from_table(f"ssd beats {rival} across {across}", number, "ssd", rival)
+            claim = _from_table(f"ssd beats {rival} across {across}", number, "ssd", rival)
+            yield claim._replace(headline=rival == "multi")
     into_news = [pair for pair in published.TABLE_5 if pair[1] == "ON"]
     yield _from_table("multi does harm when ON is the target", 5, "in_domain", "multi", into_news)
     for kind, table in published.TABLE_7.items():

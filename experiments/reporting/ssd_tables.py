@@ -94,9 +94,12 @@ def _scores(
 
 
 def _average(directions: Sequence[Seeds], papers: Sequence[float]) -> Score:
-    """Over the paper's directions, for each seed that has them all."""
+    """The mean of the cells, as the claims take it, with the spread of the seeds that all have."""
     seeds = sorted(set.intersection(*(set(runs) for runs in directions)))
     means = [statistics.mean(runs[seed]["test"]["f1"] for runs in directions) for seed in seeds]
+    if means:
+        whole = statistics.mean(statistics.mean(score(runs, None).values) for runs in directions)
+        means = [whole + each - statistics.mean(means) for each in means]
     return Score(means, round(statistics.mean(papers), 2))
 
 

@@ -1,11 +1,13 @@
 import csv
 import json
 from pathlib import Path
+from statistics import mean, stdev
 
 import pytest
 from scipy.stats import ttest_ind
 
 import seqtag
+from experiments import published
 from experiments.reporting.sheets import Sheet
 from seqtag import Sentence, significance
 from seqtag.outcomes import Outcomes
@@ -55,6 +57,21 @@ def test_a_row_has_the_mean_the_spread_the_paper_and_the_tests_against_the_best_
     assert float(found["in_domain mean"]) == alone
     assert float(found["p, seeds"]) == pytest.approx(ttest_ind(ssd, multi, equal_var=False).pvalue)
     assert row("ssd_table5", "average")["ssd seeds"] == "0"
+
+
+def test_an_average_is_the_mean_of_its_cells_when_some_have_more_seeds(cli):
+    cells = {}
+    for i, (source, target) in enumerate(published.TABLE_5):
+        where = dict(source=source, target=target, target_fraction=0.1 if target == "ON" else 1.0)
+        cells[source, target] = [run("ssd", seed, i + 3 * seed, 5, **where) for seed in (0, 1)]
+    by_seed = [mean(scores) for scores in zip(*cells.values(), strict=True)]
+    cells["ON", "R1"].append(run("ssd", 2, 20, 20))
+    cli("report")
+    found = row("ssd_table5", "average")
+    assert float(found["ssd mean"]) == pytest.approx(mean(map(mean, cells.values())))
+    assert (float(found["ssd sd"]), found["ssd seeds"]) == (pytest.approx(stdev(by_seed)), "2")
+    claim = row("ssd_claims", "ssd reaches the paper's average across domains")
+    assert claim["here"].startswith(f"{float(found['ssd mean']):.2f} ± ")
 
 
 def test_the_paired_test_needs_no_text_and_is_the_same_as_with_it(cli):

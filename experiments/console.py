@@ -134,21 +134,30 @@ def _bars() -> Iterator[OnProgress]:
 
 
 class _ProgressLog:
+    """The time left is from the mean pace after the first step, which also compiles or loads."""
+
     def __init__(self) -> None:
         self._last: Progress | None = None
-        self._when = 0.0
+        self._printed = 0.0
+        self._first_step: tuple[int, float] | None = None
 
     def __call__(self, now: Progress) -> None:
-        last, elapsed = self._last, time.monotonic() - self._when
-        if last is None or last.task != now.task:
-            self._last, self._when = now, time.monotonic()
-        elif now.done > last.done and (elapsed > _LOG_SECONDS or now.done == now.total):
-            minutes, seconds = divmod(
-                round(elapsed * (now.total - now.done) / (now.done - last.done)), 60
-            )
-            line = f"{now.task} {now.done}/{now.total}, {minutes}:{seconds:02} left, {now.note}"
-            logger.info(line.rstrip(", "))
-            self._last, self._when = now, time.monotonic()
+        last, self._last, when = self._last, now, time.monotonic()
+        if last is None or last.task != now.task or now.done < last.done:
+            self._printed, self._first_step = when, None
+            return
+        if (now.done, now.total) == (last.done, last.total):
+            return
+        done, since = self._first_step = self._first_step or (now.done, when)
+        if when - self._printed > _LOG_SECONDS or now.done == now.total:
+            left = ""
+            if now.done > done:
+                pace = (when - since) / (now.done - done)
+                minutes, seconds = divmod(round(pace * (now.total - now.done)), 60)
+                left = f"{minutes}:{seconds:02} left"
+            count = f"{now.task} {now.done}/{now.total}"
+            logger.info(", ".join(filter(None, (count, left, now.note))))
+            self._printed = when
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

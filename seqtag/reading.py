@@ -57,6 +57,19 @@ def read(
     Raises:
         UserError: Naming the file, the line and the cause.
     """
+    corpus = _load(path, format, encoding, tag_column, labelled, strict)
+    _log(corpus.name, corpus.notes)
+    return corpus
+
+
+def _load(
+    path: PathLike,
+    format: str | None = None,
+    encoding: str | None = None,
+    tag_column: int | str | None = None,
+    labelled: bool | None = True,
+    strict: bool = False,
+) -> Corpus:
     file = TextFile(path, encoding, limits.CORPUS_CHARACTERS)
     column = None if tag_column is None else str(tag_column)
     source = Source(file.name, list(file), iter(()), labelled is not False, column, file.notes)
@@ -72,17 +85,20 @@ def read(
     if source.labelled:
         normalise(corpus, source, strict)
     corpus.encoding, corpus.notes = file.encoding or "utf-8", source.notes
-    _log(source)
     return corpus
 
 
 def read_all(paths: Iterable[PathLike], folders: bool = False, **options: Any) -> Corpus:
     """Several files as one corpus, with `read`'s options. With `folders`, those of a folder too."""
     names = [os.fspath(path) for path in paths]
+    files = (file for name in names for file in (_files(name) if folders else [name]))
+    return _joined(names, (read(file, **options) for file in files))
+
+
+def _joined(names: Iterable[str], parts: Iterable[Corpus]) -> Corpus:
     corpus = Corpus(name=", ".join(names))
     kinds = {}
-    for file in (file for name in names for file in (_files(name) if folders else [name])):
-        part = read(file, **options)
+    for part in parts:
         kinds[part.scheme is None] = part.name
         if len(kinds) > 1:
             raise UserError(f"{kinds[False]} has span tags, but {kinds[True]} does not.")
@@ -99,7 +115,10 @@ def read_kept(paths: Iterable[PathLike], labelled: bool = True) -> Corpus:
 
 @functools.lru_cache(maxsize=32)
 def _read_kept(files: tuple[str, ...], stamps: object, labelled: bool) -> Corpus:
-    return read_all(files, labelled=labelled)
+    parts = [_load(file, labelled=labelled) for file in files]
+    for part in parts:  # The experiments have no flags for reading, so their notes offer none.
+        _log(part.name, (note.partition("; --")[0] for note in part.notes))
+    return _joined(files, parts)
 
 
 def _files(name: str) -> list[PathLike]:
@@ -143,15 +162,15 @@ def stream(
     detected = _format(source, format)
     if format is None:
         source.notes.append(f"read as {detected}; --input_format overrides")
-    _log(source)
+    _log(source.name, source.notes)
     source.notes.clear()
     yield from _READERS[detected](source)
-    _log(source)
+    _log(source.name, source.notes)
 
 
-def _log(source: Source) -> None:
-    for note in source.notes:
-        logger.info("%s: %s", source.name, note)
+def _log(name: str, notes: Iterable[str]) -> None:
+    for note in notes:
+        logger.info("%s: %s", name, note)
 
 
 def _format(source: Source, given: str | None) -> str:

@@ -5,7 +5,7 @@ import pytest
 
 import seqtag
 from seqtag import Sentence, UserError, limits
-from seqtag.reading import read_all, stream
+from seqtag.reading import read_all, read_kept, stream
 
 CLEAN = "Zoë B-PER\nleft O\nNew B-LOC\nYork I-LOC\n\nIt O\nrained O\n"
 WANTED = [
@@ -193,3 +193,17 @@ def test_unlabelled_formats_are_told_apart(write, content, format):
 def test_files_of_different_tasks_are_not_joined(write):
     with pytest.raises(UserError, match="has span tags"):
         read_all([write(CLEAN, "a"), write("dog NN\nran VBD\n", "b")])
+
+
+def test_an_experiments_corpus_is_not_offered_flags_that_its_command_lacks(tmp_path, monkeypatch):
+    path, lines = tmp_path / "ned.train", []
+    path.write_bytes("België N B-LOC\nwint V O\nniet ADV O\n".encode("latin-1"))
+    monkeypatch.setattr("seqtag.reading.logger.info", lambda _, name, note: lines.append(note))
+    read_all([path])
+    assert lines[0] == "read as Latin-1 (Windows-1252); --encoding overrides"
+    lines.clear()
+    assert read_kept([path])[0].tokens[0] == "België"
+    assert lines == [
+        "read as Latin-1 (Windows-1252)",
+        "of several tag columns, column 3 is taken",
+    ]

@@ -138,3 +138,13 @@ def test_the_committed_results_are_real_and_name_no_folder():
         result = json.loads(file.read_text())
         assert not result["synthetic"]
         assert '"/' not in json.dumps(result | {"test_outcomes": None})
+
+
+def test_a_claim_about_a_small_target_reads_only_the_runs_of_that_size(cli):
+    scored("ssd", 59, 60, 61), scored("multi", 59, 60, 61)
+    scored("ssd", 54, 55, 56, target_fraction=0.2), scored("multi", 49, 50, 51, target_fraction=0.2)
+    cli("report")
+    error = stats.t.ppf(0.975, 8) * (2 / 3) ** 0.5
+    assert verdict("ssd beats multi with 20% of R1") == (f"+5.00 ± {error:.2f}", "3 seeds", "held")
+    assert verdict("ssd beats multi on ON→R1")[0] == f"+0.00 ± {error:.2f}"
+    assert verdict("ssd beats ssd_rd with 20% of R1")[2] == "not run"

@@ -10,6 +10,7 @@ from experiments.published import Pair
 
 FRACTIONS = (0.2, 0.4, 0.6, 0.8, 1.0)  # Of the target, in SSD's Figure 4.
 SIZES = (1000, 2000, 4000, 8000)  # Labelled sentences in the DDN's figures, besides all of them.
+SMALL = FRACTIONS[0]
 PROBED = ("two_encoders", "ssd_rd", "ssd")
 
 
@@ -20,6 +21,7 @@ class Grid(NamedTuple):
         curve: Vary the amount of labelled data too.
         probes: Probe the latents of those methods that are `PROBED`.
         corpora: Corpora whose counts are needed.
+        share: This much of the target, and not the paper's share.
     """
 
     command: str
@@ -28,6 +30,7 @@ class Grid(NamedTuple):
     curve: bool = False
     probes: bool = False
     corpora: Sequence[str] = ()
+    share: float | None = None
 
 
 def _of(command: str, table: dict[Pair, dict[str, float]]) -> Grid:
@@ -52,11 +55,13 @@ TABLES = {
         _TABLE_5._replace(pairs=[("ON", "R1"), ("ON", "GUM"), ("ON", "MM")], curve=True),
         _TABLE_8._replace(pairs=[("E", "D"), ("E", "S")], curve=True),
     ],
-    # Ours, not the paper's: whether z and v come apart, and whether that is what helps.
+    # Ours, not the paper's: whether z and v come apart, and whether that is what helps; then the
+    # same controls with few target labels.
     "disentanglement": [
         Grid("cross_domain", _CONTROLLED, [("ON", "R1")], probes=True),
         Grid("cross_lingual", _CONTROLLED, [("E", "D")], probes=True),
     ],
+    "small_target": [Grid("cross_domain", _CONTROLLED, [("ON", "R1")], share=SMALL)],
     "ddn_table2": [Grid("pos_tagging", list(published.POS_TAGGING))],
     "ddn_table3": [Grid("pos_tagging", _COMPARED)],
     "ddn_figure2": [Grid("pos_tagging", _COMPARED, curve=True)],

@@ -89,7 +89,7 @@ class Plan:
             return
         # Neighbours then differ in source, and so do not wait for the same source model.
         for source, target in sorted(pairs, key=lambda pair: pair[1]):
-            for fraction in self._scope.fractions if grid.curve else [None]:
+            for fraction in self._scope.fractions if grid.curve else [grid.share]:
                 yield {"src": source, "tgt": target, "target_fraction": fraction}
 
     def _flags(self, setting: Any, flags: Mapping[str, Any]) -> list[str]:

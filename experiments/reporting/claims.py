@@ -106,7 +106,7 @@ def _ssd() -> Iterator[Claim]:
     yield curve._replace(text=text, amounts=(0.2, 1.0), trend=True)
     for rival in ("in_domain", "multi", "two_encoders", "ssd_rd"):
         text = f"ssd beats {rival} with 20% of R1"
-        claim = Claim(text, "ours", _DOMAINS, "ssd", rival, None, _TWEETS, amounts=(0.2,))
+        claim = Claim(text, "ours", _DOMAINS, "ssd", rival, None, _TWEETS, amounts=(grids.SMALL,))
         yield claim._replace(headline=rival in ("multi", "ssd_rd"))
 
 

@@ -25,7 +25,7 @@ class Dots(NamedTuple):
     def sheet(self) -> Sheet:
         """Its points."""
         rows: list[list[Cell]] = [
-            [panel, method, each, ", ".join(f"{value:.2f}" for value in each.values)]
+            [panel, method, each, each.by_seed()]
             for panel, methods in self.panels.items()
             for method, each in methods.items()
         ]

@@ -34,6 +34,10 @@ class Score(NamedTuple):
     def deviation(self) -> float | None:
         return statistics.stdev(self.values) if len(self.values) > 1 else None
 
+    def by_seed(self) -> str:
+        """Each figure, in the order of the seeds."""
+        return ", ".join(f"{value:.2f}" for value in self.values)
+
     def __str__(self) -> str:
         ours = "" if self.mean is None else f"{self.mean:.2f}"
         ours += "" if self.deviation is None else f" ± {self.deviation:.2f}"

@@ -1,4 +1,4 @@
-"""SSD's Tables 5, 7, 8 and 9 and its Figure 4, and our table of disentanglement."""
+"""SSD's Tables 5, 7, 8 and 9 and its Figure 4, and our tables of its controls."""
 
 from __future__ import annotations
 
@@ -29,6 +29,7 @@ _SCORES = {
     "ssd_table8": ("SSD Table 8: test F1 across languages", published.TABLE_8),
     "ssd_table9": ("SSD Table 9: test F1 of the ablations", published.TABLE_9),
 }
+_GAP = ("ssd's gap", *COMPARISON[2:])
 
 
 def _name(pair: Pair) -> str:
@@ -68,6 +69,8 @@ def sheets(results: Results, types: Types) -> Iterator[tuple[str, Sheet | Curves
         yield "ssd_figure4", figure
     if (sheet := _disentanglement(results)).rows:
         yield "disentanglement", sheet
+    if (sheet := _small_target(results)).rows:
+        yield "small_target", sheet
 
 
 def _scores(
@@ -168,25 +171,35 @@ def _probed(results: Results) -> Iterator[tuple[Pair, dict[str, Seeds]]]:
                 yield pair, row
 
 
+def _ssds_gap(row: Mapping[str, Seeds], method: str) -> list[Cell]:
+    return comparison({name: row[name] for name in ("ssd", method)}, "ssd")[1:]
+
+
 def _disentanglement(results: Results) -> Sheet:
     rows: list[list[Cell]] = []
     for pair, row in _probed(results):
         for method, seeds in row.items():
             found = [result["probes"] for result in seeds.values() if result["probes"]]
             probes = [Score([p[key] for p in found]) if found else None for key in probe.COLUMNS]
-            against = comparison({name: row[name] for name in ("ssd", method)}, "ssd")[1:]
             figure = score(seeds, published.ssd_f1(*pair, method))
-            rows.append([_name(pair), method, figure, *probes, *against])
-    header = [
-        "direction",
-        "method",
-        "test F1",
-        *probe.COLUMNS.values(),
-        "ssd's gap",
-        *COMPARISON[2:],
-    ]
+            rows.append([_name(pair), method, figure, *probes, *_ssds_gap(row, method)])
+    header = ["direction", "method", "test F1", *probe.COLUMNS.values(), *_GAP]
     note = f"{LEGEND} A probe's chance is 50%, and I(z;v) is a lower bound."
     return Sheet("Disentanglement: fresh probes on the dev sets", header, rows, note)
+
+
+def _small_target(results: Results) -> Sheet:
+    [grid] = grids.TABLES["small_target"]
+    rows: list[list[Cell]] = []
+    for pair in results.pairs(grid.command, ()) if results.synthetic else grid.pairs:
+        row = {m: with_share(results, grid.command, m, pair, grid.share) for m in grid.methods}
+        for method, seeds in row.items() if any(row.values()) else ():
+            f1 = score(seeds, None)
+            rows.append([_name(pair), method, f1, f1.by_seed(), *_ssds_gap(row, method)])
+    header = ["direction", "method", "test F1", "by seed", *_GAP]
+    return Sheet(
+        f"SSD and its controls, with {grids.SMALL:.0%} of the target", header, rows, LEGEND
+    )
 
 
 def latent_points(results: Results) -> dict[str, Points]:

@@ -148,3 +148,6 @@ def test_a_claim_about_a_small_target_reads_only_the_runs_of_that_size(cli):
     assert verdict("ssd beats multi with 20% of R1") == (f"+5.00 ± {error:.2f}", "3 seeds", "held")
     assert verdict("ssd beats multi on ON→R1")[0] == f"+0.00 ± {error:.2f}"
     assert verdict("ssd beats ssd_rd with 20% of R1")[2] == "not run"
+    table = Path("runs/report/cpu/small_target.md").read_text("utf-8")
+    assert "| ON→R1 | multi | 50.00 ± 1.00 (3) | 49.00, 50.00, 51.00 | 5.00 |" in table
+    assert "| ON→R1 | ssd_rd | not run |" in table

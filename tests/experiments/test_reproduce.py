@@ -33,7 +33,8 @@ def check_report(cli):
 
 def test_every_table_and_figure_comes_out(cli):
     cli("reproduce", "--table=all", SMOKE, "--method=in_domain,crf,ddn", "--fractions=0.5")
-    assert len(results()) == 8  # Two targets at two sizes, and two methods on two tasks.
+    # Two targets at two sizes, one at 20%, and two methods on two tasks.
+    assert len(results()) == 9
     cli("reproduce", "--table=disentanglement", SMOKE, "--method=ssd")
     assert "SYNTHETIC" in check_report(cli)
     done = results()

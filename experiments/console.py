@@ -134,24 +134,27 @@ def _bars() -> Iterator[OnProgress]:
 
 
 class _ProgressLog:
-    """The time left is from the mean pace after the first step, which also compiles or loads."""
+    """The time left is from the mean pace after the first step, which also compiles or loads.
+
+    None is given until as long again has passed, as parallel runs end in bursts.
+    """
 
     def __init__(self) -> None:
         self._last: Progress | None = None
-        self._printed = 0.0
+        self._started = self._printed = 0.0
         self._first_step: tuple[int, float] | None = None
 
     def __call__(self, now: Progress) -> None:
         last, self._last, when = self._last, now, time.monotonic()
         if last is None or last.task != now.task or now.done < last.done:
-            self._printed, self._first_step = when, None
+            self._started, self._printed, self._first_step = when, when, None
             return
         if (now.done, now.total) == (last.done, last.total):
             return
         done, since = self._first_step = self._first_step or (now.done, when)
         if when - self._printed > _LOG_SECONDS or now.done == now.total:
             left = ""
-            if now.done > done:
+            if now.done > done and when - since >= since - self._started:
                 pace = (when - since) / (now.done - done)
                 minutes, seconds = divmod(round(pace * (now.total - now.done)), 60)
                 left = f"{minutes}:{seconds:02} left"

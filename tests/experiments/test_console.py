@@ -41,3 +41,8 @@ def test_a_task_that_starts_again_is_timed_afresh(logged):
 
 def test_an_early_stop_is_shown(logged):
     assert logged([(0, 0, 50), (1, 1, 50), (2, 9, 50), (3, 9, 9)]) == ["training 9/9, 0:00 left"]
+
+
+def test_runs_that_end_together_are_not_taken_for_the_pace(logged):
+    lines = logged([(0, 0, 14), (360, 1, 14), (390, 2, 14), (760, 3, 14)])
+    assert lines == ["training 1/14", "training 2/14", "training 3/14, 36:40 left"]

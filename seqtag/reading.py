@@ -32,6 +32,7 @@ _READERS = {
 INPUT_FORMATS = tuple(_READERS)
 _UNLABELLED = ("text", "tokens")
 _NOT_DATA = re.compile(r"\.|README|LICEN[CS]E|CONTENTS")
+_READING_FLAG = re.compile(r"--(tag_column|encoding|input_format)\b")
 _HEAD_CHARACTERS = 64_000  # What a stream's format and layout are judged on.
 
 
@@ -115,8 +116,16 @@ def read_kept(paths: Iterable[PathLike], labelled: bool = True) -> Corpus:
 
 @functools.lru_cache(maxsize=32)
 def _read_kept(files: tuple[str, ...], stamps: object, labelled: bool) -> Corpus:
-    parts = [_load(file, labelled=labelled) for file in files]
-    for part in parts:  # The experiments have no flags for reading, so their notes offer none.
+    """The experiments have no flags for reading, so notes offer none and errors say who has."""
+    try:
+        parts = [_load(file, labelled=labelled) for file in files]
+    except UserError as error:
+        if not _READING_FLAG.search(str(error)):
+            raise
+        raise type(error)(
+            f"{error} That is a flag of `ssd-tf data convert`: convert the file, and use the copy."
+        ) from None
+    for part in parts:
         _log(part.name, (note.partition("; --")[0] for note in part.notes))
     return _joined(files, parts)
 

@@ -207,3 +207,27 @@ def test_an_experiments_corpus_is_not_offered_flags_that_its_command_lacks(tmp_p
         "read as Latin-1 (Windows-1252)",
         "of several tag columns, column 3 is taken",
     ]
+
+
+@pytest.mark.parametrize(
+    ("content", "flag"),
+    [
+        (b"dog 1\nran 2\n\nit 3\nsat 2\n", "--tag_column"),
+        (b"The dog ran down the long road .\nIt sat by the old gate .\n", "--input_format"),
+        ("Zoë B-PER\n".encode() * 9 + "Zoë B-PER\n".encode("latin-1"), "--encoding"),
+    ],
+)
+def test_an_experiments_error_names_the_command_that_has_its_flag(tmp_path, content, flag):
+    path = tmp_path / "train"
+    path.write_bytes(content)
+    with pytest.raises(UserError, match=flag) as plain:
+        read_all([path])
+    with pytest.raises(type(plain.value), match="a flag of `ssd-tf data convert`") as kept:
+        read_kept([path])
+    assert str(kept.value).startswith(str(plain.value))
+
+
+def test_an_experiments_error_that_offers_no_flag_is_unchanged(tmp_path):
+    (tmp_path / "train").touch()
+    with pytest.raises(UserError, match=r"train is empty\.$"):
+        read_kept([tmp_path / "train"])

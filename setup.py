@@ -24,7 +24,11 @@ setup(
     long_description_content_type="text/markdown",
     python_requires=">=3.10",
     packages=find_packages(include=[*PACKAGES, *(f"{name}.*" for name in PACKAGES)]),
-    package_data={"": ["py.typed"], "seqtag": ["*.json"], "experiments.reporting": ["*.json"]},
+    package_data={
+        "": ["py.typed"],
+        "seqtag.corpora": ["*.json"],
+        "experiments.reporting": ["*.json"],
+    },
     entry_points={"console_scripts": ["ssd-tf = experiments.__main__:main"]},
     install_requires=[
         f"tensorflow==2.15.1; {PAPER_STACK}",

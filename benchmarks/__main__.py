@@ -11,10 +11,11 @@ from pathlib import Path
 import threadpoolctl
 
 from benchmarks.comparisons import Comparisons
-from experiments import console, runs
+from experiments.cli import console
+from experiments.papers import runs
 from flags import folders
 from flags.command import Command
-from seqtag.datasets import data_folder
+from seqtag.corpora.datasets import data_folder
 
 PARTS = ("neural", "em", "spacy", "start", "growth")
 _HEADER = ["work", "cores", "ours", "beside", "its figure", "ratio", "our peak MB", "its peak MB"]

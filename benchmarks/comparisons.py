@@ -16,9 +16,9 @@ import ssd_tf
 from benchmarks import ours
 from benchmarks.isolate import Figures, measure, seconds
 from benchmarks.peers import Pairs
-from seqtag import splits
-from seqtag.datasets import Dataset, find
-from seqtag.reading import read_all
+from seqtag.corpora import splits
+from seqtag.corpora.datasets import Dataset, find
+from seqtag.formats.reading import read_all
 
 _BATCH = 32
 

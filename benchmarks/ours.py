@@ -15,10 +15,10 @@ import ddn
 import ssd_tf
 from benchmarks.isolate import Figures, seconds
 from benchmarks.peers import Pairs
-from experiments import console
+from experiments.cli import console
 from seqtag import Sentence
-from seqtag.progress import Progress
-from ssd_tf.config import NeuralConfig
+from seqtag.system.progress import Progress
+from ssd_tf.config.settings import NeuralConfig
 
 STATES = 80
 _WARM_STEPS = 50

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from seqtag.settings import Settings, setting
+from seqtag.system.settings import Settings, setting
 
 FEATURE_KIND = "features"  # In a model folder.
 FEATURE_METHODS = ("crf", "self_crf", "aso", "scl", "plain_sem", "sem_crf", "hmm", "ddn")

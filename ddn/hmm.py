@@ -11,17 +11,17 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from ddn import estep, fused, inference, initialise, shards, stepwise
-from ddn.blocks import Block, by_sentence, make_blocks
 from ddn.config import FeatureConfig
-from ddn.estep import Expected, Parameters
-from ddn.initialise import Counts
-from ddn.label_layer import LabelLayer
-from ddn.lexicon import Lexicon
-from ddn.shards import EStep
-from seqtag.errors import UserError
-from seqtag.sentence import Sentence, Tokens
-from seqtag.tagger import as_tokens
+from ddn.em import estep, fused, inference, initialise, shards, stepwise
+from ddn.em.blocks import Block, by_sentence, make_blocks
+from ddn.em.estep import Expected, Parameters
+from ddn.em.initialise import Counts
+from ddn.em.label_layer import LabelLayer
+from ddn.em.lexicon import Lexicon
+from ddn.em.shards import EStep
+from seqtag.system.errors import UserError
+from seqtag.tagging.tagger import as_tokens
+from seqtag.text.sentence import Sentence, Tokens
 
 Sentences = Iterable[Sentence | Tokens]
 _Self = TypeVar("_Self", bound="HMM")

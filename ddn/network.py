@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ddn.blocks import Block
 from ddn.config import FeatureConfig
+from ddn.em.blocks import Block
+from ddn.em.label_layer import LabelLayer
 from ddn.hmm import HMM
-from ddn.label_layer import LabelLayer
 
 _DEFAULT = FeatureConfig()
 

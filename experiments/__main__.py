@@ -6,8 +6,8 @@ import importlib
 from collections.abc import Sequence
 
 import ssd_tf
-from experiments import console
-from seqtag.errors import unknown
+from experiments.cli import console
+from seqtag.system.errors import unknown
 
 COMMANDS = {
     "train": "train a tagger on your own files",

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from experiments import adaptation, console, published
+from experiments.cli import console
+from experiments.papers import adaptation, published
 
 SETTING = adaptation.Setting(
     command="chunking",

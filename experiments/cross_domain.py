@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from experiments import console, published, transfer
+from experiments.cli import console
+from experiments.papers import published, transfer
 
 SETTING = transfer.Setting(
     command="cross_domain",

@@ -13,15 +13,16 @@ from collections.abc import Sequence
 from typing import Any
 
 import seqtag
-from experiments import console
+from experiments.cli import console
 from flags import files, folders
 from flags.command import Command
-from seqtag import demo, inspection, schemes
-from seqtag.catalogue import CATALOGUE
-from seqtag.datasets import Dataset, data_folder
-from seqtag.errors import UserError, unknown
-from seqtag.formats.marked import printable
-from seqtag.sentence import Corpus
+from seqtag.corpora import demo, inspection
+from seqtag.corpora.catalogue import CATALOGUE
+from seqtag.corpora.datasets import Dataset, data_folder
+from seqtag.formats.highlighting import printable
+from seqtag.system.errors import UserError, unknown
+from seqtag.text import schemes
+from seqtag.text.sentence import Corpus
 
 
 def main(argv: Sequence[str]) -> None:

@@ -8,14 +8,15 @@ from collections.abc import Container, Sequence
 from typing import Any
 
 import seqtag
-from experiments import console, models
-from experiments.score_tables import headline, print_by_type
+from experiments.cli import console, models
+from experiments.cli.score_tables import headline, print_by_type
 from flags import files
 from flags.command import Command
-from seqtag import error_report, mistakes, significance, writing
-from seqtag.errors import UserError
-from seqtag.scores import Scores, Tags, main_metric
-from seqtag.sentence import Corpus, tags_of
+from seqtag.evaluation import error_analysis, error_report, significance
+from seqtag.evaluation.scores import Scores, Tags, main_metric
+from seqtag.formats import writing
+from seqtag.system.errors import UserError
+from seqtag.text.sentence import Corpus, tags_of
 
 
 def _command() -> Command:
@@ -46,7 +47,7 @@ def main(argv: Sequence[str]) -> None:
     truth = tags_of(gold)
     scores = seqtag.score(gold, predicted, known)
     scores["interval"] = significance.bootstrap_interval(truth, predicted)
-    scores["mistakes"] = mistakes.count_kinds(mistakes.pair_up(gold, predicted))
+    scores["mistakes"] = error_analysis.count_kinds(error_analysis.pair_up(gold, predicted))
     if values.baseline:
         other, known = _answers(values.baseline, os.path.isdir(values.baseline), gold, values)
         scores["baseline"] = seqtag.score(gold, other, known) | {
@@ -76,7 +77,7 @@ def _answers(
         tagger = models.load(path)
         return tagger.tag(gold, labels=values.labels), tagger.known_words
     predicted = _read(path, values)
-    mistakes.check_aligned(gold, predicted)
+    error_analysis.check_aligned(gold, predicted)
     return tags_of(predicted), None
 
 
@@ -84,7 +85,7 @@ def _print(scores: Scores) -> None:
     print_by_type(scores)
     print("{}; 95% interval {:.1f} to {:.1f}".format(headline(scores), *scores["interval"]))
     for kind, count in scores["mistakes"].items():
-        print(f"  {mistakes.KINDS[kind]}: {count:,}")
+        print(f"  {error_analysis.KINDS[kind]}: {count:,}")
     if baseline := scores.get("baseline"):
         gap = scores[main_metric(scores)] - baseline[main_metric(scores)]
         print(f"Baseline: {headline(baseline)}; the difference is {gap:+.2f}")

@@ -9,15 +9,16 @@ from typing import Any
 
 from absl import flags as absl_flags
 
-from experiments import console, latent_views, models, runs
+from experiments.cli import console, models
+from experiments.papers import latent_views, runs
 from flags import files
 from flags.command import Command
-from seqtag import atomic
-from seqtag.datasets import Dataset
-from seqtag.errors import UserError
-from seqtag.reading import read_all
-from seqtag.sentence import Sentence
-from seqtag.tagger import SOURCE, TARGET
+from seqtag.corpora.datasets import Dataset
+from seqtag.formats.reading import read_all
+from seqtag.system import atomic
+from seqtag.system.errors import UserError
+from seqtag.tagging.tagger import SOURCE, TARGET
+from seqtag.text.sentence import Sentence
 
 PROBES = "probes.json"
 COLUMNS = {
@@ -55,7 +56,7 @@ def _dev_sets(run: Path) -> dict[str, list[Sentence]]:
 def _probe(model: Path, texts: Mapping[str, Sequence[Sentence]], folder: Path) -> dict[str, Any]:
     tagger = models.load(str(model))
     console.import_tensorflow()
-    from ssd_tf import probes
+    from ssd_tf.recipes import probes
 
     console.logger.info("Probing %s", model)
     found = {domain: probes.latents(tagger, text, domain) for domain, text in texts.items()}

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from experiments import console, grids, latent_views
-from experiments.corpus_counts import COUNTS
+from experiments.cli import console
+from experiments.papers import grids, latent_views
+from experiments.papers.corpus_counts import COUNTS
 from experiments.reporting import (
     corpus_tables,
     ddn_tables,
@@ -19,8 +20,8 @@ from experiments.reporting import (
 from experiments.reporting.pages import Part, Parts
 from experiments.reporting.sheets import Sheet
 from flags.command import Command
-from seqtag import atomic
-from seqtag.errors import UserError
+from seqtag.system import atomic
+from seqtag.system.errors import UserError
 
 
 def _write(folder: Path, heading: str, parts: Parts) -> None:

@@ -9,15 +9,16 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ddn.config import FeatureConfig
-from experiments import console, grids, planning, published, runs, workers
-from experiments.console import logger
+from experiments.cli import console, workers
+from experiments.cli.console import logger
+from experiments.papers import grids, planning, published, runs
 from flags import folders, resources, settings
 from flags.command import Command
-from seqtag.datasets import data_folder
-from seqtag.errors import UserError
-from seqtag.progress import Progress
+from seqtag.corpora.datasets import data_folder
+from seqtag.system.errors import UserError
+from seqtag.system.progress import Progress
 from ssd_tf.api import METHODS
-from ssd_tf.config import NeuralConfig
+from ssd_tf.config.settings import NeuralConfig
 
 _T = TypeVar("_T")
 _PAIRS = {"-".join(pair): pair for pair in (*published.CROSS_DOMAIN, *published.CROSS_LINGUAL)}

@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from absl import flags as absl_flags
 
 import seqtag
-from experiments import console, models
+from experiments.cli import console, models
 from flags import files
 from flags.command import Command
-from seqtag.errors import UserError
-from seqtag.reading import stream
+from seqtag.formats.reading import stream
+from seqtag.system.errors import UserError
 
 
 def main(argv: Sequence[str]) -> None:

@@ -11,16 +11,16 @@ from absl import flags as absl_flags
 
 import ssd_tf
 from ddn.config import FeatureConfig
-from experiments import console, models
-from experiments.score_tables import headline, print_by_type, print_search
+from experiments.cli import console, models
+from experiments.cli.score_tables import headline, print_by_type, print_search
 from flags import files, resources, settings
 from flags.command import Command
-from seqtag import model_folder
-from seqtag.reading import read_all
-from seqtag.scores import main_metric
+from seqtag.evaluation.scores import main_metric
+from seqtag.formats.reading import read_all
+from seqtag.tagging import model_folder
 from ssd_tf.api import METHODS, default_method
-from ssd_tf.config import NeuralConfig
-from ssd_tf.methods import AUTO, NEURAL_METHODS
+from ssd_tf.config.methods import AUTO, NEURAL_METHODS
+from ssd_tf.config.settings import NeuralConfig
 
 _ROLES = ("source", "target", "dev")
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from absl import flags as absl_flags
 
-from seqtag.errors import UserError, unknown
+from seqtag.system.errors import UserError, unknown
 
 
 class Command:

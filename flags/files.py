@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from flags.command import Command
-from seqtag.reading import INPUT_FORMATS
-from seqtag.writing import OUTPUT_FORMATS
+from seqtag.formats.reading import INPUT_FORMATS
+from seqtag.formats.writing import OUTPUT_FORMATS
 
 
 def define_reading(command: Command, role: str | None = None) -> None:

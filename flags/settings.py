@@ -8,7 +8,7 @@ from typing import Any
 from absl import flags as absl_flags
 
 from flags.command import Command
-from seqtag.settings import DEFAULT_PRESET, PRESETS, Settings
+from seqtag.system.settings import DEFAULT_PRESET, PRESETS, Settings
 
 _DEFINERS: dict[type, Any] = {
     bool: absl_flags.DEFINE_boolean,

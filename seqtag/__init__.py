@@ -3,11 +3,11 @@
 The names in `__all__` are the public interface. Nothing here uses TensorFlow.
 """
 
-from seqtag.errors import UserError
+from seqtag.evaluation.scores import score
+from seqtag.formats.reading import read
 from seqtag.formats.text import tokenise
-from seqtag.reading import read
-from seqtag.scores import score
-from seqtag.sentence import Entity, Sentence
-from seqtag.writing import write
+from seqtag.formats.writing import write
+from seqtag.system.errors import UserError
+from seqtag.text.sentence import Entity, Sentence
 
 __all__ = ["Entity", "Sentence", "UserError", "read", "score", "tokenise", "write"]

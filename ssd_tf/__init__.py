@@ -3,7 +3,7 @@
 The names in `__all__` are the public interface. Importing this does not import TensorFlow.
 """
 
-from seqtag.tagger import Tagger
+from seqtag.tagging.tagger import Tagger
 from ssd_tf.api import load, train
 
 __version__ = "0.1.0"

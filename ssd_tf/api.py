@@ -8,17 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from ddn.config import FEATURE_KIND, FEATURE_METHODS, FeatureConfig
-from seqtag import model_folder, splits
-from seqtag.errors import UserError, unknown
-from seqtag.job import Job
-from seqtag.progress import OnProgress, ignore
-from seqtag.settings import DEFAULT_PRESET
-from seqtag.tagger import Tagger
-from seqtag.textfile import PathLike
-from ssd_tf import checks
-from ssd_tf.checks import Labelled, Unlabelled
-from ssd_tf.config import ARCHITECTURE, WITH_ENCODER, NeuralConfig
-from ssd_tf.methods import AUTO, NEURAL_KIND, NEURAL_METHODS
+from seqtag.corpora import splits
+from seqtag.system.errors import UserError, unknown
+from seqtag.system.progress import OnProgress, ignore
+from seqtag.system.settings import DEFAULT_PRESET
+from seqtag.system.textfile import PathLike
+from seqtag.tagging import model_folder
+from seqtag.tagging.job import Job
+from seqtag.tagging.tagger import Tagger
+from ssd_tf import validation
+from ssd_tf.config.methods import AUTO, NEURAL_KIND, NEURAL_METHODS
+from ssd_tf.config.settings import ARCHITECTURE, WITH_ENCODER, NeuralConfig
+from ssd_tf.validation import Labelled, Unlabelled
 
 logger = logging.getLogger(__name__)
 
@@ -84,22 +85,22 @@ def train(
     start = load(init_from) if isinstance(init_from, str | os.PathLike) else init_from
     if start is not None and method not in (None, start.method):
         raise UserError(f"init_from is a {start.method} model, so it cannot become {method}.")
-    source, target = checks.corpus_of("source", source), checks.corpus_of("target", target)
-    text, source_text = checks.text_of(unlabelled), checks.text_of(unlabelled_source)
+    source, target = validation.corpus_of("source", source), validation.corpus_of("target", target)
+    text, source_text = validation.text_of(unlabelled), validation.text_of(unlabelled_source)
     if not source and not target:
         raise UserError("Training needs labelled sentences: give a source, a target or both.")
     method = start.method if start else method or default_method(source, target, text)
     encoder = None if encoder is None else os.fspath(encoder)
     configs = _configs(method, preset, settings, start, encoder)
-    checks.check_options(method, encoder, time_budget, start)
-    checks.check_inputs(method, bool(source), bool(target), bool(text), embeddings, start)
+    validation.check_options(method, encoder, time_budget, start)
+    validation.check_inputs(method, bool(source), bool(target), bool(text), embeddings, start)
 
-    held_out = checks.corpus_of("dev", dev)
+    held_out = validation.corpus_of("dev", dev)
     if not held_out:
         rest, held_out = splits.hold_out(target or source)
         source, target = (source, rest) if target else (rest, target)
         logger.info("With no dev set given, %d training sentences are held out", len(held_out))
-    checks.check_dev(held_out, target or source)
+    validation.check_dev(held_out, target or source)
     job = Job(
         method=method,
         source=source,
@@ -117,22 +118,22 @@ def train(
     )
     config = configs[0]
     if method == AUTO:
-        from ssd_tf.auto import Search
+        from ssd_tf.training.auto import Search
 
         return Search(job, config, configs[1], embeddings, encoder).run(
             time_budget or _DEFAULT_MINUTES
         )
     if isinstance(config, NeuralConfig):
-        from ssd_tf import preparation, training
+        from ssd_tf.training import fitting, preparation
 
-        return training.fit(
+        return fitting.fit(
             job,
             config,
             embeddings,
             start,
             None if start else preparation.context_for(job, config, encoder),
         )
-    from ddn import training as feature_training
+    from ddn.tagger import training as feature_training
 
     return feature_training.fit(job, config, start)
 
@@ -141,11 +142,11 @@ def load(folder: PathLike) -> Tagger:
     """Opens a model folder, having verified its checksums. No code in it is run."""
     stored = model_folder.read(folder)
     if stored.kind == NEURAL_KIND:
-        from ssd_tf.neural_tagger import NeuralTagger
+        from ssd_tf.model.neural_tagger import NeuralTagger
 
         return NeuralTagger.from_stored(stored)
     if stored.kind == FEATURE_KIND:
-        from ddn.feature_tagger import FeatureTagger
+        from ddn.tagger.feature_tagger import FeatureTagger
 
         return FeatureTagger.from_stored(stored)
     raise UserError(f"The model {folder} is of the unknown kind {stored.kind!r}. Upgrade ssd-tf.")

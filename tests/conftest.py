@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 
 import ssd_tf
-from seqtag import demo
+from seqtag.corpora import demo
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -9,7 +9,8 @@ import pytest
 import ddn
 import seqtag
 import ssd_tf
-from seqtag import demo, model_folder
+from seqtag.corpora import demo
+from seqtag.tagging import model_folder
 
 STORED = Path(__file__).parent / "stored" / "v1"
 

@@ -6,8 +6,8 @@ import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from experiments import grids, published
-from experiments.published import Pair
+from experiments.papers import grids, published
+from experiments.papers.published import Pair
 
 USUAL = None  # The amount of labelled data that the paper's tables use.
 

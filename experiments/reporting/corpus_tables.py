@@ -7,10 +7,10 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from experiments import published
+from experiments.papers import published
 from experiments.reporting.results import Result
 from experiments.reporting.sheets import Cell, Sheet
-from seqtag.errors import UserError
+from seqtag.system.errors import UserError
 
 DEFAULT_TYPES = Path(__file__).with_name("common_types.json")
 

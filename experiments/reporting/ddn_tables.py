@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from ddn.config import FEATURE_METHODS
-from experiments import grids, published
+from experiments.papers import grids, published
 from experiments.reporting.plots import Curves
 from experiments.reporting.results import (
     COMPARISON,
@@ -20,7 +20,7 @@ from experiments.reporting.results import (
     score,
 )
 from experiments.reporting.sheets import LEGEND, Cell, P, Score, Sheet
-from seqtag.significance import mcnemar_of
+from seqtag.evaluation.significance import mcnemar_of
 
 _STAND_INS = "The corpora stand in for the paper's, so compare margins and not scores."
 _TASKS = {

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from experiments import grids, published
+from experiments.papers import grids, published
 from experiments.reporting import ddn_tables, plots, ssd_tables, verdicts
 from experiments.reporting.claims import CLAIMS
 from experiments.reporting.corpus_tables import Types

@@ -10,11 +10,11 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from experiments import grids
+from experiments.papers import grids
 from experiments.reporting import overview, plots, verdicts
 from experiments.reporting.sheets import Sheet
-from seqtag import atomic
-from seqtag.errors import UserError, unknown
+from seqtag.system import atomic
+from seqtag.system.errors import UserError, unknown
 
 Part = Sheet | plots.Curves | overview.Dots
 Parts = Mapping[str, Part]

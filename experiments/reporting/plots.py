@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from experiments.reporting.sheets import LEGEND, Score, Sheet
-from seqtag import atomic
+from seqtag.system import atomic
 
 Curve = Mapping[float, Score]
 

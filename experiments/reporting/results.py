@@ -11,20 +11,20 @@ from typing import Any
 import numpy as np
 
 from ddn.config import FeatureConfig
-from experiments import runs
-from experiments.console import logger
-from experiments.corpus_counts import COUNTS
+from experiments.cli.console import logger
+from experiments.papers import runs
+from experiments.papers.corpus_counts import COUNTS
+from experiments.papers.published import Pair
 from experiments.probe import PROBES
-from experiments.published import Pair
 from experiments.reporting.sheets import Cell, P, Score
-from seqtag import significance
-from seqtag.checkpoint import fingerprint
-from seqtag.errors import UserError
-from seqtag.outcomes import Outcomes
-from seqtag.scores import main_metric
-from seqtag.settings import Settings
-from ssd_tf.config import NeuralConfig
-from ssd_tf.methods import NEURAL_METHODS
+from seqtag.evaluation import significance
+from seqtag.evaluation.correctness import Outcomes
+from seqtag.evaluation.scores import main_metric
+from seqtag.system.checkpoint import fingerprint
+from seqtag.system.errors import UserError
+from seqtag.system.settings import Settings
+from ssd_tf.config.methods import NEURAL_METHODS
+from ssd_tf.config.settings import NeuralConfig
 
 Result = dict[str, Any]
 Seeds = Mapping[int, Result]

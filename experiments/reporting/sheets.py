@@ -9,7 +9,7 @@ import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from seqtag.formats.marked import printable
+from seqtag.formats.highlighting import printable
 from seqtag.formats.sheet import guard
 
 _LATEX = {

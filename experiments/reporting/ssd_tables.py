@@ -6,10 +6,11 @@ import functools
 import statistics
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from experiments import cross_domain, cross_lingual, grids, probe, published
-from experiments.grids import Grid
-from experiments.latent_views import Points
-from experiments.published import Pair
+from experiments import cross_domain, cross_lingual, probe
+from experiments.papers import grids, published
+from experiments.papers.grids import Grid
+from experiments.papers.latent_views import Points
+from experiments.papers.published import Pair
 from experiments.reporting.corpus_tables import Types, common
 from experiments.reporting.plots import Curves
 from experiments.reporting.results import (

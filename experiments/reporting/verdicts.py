@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from experiments import probe
-from experiments.published import Pair
+from experiments.papers.published import Pair
 from experiments.reporting import contrasts, ssd_tables
 from experiments.reporting.claims import CLAIMS, Claim
 from experiments.reporting.contrasts import Term

@@ -1,1 +1,1 @@
-"""One module for each file format. `seqtag.reading` and `seqtag.writing` choose among them."""
+"""One module for each file format. `reading` and `writing` choose among them."""

@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO
 
-from seqtag import schemes
-from seqtag.errors import UserError, excerpt
 from seqtag.formats import layout, treebanks
 from seqtag.formats.source import Source
-from seqtag.sentence import Sentence
+from seqtag.system.errors import UserError, excerpt
+from seqtag.text import schemes
+from seqtag.text.sentence import Sentence
 
 DOCSTART = "-DOCSTART-"
 _BLANKS = " \t\r\n\f\v\x1a"  # Other white space, such as a no-break space, can be a token.

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-from seqtag.errors import NoTags, excerpt
 from seqtag.formats import text
 from seqtag.formats.source import Source
-from seqtag.sentence import Sentence
+from seqtag.system.errors import NoTags, excerpt
+from seqtag.text.sentence import Sentence
 
 _TAG_KEYS = ("tags", "ner_tags", "labels")
 _TAG_KEY = re.compile(f'"({"|".join(_TAG_KEYS)})"')

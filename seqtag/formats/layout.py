@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from seqtag import schemes
-from seqtag.errors import NoTags, UserError
 from seqtag.formats.source import Source
+from seqtag.system.errors import NoTags, UserError
+from seqtag.text import schemes
 
 _NUMBER = re.compile(r"\d+([-:,.]\d+)?")
 _MOST_POS_TAGS = 300

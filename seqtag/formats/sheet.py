@@ -11,10 +11,10 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO, NamedTuple
 
-from seqtag.errors import NoTags, UserError, excerpt
 from seqtag.formats.conll import DOCSTART
 from seqtag.formats.source import Source
-from seqtag.sentence import Sentence
+from seqtag.system.errors import NoTags, UserError, excerpt
+from seqtag.text.sentence import Sentence
 
 _TOKEN = re.compile(r"(token|word|form|text)s?")
 _TAG = re.compile(r"(ner|bio|iob2?|entity|chunk|gold)?(tag|label)s?|ner|bio|iob2?|entity|chunk")

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
-from seqtag import limits
-from seqtag.errors import UserError, error_at
-from seqtag.sentence import Sentence
+from seqtag.system import limits
+from seqtag.system.errors import UserError, error_at
+from seqtag.text.sentence import Sentence
 
 
 @dataclass

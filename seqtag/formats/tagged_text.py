@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from seqtag.errors import excerpt
 from seqtag.formats.source import Source
-from seqtag.sentence import Sentence
+from seqtag.system.errors import excerpt
+from seqtag.text.sentence import Sentence
 
 _TREE_OPENS = re.compile(r"\(\s*(\(|[A-Z][\w-]*\s*\()")
 _TREE_PARTS = re.compile(r"\(([^\s()]+)\s+([^\s()]+)\s*\)|[()]")

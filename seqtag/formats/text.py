@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import IO
 
 from seqtag.formats.source import Source
-from seqtag.sentence import Sentence
+from seqtag.text.sentence import Sentence
 
 _BLOCK = 10_000  # Characters split at once. sentencex slows down on much more.
 _WHOLE = re.compile(

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO
 
-from seqtag import limits
-from seqtag.errors import UserError, excerpt
 from seqtag.formats.source import Source
-from seqtag.sentence import Sentence
+from seqtag.system import limits
+from seqtag.system.errors import UserError, excerpt
+from seqtag.text.sentence import Sentence
 
 _DETACHED = re.compile(r" [.,!?;:](?=\s|$)")
 _ATTACHED = re.compile(r"[^\W\d]{2}([,!?;:](?=\s|$)|\.\s*$)|[a-z]{5}\. ")

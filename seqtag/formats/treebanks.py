@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from seqtag.errors import UserError, excerpt
 from seqtag.formats.source import Source
-from seqtag.sentence import Sentence
+from seqtag.system.errors import UserError, excerpt
+from seqtag.text.sentence import Sentence
 
 _CONLLU_ID = re.compile(r"\d+([-.]\d+)?")
 _BRACKET = re.compile(r"(?:\(([^()*]+))?\*?(\))?")

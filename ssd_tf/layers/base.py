@@ -8,7 +8,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from ssd_tf.stack import keras, short_name, variable
+from ssd_tf.ops.stack import keras, short_name, variable
 
 Shape = Sequence[int | None]
 

@@ -6,16 +6,16 @@ from typing import Any
 
 import tensorflow as tf
 
-from ssd_tf.kernels.lstm import recur
 from ssd_tf.layers.base import Layer, Shape
-from ssd_tf.stack import HAS_GPU, keras, variable
+from ssd_tf.ops.lstm_kernel import recur
+from ssd_tf.ops.stack import HAS_GPU, keras, variable
 
 
 class BiLSTM(Layer):
     """Two Keras LSTMs, the second reading each sentence from its last real token.
 
     Padding then always comes after the real tokens, so neither LSTM needs a mask and both stay
-    eligible for the cuDNN kernel. Without a GPU, their weights run through `kernels.lstm` instead.
+    eligible for the cuDNN kernel. Without a GPU, their weights run through `ops.lstm_kernel`.
     TensorFlow's own fused kernel is slower, and in `BlockLSTMV2` its gradient is wrong.
 
     Args:

@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from ssd_tf.layers.base import Layer, Shape
 from ssd_tf.layers.bilstm import BiLSTM
-from ssd_tf.stack import keras, variable
+from ssd_tf.ops.stack import keras, variable
 
 
 class CharLSTM(Layer):

@@ -7,30 +7,30 @@ from typing import Any
 
 import tensorflow as tf
 
-from seqtag import chain
-from ssd_tf import crf
-from ssd_tf.kernels import crf as compiled_crf
+from seqtag.tagging import decoding
 from ssd_tf.layers.base import Layer, Shape, dense, per_token
-from ssd_tf.stack import HAS_GPU, addons_text, variable
+from ssd_tf.ops import crf
+from ssd_tf.ops import crf_kernel as compiled_crf
+from ssd_tf.ops.stack import HAS_GPU, addons_text, variable
 
 
 class CRF(Layer):
     """Emission scores and one transition matrix (Lafferty et al., 2001; Lample et al., 2016).
 
-    Calling it gives the scores that `ssd_tf.crf` describes. Sequences that IOB2 forbids have no
+    Calling it gives the scores that `ssd_tf.ops.crf` describes. Sequences that IOB2 forbids have no
     probability, in training as in decoding.
 
     Args:
         tags: The tag set, in the order of its ids.
         compiled: On a CPU, use our compiled loops. Otherwise inference is tensorflow-addons' where
-            that is installed, and `ssd_tf.crf`'s elsewhere.
+            that is installed, and `ssd_tf.ops.crf`'s elsewhere.
     """
 
     def __init__(self, tags: Sequence[str], compiled: bool = False, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.tags, self.compiled = tuple(tags), compiled and not HAS_GPU
         self._first_penalty, self._pair_penalty = (
-            penalty.astype("float32") for penalty in chain.penalties(tags)
+            penalty.astype("float32") for penalty in decoding.penalties(tags)
         )
 
     def build(self, input_shape: Shape) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import tensorflow as tf
 
 from ssd_tf.layers.base import Layer, Shape, dense, per_token
-from ssd_tf.stack import variable
+from ssd_tf.ops.stack import variable
 
 
 class Projection(Layer):

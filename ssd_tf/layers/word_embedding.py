@@ -7,7 +7,7 @@ from typing import Any
 import tensorflow as tf
 
 from ssd_tf.layers.base import Layer, Shape
-from ssd_tf.stack import keras, variable
+from ssd_tf.ops.stack import keras, variable
 
 
 class WordEmbedding(Layer):

@@ -5,9 +5,10 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 import ddn
-from ddn.describe import describe_states
-from ddn.lexicon import DIGITS, RARE, Lexicon
-from seqtag import Sentence, UserError, demo
+from ddn.em.lexicon import DIGITS, RARE, Lexicon
+from ddn.representations.describe import describe_states
+from seqtag import Sentence, UserError
+from seqtag.corpora import demo
 
 LABELLED = [Sentence(s.tokens, s.columns["pos"]) for s in demo.syntax("source", "train", 200)]
 WORDS, TAGS = [s.tokens for s in LABELLED], [s.tags for s in LABELLED]

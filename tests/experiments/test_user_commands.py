@@ -10,9 +10,9 @@ import pytest
 
 import seqtag
 from experiments.__main__ import COMMANDS
-from seqtag import demo
+from seqtag.corpora import demo
 from tests.conftest import in_new_process
-from tests.experiments.test_paper_commands import scalars
+from tests.experiments.papers.test_paper_commands import scalars
 
 TEXT = "Shares of Bakocorp fell on Monday after talks in Port Zuri. Prices were  steady.\n"
 

@@ -1,0 +1,1 @@
+"""What the CRF reads of each token: word features, hidden states and projections."""

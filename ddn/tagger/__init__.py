@@ -1,0 +1,1 @@
+"""The CRFsuite tagger and its training."""

@@ -1,0 +1,186 @@
+"""What every command shares: results on standard output, and all else on standard error."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import logging
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NoReturn
+
+from seqtag.formats.highlighting import printable
+from seqtag.system.errors import UserError
+from seqtag.system.progress import OnProgress, Progress
+
+logger = logging.getLogger("experiments")
+
+_PACKAGES = ("experiments", "ssd_tf", "ddn", "seqtag")
+_LOG_SECONDS = 15
+
+
+class _Handler(logging.Handler):
+    """Looks standard error up for each record, since a progress bar replaces it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + printable(record.getMessage()), file=sys.stderr, flush=True)
+
+
+_HANDLER = _Handler()
+
+
+def run(main: Callable[[Sequence[str]], None], argv: Sequence[str] | None = None) -> NoReturn:
+    """Runs a command. A user's mistake becomes one message and a non-zero exit."""
+    for package in map(logging.getLogger, _PACKAGES):
+        package.addHandler(_HANDLER)
+        package.setLevel(logging.INFO)
+        package.propagate = False
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    # Unwinding on a kill, as on Ctrl-C, removes any half-written file.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        main(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        _fail("Interrupted.", 130)
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise SystemExit(141) from None
+    except UserError as error:
+        _fail(f"error: {error}", 1)
+    except OSError as error:
+        _fail(f"error: {error.filename or 'output'}: {error.strerror or error}.", 1)
+    raise SystemExit(0)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print(printable(message), file=sys.stderr)
+    raise SystemExit(status)
+
+
+@contextlib.contextmanager
+def warnings_alone() -> Iterator[None]:
+    """Drops notes, and each warning after its first time."""
+    seen: set[str] = set()
+
+    def wanted(record: logging.LogRecord) -> bool:
+        new = record.getMessage() not in seen
+        seen.add(record.getMessage())
+        return new and record.levelno >= logging.WARNING
+
+    _HANDLER.addFilter(wanted)
+    try:
+        yield
+    finally:
+        _HANDLER.removeFilter(wanted)
+
+
+def import_tensorflow() -> None:
+    """Imports TensorFlow without its start-up noise, some of which no setting turns off."""
+    if "ssd_tf.ops.stack" in sys.modules:
+        return
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    sys.stderr.flush()
+    saved = os.dup(2)
+    try:
+        with open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+            import ssd_tf.ops.stack  # noqa: F401
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+    logging.getLogger("tensorflow").setLevel(logging.ERROR)
+
+
+@contextlib.contextmanager
+def progress_bars() -> Iterator[OnProgress]:
+    """Shows training with its time left: as a bar on a terminal, else as an occasional line."""
+    try:
+        with _bars() if sys.stderr.isatty() else contextlib.nullcontext(_ProgressLog()) as show:
+            yield show
+    except KeyboardInterrupt:
+        logger.info("The same command resumes from the last checkpoint.")
+        raise
+
+
+@contextlib.contextmanager
+def _bars() -> Iterator[OnProgress]:
+    from rich import progress
+    from rich.console import Console
+
+    with progress.Progress(
+        "{task.description}",
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(elapsed_when_finished=True),
+        "{task.fields[note]}",
+        console=Console(stderr=True),
+        redirect_stdout=False,
+        refresh_per_second=2,
+    ) as bars:
+        tasks: dict[str, progress.TaskID] = {}
+
+        def show(now: Progress) -> None:
+            if now.task not in tasks:
+                tasks[now.task] = bars.add_task(now.task, completed=now.done, note="")
+            bars.update(tasks[now.task], completed=now.done, total=now.total, note=now.note)
+
+        yield show
+
+
+class _ProgressLog:
+    """The time left is from the mean pace after the first step, which also compiles or loads.
+
+    None is given until as long again has passed, as parallel runs end in bursts.
+    """
+
+    def __init__(self) -> None:
+        self._last: Progress | None = None
+        self._started = self._printed = 0.0
+        self._first_step: tuple[int, float] | None = None
+
+    def __call__(self, now: Progress) -> None:
+        last, self._last, when = self._last, now, time.monotonic()
+        if last is None or last.task != now.task or now.done < last.done:
+            self._started, self._printed, self._first_step = when, when, None
+            return
+        if (now.done, now.total) == (last.done, last.total):
+            return
+        done, since = self._first_step = self._first_step or (now.done, when)
+        if when - self._printed > _LOG_SECONDS or now.done == now.total:
+            left = ""
+            if now.done > done and when - since >= since - self._started:
+                pace = (when - since) / (now.done - done)
+                minutes, seconds = divmod(round(pace * (now.total - now.done)), 60)
+                left = f"{minutes}:{seconds:02} left"
+            count = f"{now.task} {now.done}/{now.total}"
+            logger.info(", ".join(filter(None, (count, left, now.note))))
+            self._printed = when
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Prints a table. Numbers are set right, and no cell is read as markup."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    def text(cell: object) -> str:
+        if isinstance(cell, int | float):
+            return f"{cell:,}" if isinstance(cell, int) else f"{cell:.2f}"
+        return "" if cell is None else printable(str(cell))
+
+    rows = list(rows)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for i, name in enumerate(header):
+        numeric = any(isinstance(row[i], int | float) for row in rows)
+        table.add_column(Text(name), justify="right" if numeric else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(text(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 200).print(table)
+    print()

@@ -1,0 +1,23 @@
+"""Opening a saved model for a command."""
+
+from __future__ import annotations
+
+import ssd_tf
+from experiments.cli import console
+from flags.command import Command
+from seqtag.tagging import model_folder
+from seqtag.tagging.tagger import SOURCE, TARGET
+from ssd_tf.config.methods import NEURAL_KIND
+
+
+def define(command: Command) -> None:
+    """Adds the flags that choose a model and its labels."""
+    command.string("model_dir", "A saved model.")
+    command.choice("labels", (TARGET, SOURCE), "Whose labels a transfer model tags with.", TARGET)
+
+
+def load(folder: str) -> ssd_tf.Tagger:
+    """Loads a model, with TensorFlow imported quietly if it needs that."""
+    if model_folder.kind(folder) == NEURAL_KIND:
+        console.import_tensorflow()
+    return ssd_tf.load(folder)

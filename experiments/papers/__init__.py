@@ -1,0 +1,1 @@
+"""The two papers' experiments: their runs, grids and published figures."""

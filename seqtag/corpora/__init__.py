@@ -1,0 +1,1 @@
+"""Data to train on: the named and synthetic corpora, their splits, and word vectors."""

@@ -1,0 +1,1 @@
+"""How good a tagger is: scores, significance tests and error analysis."""

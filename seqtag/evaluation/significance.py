@@ -1,0 +1,64 @@
+"""How sure a score is, and whether two systems differ."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from seqtag.evaluation.correctness import Outcomes
+from seqtag.evaluation.scores import Tags
+
+_RESAMPLES = 2000
+
+
+class McNemar(NamedTuple):
+    """How many tokens only the first, or only the second, system got right."""
+
+    only_first: int
+    only_second: int
+    p_value: float
+
+
+def mcnemar(gold: Tags, first: Tags, second: Tags) -> McNemar:
+    """The exact two-sided test on tokens (Gillick and Cox, 1989), as the DDN paper uses."""
+    return mcnemar_of(Outcomes.of(gold, first), Outcomes.of(gold, second))
+
+
+def mcnemar_of(first: Outcomes, second: Outcomes) -> McNemar:
+    """`mcnemar`, from the two systems' outcomes."""
+    from scipy.special import bdtr
+
+    only_first = int((first.tokens & ~second.tokens).sum())
+    only_second = int((second.tokens & ~first.tokens).sum())
+    tail = bdtr(min(only_first, only_second), only_first + only_second, 0.5)
+    return McNemar(only_first, only_second, min(1.0, 2 * float(tail)))
+
+
+def bootstrap_interval(gold: Tags, predicted: Tags) -> tuple[float, float]:
+    """The central 95% of F1, or of accuracy, as sentences are resampled."""
+    counts, random = Outcomes.of(gold, predicted).sentences, np.random.default_rng(0)
+    draws = (random.integers(len(counts), size=len(counts)) for _ in range(_RESAMPLES))
+    low, high = np.percentile([_ratio(counts[rows].sum(axis=0)) for rows in draws], [2.5, 97.5])
+    return float(low), float(high)
+
+
+def randomisation_test(gold: Tags, first: Tags, second: Tags) -> float:
+    """The two-sided p-value of the gap in F1 or accuracy, by swapping sentences (Yeh, 2000)."""
+    return randomisation_of(Outcomes.of(gold, first).sentences, Outcomes.of(gold, second).sentences)
+
+
+def randomisation_of(a: np.ndarray, b: np.ndarray) -> float:
+    """`randomisation_test`, from the `sentences` of the two systems' outcomes."""
+    total_a, total_b = a.sum(axis=0), b.sum(axis=0)
+    differences = (a - b)[(a != b).any(axis=1)]
+    observed, random = abs(_ratio(total_a) - _ratio(total_b)), np.random.default_rng(0)
+    as_large = 0
+    for _ in range(_RESAMPLES):
+        moved = random.integers(2, size=len(differences)) @ differences
+        as_large += abs(_ratio(total_a - moved) - _ratio(total_b + moved)) >= observed - 1e-9
+    return (as_large + 1) / (_RESAMPLES + 1)
+
+
+def _ratio(totals: np.ndarray) -> float:
+    return float(100 * totals[0] / totals[1]) if totals[1] else 0.0

@@ -1,0 +1,117 @@
+"""The state of an unfinished run: one safetensors file, replaced atomically."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from seqtag.system import atomic
+from seqtag.system.errors import UserError
+
+FORMAT_VERSION = 1
+
+
+class OtherRun(UserError):
+    """The checkpoint is whole, but of another run."""
+
+
+class State(NamedTuple):
+    """Arrays by name, and JSON `facts`."""
+
+    arrays: Mapping[str, np.ndarray]
+    facts: dict[str, Any]
+
+
+def fingerprint(parts: Iterable[Any]) -> str:
+    """A digest of arrays and JSON data: of all that decides how a run goes."""
+    digest = hashlib.sha256()
+    for part in parts:
+        is_array = isinstance(part, np.ndarray)
+        digest.update(part.tobytes() if is_array else json.dumps(part, sort_keys=True).encode())
+    return digest.hexdigest()
+
+
+class Checkpoint:
+    """Where one run keeps its state. With no `path`, nothing is kept.
+
+    Args:
+        run: The run's `fingerprint`. The state of another run is refused.
+    """
+
+    def __init__(self, path: Path | None, run: str) -> None:
+        self.path, self._run = path, run
+        if path is not None:
+            atomic.remove_drafts(path)
+
+    def save(self, state: State) -> None:
+        """Replaces the last state, which survives any failure."""
+        if self.path is None:
+            return
+        metadata = {
+            "format_version": str(FORMAT_VERSION),
+            "run": self._run,
+            "facts": json.dumps(state.facts),
+            "checksum": _checksum(state),
+        }
+        arrays = {name: np.array(array, order="C") for name, array in state.arrays.items()}
+        with atomic.replacing(self.path) as draft:
+            draft.write_bytes(safetensors.numpy.save(arrays, metadata))
+
+    def load(self) -> State | None:
+        """The last state, if there is one."""
+        if self.path is None or not self.path.exists():
+            return None
+        damaged = UserError(f"The checkpoint {self.path} is damaged. Delete it to start again.")
+        try:
+            with safetensors.safe_open(self.path, "numpy") as file:
+                metadata = file.metadata()
+                arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            version = int(metadata["format_version"])
+            if version <= FORMAT_VERSION:
+                state = State(arrays, json.loads(metadata["facts"]))
+        except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
+            raise damaged from None
+        if version > FORMAT_VERSION:
+            raise UserError(f"The checkpoint {self.path} is from a newer release. Upgrade ssd-tf.")
+        if metadata.get("checksum") != _checksum(state):
+            raise damaged
+        if metadata.get("run") != self._run:
+            raise OtherRun(
+                f"{self.path} is from an unfinished run with other data or settings. Repeat that "
+                "command to finish it, or delete the checkpoint to start afresh."
+            )
+        return state
+
+
+class Stages:
+    """A checkpoint that a run adds to, stage by stage.
+
+    Attributes:
+        arrays, facts: What the stages so far have saved, in this process or an earlier one.
+    """
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._checkpoint, state = checkpoint, checkpoint.load()
+        self.arrays = dict(state.arrays) if state else {}
+        self.facts: dict[str, Any] = state.facts if state else {}
+
+    def under(self, prefix: str) -> dict[str, np.ndarray]:
+        """The arrays named `prefix`/..., by the rest of their names."""
+        parts = ((*name.partition("/"), array) for name, array in self.arrays.items())
+        return {rest: array for first, _, rest, array in parts if first == prefix}
+
+    def save(self, arrays: Mapping[str, np.ndarray]) -> None:
+        """Adds `arrays`, and writes all."""
+        self.arrays |= arrays
+        self._checkpoint.save(State(self.arrays, self.facts))
+
+
+def _checksum(state: State) -> str:
+    return fingerprint([state.facts, *(np.asarray(state.arrays[n]) for n in sorted(state.arrays))])

@@ -1,0 +1,1 @@
+"""What every tagger shares: its interface, decoding, its model folder and its training job."""

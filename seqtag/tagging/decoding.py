@@ -1,0 +1,122 @@
+"""Decoding one sentence under a linear-chain CRF's scores, and the probability of what is found.
+
+`emissions[t, k]` scores tag k at token t. `transitions[t, j, k]` scores tag j at token t - 1
+followed by k at token t; its first axis has length 1 if it is the same at every token. An illegal
+choice scores minus infinity, or near enough.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numba
+import numpy as np
+
+from seqtag.text import schemes
+from seqtag.text.sentence import Decoded
+
+ILLEGAL = -1e30
+
+
+def penalties(tags: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """What to add to the first token's emissions [K] and to the transitions [K, K]."""
+    first, pairs = schemes.allowed_transitions(tags)
+    return np.where(first, 0.0, ILLEGAL), np.where(pairs, 0.0, ILLEGAL)
+
+
+@numba.njit(cache=True, nogil=True)
+def best_path(emissions: np.ndarray, transitions: np.ndarray) -> np.ndarray:
+    """The Viterbi path."""
+    length, size = emissions.shape
+    back = np.zeros((length, size), np.int32)
+    best, reached = emissions[0].astype(np.float64), np.empty(size)
+    for t in range(1, length):
+        pairs = transitions[min(t, len(transitions) - 1)]
+        reached[:] = -np.inf
+        for j in range(size):
+            for k in range(size):
+                if best[j] + pairs[j, k] > reached[k]:
+                    reached[k], back[t, k] = best[j] + pairs[j, k], j
+        for k in range(size):
+            best[k] = reached[k] + emissions[t, k]
+    path = np.empty(length, np.int32)
+    path[-1] = np.argmax(best)
+    for t in range(length - 1, 0, -1):
+        path[t - 1] = back[t, path[t]]
+    return path
+
+
+def decoded(
+    emissions: np.ndarray,
+    transitions: np.ndarray,
+    path: np.ndarray,
+    tags: Sequence[str],
+    confidence: bool,
+) -> Decoded:
+    """The tags of `path`, with its spans' probabilities if `confidence` is wanted."""
+    chances = span_probabilities(emissions, transitions, path, tags).tolist() if confidence else ()
+    return Decoded([tags[k] for k in path.tolist()], chances)
+
+
+def span_probabilities(
+    emissions: np.ndarray, transitions: np.ndarray, path: np.ndarray, tags: Sequence[str]
+) -> np.ndarray:
+    """For each token in a span of the IOB2 `path`, the probability of that exact span; else 0.
+
+    It sums over every path that has the span's tags and does not carry the span on after them.
+    """
+    result = np.zeros(len(path))
+    found = schemes.spans([tags[k] for k in path])
+    if not found:
+        return result
+    emissions = emissions.astype(np.float64)
+    emitted = np.exp(emissions - emissions.max(axis=1, keepdims=True))
+    moved = np.exp(transitions.astype(np.float64) - transitions.max(axis=(1, 2), keepdims=True))
+    alpha, beta, scale = forward_backward(emitted, moved)
+    last = len(moved) - 1
+    for label, start, end in found:
+        mass = alpha[start, path[start]]
+        for t in range(start + 1, end):
+            mass *= moved[min(t, last), path[t - 1], path[t]] * emitted[t, path[t]] / scale[t]
+        if end < len(path):
+            onward = moved[min(end, last), path[end - 1]] * emitted[end] * beta[end] / scale[end]
+            if f"I-{label}" in tags:
+                onward[tags.index(f"I-{label}")] = 0
+            mass *= onward.sum()
+        result[start:end] = min(mass, 1.0)
+    return result
+
+
+@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+def forward_backward(
+    emitted: np.ndarray, moved: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Rabiner's scaled recursions: `alpha * beta` is each tag's marginal probability."""
+    length, size = emitted.shape
+    alpha, beta, scale = np.zeros((length, size)), np.zeros((length, size)), np.empty(length)
+    for t in range(length):
+        pairs = moved[min(t, len(moved) - 1)]
+        if t == 0:
+            alpha[t] = 1.0
+        else:
+            for j in range(size):
+                for k in range(size):
+                    alpha[t, k] += alpha[t - 1, j] * pairs[j, k]
+        total = 0.0
+        for k in range(size):
+            alpha[t, k] *= emitted[t, k]
+            total += alpha[t, k]
+        scale[t] = max(total, 1e-300)
+        for k in range(size):
+            alpha[t, k] /= scale[t]
+    beta[-1], ahead = 1.0, np.empty(size)
+    for t in range(length - 1, 0, -1):
+        pairs = moved[min(t, len(moved) - 1)]
+        for k in range(size):
+            ahead[k] = emitted[t, k] * beta[t, k] / scale[t]
+        for j in range(size):
+            total = 0.0
+            for k in range(size):
+                total += pairs[j, k] * ahead[k]
+            beta[t - 1, j] = total
+    return alpha, beta, scale

@@ -1,0 +1,1 @@
+"""Sentences and entities, their tag schemes, and how raw text becomes tokens."""

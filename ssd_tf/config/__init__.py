@@ -1,0 +1,1 @@
+"""The neural methods and their settings. Nothing here uses TensorFlow."""

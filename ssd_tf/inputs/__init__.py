@@ -1,0 +1,1 @@
+"""Text as arrays: vocabularies, batches, word pieces and cached features. No TensorFlow."""

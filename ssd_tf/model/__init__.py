@@ -1,0 +1,1 @@
+"""The network that the layers make up, its pretrained inputs, and the tagger that runs it."""

@@ -1,0 +1,110 @@
+"""What a network may read beside words and characters: an encoder's vectors, and DDN states."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import tensorflow as tf
+
+from ddn.representations.representation import Representation
+from seqtag.system.progress import OnProgress, ignore
+from seqtag.text.sentence import Tokens
+from ssd_tf.config.settings import NeuralConfig
+
+if TYPE_CHECKING:
+    from ssd_tf.model.pretrained import PretrainedEncoder
+
+Extras = Callable[[np.ndarray, np.ndarray], dict[str, Any]]
+_SAMPLE_SENTENCES = 300
+
+
+class Context:
+    """Either source of features, both, or neither.
+
+    Attributes:
+        cache: The folder that frozen features are kept in, while there is one.
+        report: Told of the encoder's progress.
+    """
+
+    def __init__(
+        self, encoder: PretrainedEncoder | None = None, states: Representation | None = None
+    ) -> None:
+        self.encoder, self.states = encoder, states or Representation()
+        self.cache: Path | None = None
+        self.report: OnProgress = ignore
+
+    def for_training(self) -> Context:
+        """The same, for a network that must not change another's encoder."""
+        return Context(self.encoder.for_training(), self.states) if self.encoder else self
+
+    @property
+    def state_count(self) -> int:
+        """The width of the states' features: their probabilities in context, and out of it."""
+        return 2 * sum(model.n_states for model in self.states.states)
+
+    def spec(self) -> dict[str, Any]:
+        """The signature of a batch's `extras`."""
+        spec = {"states": tf.TensorSpec([None, None, self.state_count])} if self.state_count else {}
+        if self.encoder and self.encoder.variables:
+            from ssd_tf.model.pretrained import PIECES_SPEC
+
+            spec["pieces"] = PIECES_SPEC
+        elif self.encoder:
+            spec["vectors"] = tf.TensorSpec([None, None, self.encoder.width], tf.float16)
+        return spec
+
+    def extras(self, sentences: Sequence[Tokens]) -> Extras:
+        """A function from a batch's sentence numbers [B] and token numbers [B, T] to its extras."""
+        tables, encoder = {}, self.encoder
+        for model in self.states.states:
+            both = model.predict_proba(sentences), model._word_posteriors(sentences)
+            tables["states"] = np.hstack([np.concatenate(each, dtype=np.float32) for each in both])
+        if encoder and not encoder.variables:
+            tables["vectors"] = np.concatenate(encoder.features(sentences, self.cache, self.report))
+
+        def of_batch(rows: np.ndarray, tokens: np.ndarray) -> dict[str, Any]:
+            found: dict[str, Any] = {name: table[tokens] for name, table in tables.items()}
+            if encoder and encoder.variables:
+                starts = range(0, tokens.size, tokens.shape[1])
+                found["pieces"] = encoder.splitter([sentences[row] for row in rows], starts)
+            return found
+
+        return of_batch
+
+    def vectors(self, extras: Mapping[str, Any], shape: tf.Tensor) -> tf.Tensor:
+        """The encoder's vectors for a batch of `shape` [B, T]. [B, T, width]"""
+        if self.encoder is None or "vectors" in extras:
+            return tf.cast(extras["vectors"], tf.float32)
+        flat = self.encoder(extras["pieces"], shape[0] * shape[1])
+        return tf.reshape(flat, [shape[0], shape[1], self.encoder.width])
+
+    def moments(self, sentences: Sequence[Tokens]) -> dict[str, np.ndarray]:
+        """The values that standardise the encoder's vectors. A few of its units dwarf the rest."""
+        if self.encoder is None:
+            return {}
+        sample = sentences[:: 1 + len(sentences) // _SAMPLE_SENTENCES]
+        rows = np.concatenate(self.encoder.features(sample, self.cache, ignore), dtype=np.float32)
+        return {"context/mean": rows.mean(axis=0), "context/scale": 1 / (rows.std(axis=0) + 1e-3)}
+
+    def description(self) -> dict[str, Any] | None:
+        """What a saved model records of its encoder."""
+        if self.encoder is None:
+            return None
+        name, revision, digest, _ = self.encoder.located
+        return {"name": name, "revision": revision, "digest": digest}
+
+
+def open_encoder(
+    config: NeuralConfig, wanted: str | Mapping[str, Any] | None
+) -> PretrainedEncoder | None:
+    """The encoder of that name or folder, or the one that a `Context.description` records."""
+    if wanted is None:
+        return None
+    from ssd_tf.inputs import hub
+    from ssd_tf.model.pretrained import PretrainedEncoder
+
+    located = hub.locate(wanted) if isinstance(wanted, str) else hub.recorded(**wanted)
+    return PretrainedEncoder(located, config.encoder_layers, config.finetune_layers)

@@ -1,0 +1,131 @@
+"""The layers that tagging needs: the input, the encoders and a CRF for each domain (Fig. 3)."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
+import numpy as np
+import tensorflow as tf
+
+from seqtag.tagging.tagger import SOURCE
+from ssd_tf import layers
+from ssd_tf.config.methods import PRIVATE, SHARED, Method
+from ssd_tf.config.settings import NeuralConfig
+from ssd_tf.inputs.batches import Batch
+from ssd_tf.inputs.vocabulary import Vocabulary
+from ssd_tf.model.context import Context
+
+_L = TypeVar("_L", bound=layers.base.Layer)
+
+
+class Network:
+    """Built layers, and their variables by the names that saved models use."""
+
+    def __init__(
+        self,
+        config: NeuralConfig,
+        method: Method,
+        vocabulary: Vocabulary,
+        tag_sets: Mapping[str, Sequence[str]],
+        context: Context,
+    ) -> None:
+        self.config, self.method, self.vocabulary = config, method, vocabulary
+        self.context = context
+        self.input_size = config.word_size + config.char_filters + context.state_count
+        self.input_size += config.encoder_size if context.encoder else 0
+        self.latent_size = 2 * config.units
+        self.variables: dict[str, tf.Variable] = {}
+
+        sizes = vocabulary.trained_size, len(vocabulary.frozen), config.word_size
+        self.words = self.source_words = self._add("words", layers.WordEmbedding(*sizes), None)
+        if method.hierarchical and SOURCE in tag_sets:
+            self.source_words = self._add("source_words", layers.WordEmbedding(*sizes), None)
+        reader = layers.CharLSTM if method.hierarchical else layers.CharCNN
+        sizes = vocabulary.alphabet_size, config.char_size, config.char_filters
+        self.characters = self._add("characters", reader(*sizes), config.char_width)
+
+        if context.encoder:
+            projection = layers.Projection(config.encoder_size)
+            self.projection = self._add("context", projection, None, context.encoder.width)
+            self.variables |= context.encoder.variables
+
+        heads = config.heads if method.attention else 0
+        self.encoders = {
+            name: self._add(
+                f"encoder/{name}",
+                layers.Encoder(config.units, heads, config.head_size, config.residual),
+                *(None, self.input_size),
+            )
+            for name in dict.fromkeys(_name(r, d) for d in tag_sets for r in method.encoders)
+        }
+        if method.adapters:
+            before, after = layers.BiLSTM((self.input_size + 1) // 2), layers.BiLSTM(config.units)
+            self.before = self._add("adapter/before", before, None, self.input_size)
+            self.after = self._add("adapter/after", after, None, self.latent_size)
+
+        crf = layers.PairwiseCRF if config.crf == "pairwise" else layers.CRF
+        width = self.latent_size * (1 if PRIVATE in method.encoders else len(method.encoders))
+        self.crfs = {
+            domain: self._add(f"crf/{domain}", crf(tags, config.compiled_crf), None, width)
+            for domain, tags in tag_sets.items()
+        }
+
+    def _add(self, name: str, layer: _L, *shape: int | None) -> _L:
+        self.variables |= build(name, layer, *shape)
+        return layer
+
+    @property
+    def batch_spec(self) -> Batch:
+        """The signature of a batch, so that a `tf.function` is traced once for all shapes."""
+        shapes = [None, None], [None, None], [None, self.config.char_width], [None], [None]
+        ids = [tf.TensorSpec(shape, tf.int32) for shape in (*shapes, [None, None])]
+        return Batch._make([*ids, self.context.spec()])
+
+    def embed(self, batch: Batch, domain: str, kept: tf.Tensor | None = None) -> tf.Tensor:
+        """Each word's vector beside its characters' (Eq. 2), and any context. [B, T, input_size]
+
+        `kept` is the dropout mask of a pretrained encoder's vectors.
+        """
+        words = self.source_words if domain == SOURCE else self.words
+        spelled = tf.gather(self.characters(batch.windows, batch.owners), batch.spellings)
+        parts = [words(batch.words), spelled]
+        if self.context.state_count:
+            parts.append(batch.extras["states"])
+        if self.context.encoder:
+            vectors = self.context.vectors(batch.extras, tf.shape(batch.words))
+            parts.append(self.projection(vectors, kept))
+        return tf.concat(parts, axis=2)
+
+    def encode(self, embedded: tf.Tensor, lengths: tf.Tensor, domain: str) -> dict[str, tf.Tensor]:
+        """Each encoder's latent variables by its role. [B, T, latent_size]"""
+        if self.method.adapters:
+            adapted = self.before(embedded, lengths)[:, :, : self.input_size]
+            return {SHARED: self.after(self.encoders[SHARED](adapted, lengths), lengths)}
+        roles = self.method.encoders
+        return {role: self.encoders[_name(role, domain)](embedded, lengths) for role in roles}
+
+    def join(self, latents: Mapping[str, tf.Tensor]) -> tf.Tensor:
+        """What the CRF reads. For SSD that is z ⊕ v: Eq. 25, with both encoders as in Fig. 3."""
+        parts = list(latents.values())
+        return tf.add_n(parts) if PRIVATE in latents else tf.concat(parts, axis=2)
+
+    def scores(self, batch: Batch, domain: str) -> tuple[tf.Tensor, tf.Tensor]:
+        """The CRF's scores."""
+        latents = self.encode(self.embed(batch, domain), batch.lengths, domain)
+        return self.crfs[domain](self.join(latents))
+
+    def assign(self, values: Mapping[str, np.ndarray]) -> None:
+        """Sets the variables that `values` names."""
+        for name, value in values.items():
+            self.variables[name].assign(value)
+
+
+def _name(role: str, domain: str) -> str:
+    return f"{role}_{domain}" if role == PRIVATE else role
+
+
+def build(name: str, layer: layers.base.Layer, *shape: int | None) -> dict[str, tf.Variable]:
+    """Builds `layer` for a batch of inputs of `shape`, and returns its variables under `name`."""
+    layer.build((None, *shape))
+    return layer.variables_by_name(name)

@@ -1,0 +1,107 @@
+"""What `train` is given, read and checked before any time is spent on it."""
+
+from __future__ import annotations
+
+import logging
+import math
+import os
+from collections.abc import Iterable, Sequence
+
+from ddn.config import FEATURE_METHODS
+from seqtag.evaluation.scores import is_span_task
+from seqtag.formats.normalise import normalised
+from seqtag.formats.reading import read
+from seqtag.system import limits
+from seqtag.system.errors import UserError
+from seqtag.system.textfile import PathLike
+from seqtag.tagging.tagger import Tagger, as_sentence
+from seqtag.text import schemes
+from seqtag.text.sentence import Sentence, Tokens, tags_of
+from ssd_tf.config.methods import AUTO, NEURAL_METHODS
+
+logger = logging.getLogger(__name__)
+
+Labelled = Iterable[Sentence] | PathLike | None
+Unlabelled = Iterable[Sentence | Tokens] | PathLike | None
+
+
+def check_options(
+    method: str, encoder: str | None, minutes: float | None, start: Tagger | None
+) -> None:
+    """Raises unless the options suit the method."""
+    if minutes is not None and method != AUTO:
+        raise UserError(f"time_budget is for the method auto, and not for {method}.")
+    if minutes is not None and not 0 < minutes < math.inf:
+        raise UserError(f"time_budget must be a number of minutes above 0, not {minutes}.")
+    if encoder is not None and start is not None:
+        raise UserError("The model of init_from keeps its own input layer. Leave encoder out.")
+    if encoder is not None and method in FEATURE_METHODS:
+        raise UserError(f"{method} cannot use an encoder. Choose a neural method, or auto.")
+
+
+def text_of(text: Unlabelled) -> list[Sentence]:
+    """The sentences of `text` that are not empty."""
+    if isinstance(text, str | os.PathLike):
+        text = read(text, labelled=False)
+    return [sentence for sentence in map(as_sentence, text or ()) if sentence.tokens]
+
+
+def corpus_of(role: str, corpus: Labelled) -> list[Sentence]:
+    """The sentences of a labelled corpus, with any spans in IOB2."""
+    if corpus is None:
+        return []
+    if isinstance(corpus, str | os.PathLike):
+        corpus = read(corpus)
+    name = getattr(corpus, "name", "") or f"the {role} corpus"
+    sentences = [sentence for sentence in normalised(corpus, name) if sentence.tokens]
+    if not sentences:
+        raise UserError(f"There are no sentences in {name}.")
+    tags = schemes.tag_set(tags_of(sentences))
+    if len(tags) > limits.TAGS:
+        raise UserError(
+            f"There are {len(tags):,} different tags in {name}, over the limit of "
+            f"{limits.TAGS:,}. If they are not in the column taken, see --tag_column."
+        )
+    if len(tags) < 2 and role != "dev":
+        raise UserError(f"Every tag in {name} is {tags[0]}, so there is nothing to learn.")
+    return sentences
+
+
+def check_inputs(
+    method: str,
+    source: bool,
+    target: bool,
+    unlabelled: bool,
+    embeddings: PathLike | None,
+    start: Tagger | None,
+) -> None:
+    """Raises if the method lacks what it needs, and warns of what it will not use."""
+    neural = NEURAL_METHODS.get(method)
+    if neural and not target:
+        raise UserError(f"{method} needs labelled target sentences. With none, use ddn.")
+    if neural and neural.needs_source and not source and start is None:
+        raise UserError(f"{method} needs a source corpus too. With none, use in_domain.")
+    if method in ("self_crf", "aso", "scl") and not unlabelled and start is None:
+        raise UserError(f"{method} needs unlabelled text of the target. With none, use crf.")
+    if embeddings is not None and start is not None:
+        raise UserError("The model of init_from keeps its own word vectors. Leave embeddings out.")
+    if start is not None and source and not neural and target:
+        raise UserError(f"A {method} model is adapted to one labelled corpus, not to two.")
+    unused = {
+        "source corpus": source
+        and neural
+        and not (neural.source if start else neural.needs_source),
+        "unlabelled text": unlabelled and (method == "crf" or (neural and start)),
+        "word vectors": embeddings is not None and method in FEATURE_METHODS,
+    }
+    for what in filter(unused.get, unused):
+        logger.warning("%s does not use the %s", method, what)
+
+
+def check_dev(dev: Sequence[Sentence], labelled: Sequence[Sentence]) -> None:
+    """Raises unless the dev set is of the same task."""
+    if is_span_task(tags_of(dev)) != is_span_task(tags_of(labelled)):
+        raise UserError("Of the dev and training tags, only one set is spans. See --tag_column.")
+    dev_tags, known = (set(schemes.tag_set(tags_of(corpus))) - {"O"} for corpus in (dev, labelled))
+    if not dev_tags & known:
+        logger.warning("The dev set has none of the training labels, so its scores will be 0")

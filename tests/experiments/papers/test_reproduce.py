@@ -1,0 +1,111 @@
+"""Grids on the demo corpora, which stand in when no real one can be had."""
+
+import csv
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from matplotlib.image import imread
+from tensorboard.plugins.projector.projector_plugin import _read_tensor_tsv_file
+
+from experiments.papers import grids
+
+SMOKE = "--preset=smoke"
+
+
+def results():
+    return {file: file.stat().st_mtime_ns for file in Path("runs").rglob("result.json")}
+
+
+def check_report(cli):
+    cli("report")
+    for name in grids.TABLES:
+        [table] = Path("runs/report").glob(f"*/{name}.md")
+        assert table.with_suffix(".tex").read_text().count(r"\\") > 1
+        assert len(list(csv.reader(table.with_suffix(".csv").read_text().splitlines()))) > 1
+        if "figure" in name or name == "disentanglement":
+            assert imread(table.with_suffix(".png")).std() > 0.01
+    return "".join(file.read_text() for file in Path("runs/report").rglob("*.md"))
+
+
+def test_every_table_and_figure_comes_out(cli):
+    cli("reproduce", "--table=all", SMOKE, "--method=in_domain,crf,ddn", "--fractions=0.5")
+    # Two targets at two sizes, one at 20%, and two methods on two tasks.
+    assert len(results()) == 9
+    cli("reproduce", "--table=disentanglement", SMOKE, "--method=ssd")
+    assert "SYNTHETIC" in check_report(cli)
+    done = results()
+
+    [run] = Path("runs").glob("demo_news-*/ssd-*")
+    assert "no ssd_rd run" in cli("probe", f"--run={run}").err
+    assert _read_tensor_tsv_file(run / "tensorboard/z.tsv").shape[0] + 1 == len(
+        (run / "tensorboard/tokens.tsv").read_text().splitlines()
+    )
+    plain = next(Path("runs").glob("demo_source-*/crf-*"))
+    assert "no z and v" in cli("probe", f"--run={plain}", status=1).err
+    assert results() == done
+
+
+@pytest.mark.slow
+def test_every_cell_of_every_table_is_filled(cli):
+    cli("reproduce", "--table=all", SMOKE, "--jobs=2")
+    assert "not run" not in check_report(cli)
+
+
+def test_a_killed_grid_finishes_without_redoing_its_finished_runs(cli):
+    flags = ["--table=ddn_table3", SMOKE, "--method=crf,hmm", "--seeds=4"]
+    command = [sys.executable, "-m", "experiments.reproduce", *flags]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while len(results()) < 2 and process.poll() is None:
+            time.sleep(0.02)
+        process.kill()
+    time.sleep(0.5)
+    before = results()
+    assert 2 <= len(before) < 8
+    plan = cli("reproduce", *flags, "--jobs=2").out
+    assert ["together", "8", str(len(before)), str(8 - len(before))] in map(
+        str.split, plan.splitlines()
+    )
+    assert len(results()) == 8
+    assert before.items() <= results().items()
+    plan = cli("reproduce", *flags, "--crf_l2=2", "--dry_run").out
+    assert ["together", "8", "0", "8"] in map(str.split, plan.splitlines())
+
+
+def test_a_failed_run_is_listed_and_the_rest_finish_on_a_cluster(cli, cluster):
+    flags = ["--table=ddn_table3", SMOKE, "--method=crf", "--seeds=2"]
+    cli("pos_tagging", SMOKE, "--method=crf")
+    [first] = results()
+    first.unlink()
+    first.with_name("checkpoint.safetensors").write_text("damaged")
+    shown = cli("reproduce", *flags, f"--scheduler={cluster.scheduler_address}", status=1)
+    assert "1 of 2 runs failed" in shown.err
+    assert first.parent.name in shown.out
+    assert [json.loads(file.read_text())["seed"] for file in results()] == [1]
+    assert cluster.scheduler.n_tasks == 2
+
+
+def test_a_table_runs_what_it_can_and_names_the_corpus_that_it_lacks(cli, real_data, tmp_path):
+    for folder in ("ritter", "gum", "mit_movie"):
+        (tmp_path / "some").mkdir(exist_ok=True)
+        (tmp_path / "some" / folder).symlink_to(real_data / folder)
+    shown = cli("reproduce", "--table=ssd_table5", "--data_dir=some", "--dry_run")
+    # Six directions by four methods, and in_domain once for each of three targets.
+    assert ["ssd_table5", "27", "0", "27", "ON"] in map(str.split, shown.out.splitlines())
+    assert "LDC" in shown.err
+
+
+@pytest.mark.parametrize(
+    ("flag", "message"),
+    [
+        ("--table=ssd_tabel5", "Did you mean ssd_table5"),
+        ("--seeds=many", "--seeds must be numbers"),
+        ("--pairs=ON-D", "Unknown pair"),
+        ("--dropout=2", "dropout"),
+    ],
+)
+def test_a_bad_flag_is_one_message(cli, flag, message):
+    assert message in cli("reproduce", "--table=ssd_table8", flag, status=1).err

@@ -1,0 +1,107 @@
+import hashlib
+import http.server
+import threading
+
+import pytest
+
+from seqtag import Sentence, UserError
+from seqtag.corpora import demo, download, splits
+from seqtag.corpora.catalogue import CATALOGUE
+from seqtag.corpora.datasets import Dataset, Missing
+from seqtag.text import schemes
+
+BODY = b"Ada B-PER\nleft O\n\n" * 20
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A mirror on the loopback address, which serves `BODY` for every file of R1."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            httpd.requests.append(self.path)
+            self.send_response(404 if httpd.fault == "absent" else 200)
+            self.send_header("Content-Length", str(len(BODY)))
+            self.end_headers()
+            self.wfile.write({"cut": BODY[:50], "corrupt": BODY[::-1]}.get(httpd.fault, BODY))
+
+        def log_message(self, *_):
+            pass
+
+    httpd = http.server.HTTPServer(("127.0.0.1", 0), Handler)
+    httpd.fault, httpd.requests = None, []
+    threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
+    monkeypatch.setenv("SSD_TF_MIRROR", f"http://127.0.0.1:{httpd.server_port}")
+    for file in CATALOGUE["R1"].files.values():
+        monkeypatch.setitem(download.pinned()[file], "sha256", hashlib.sha256(BODY).hexdigest())
+    yield httpd
+    httpd.shutdown()
+    httpd.server_close()
+
+
+def test_an_open_corpus_downloads_once_from_its_pinned_address(server, tmp_path):
+    assert len(Dataset("R1", tmp_path).train()) == 20
+    assert len(Dataset("r1", tmp_path).test()) == 20
+    files = CATALOGUE["R1"].files.values()
+    assert server.requests == [f"/{download.pinned()[file]['address']}" for file in files]
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"), [("cut", "cut off"), ("corrupt", "checksum"), ("absent", "404")]
+)
+def test_a_bad_download_leaves_nothing_and_can_be_retried(server, tmp_path, fault, message):
+    server.fault = fault
+    with pytest.raises(UserError, match=message):
+        Dataset("R1", tmp_path).fetch()
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+    server.fault = None
+    assert len(Dataset("R1", tmp_path).dev()) == 20
+
+
+@pytest.mark.parametrize(("name", "owner"), [("ON", "LDC2013T19"), ("E", "NIST")])
+def test_a_licensed_corpus_is_never_downloaded(server, tmp_path, name, owner):
+    with pytest.raises(Missing, match=f"{owner}.*Put .* in "):
+        Dataset(name, tmp_path).fetch()
+    assert not server.requests
+
+
+def test_ontonotes_is_read_from_its_tree_with_the_papers_types(write, tmp_path):
+    document = "d 0 0 Ada NNP * - - - - (PERSON) -\nd 0 1 today NN * - - - - (DATE) -\n"
+    for split in ("train", "development", "conll-2012-test"):
+        for name in ("nw/wsj/00/wsj_0001", "nw/p2.5_c2e/00/p2.5_c2e_0001", "bc/cnn/00/cnn_0001"):
+            write(document, f"ontonotes/data/{split}/data/english/annotations/{name}.gold_conll")
+    assert Dataset("ON", tmp_path).test() == [Sentence(["Ada", "today"], ["B-PERSON", "O"])]
+
+
+def test_ontonotes_is_read_from_two_column_files(write, tmp_path):
+    for split in ("train", "dev", "test"):
+        write("Ada B-PERSON\ntoday B-DATE\n", f"ontonotes/onto.{split}.ner")
+    assert Dataset("ON", tmp_path).dev() == [Sentence(["Ada", "today"], ["B-PERSON", "O"])]
+
+
+def test_a_folder_without_dev_holds_out_a_tenth(write, tmp_path):
+    write(BODY, "mine/train.conll")
+    with pytest.raises(UserError, match="no test file"):
+        Dataset("mine", tmp_path)
+    write(BODY, "mine/test.conll")
+    corpus = Dataset("mine", tmp_path)
+    assert (len(corpus.train()), len(corpus.dev())) == (18, 2)
+
+
+def test_fractions_are_fixed_and_nested():
+    items = list(range(100))
+    tenth, fifth = splits.subset(items, 0.1), splits.subset(items, 0.2)
+    assert len(fifth) == 20
+    assert set(tenth) < set(fifth)
+    assert tenth == [11, 18, 39, 50, 52, 54, 65, 83, 87, 92]  # Results rest on this choice.
+    assert sorted(sum(splits.hold_out(items), [])) == items  # noqa: RUF017
+
+
+@pytest.mark.parametrize("name", demo.ENTITY_CORPORA)
+def test_demo_test_names_are_unseen(name):
+    def names(split):
+        sentences = demo.entities(name, split)
+        return {tuple(s.tokens[a:b]) for s in sentences for _, a, b in schemes.spans(s.tags)}
+
+    assert names("test")
+    assert not names("test") & (names("train") | names("dev"))

@@ -1,0 +1,39 @@
+import gzip
+
+import pytest
+
+from seqtag import UserError
+from seqtag.corpora.vectors import read_vectors
+
+GLOVE = "the 0.5 -1 2e-1\n2 1 2 3\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        GLOVE,
+        "2 3\n" + GLOVE.replace("\n", " \r\n"),
+        gzip.compress(GLOVE.encode(), mtime=0),
+        GLOVE + "\n",
+    ],
+)
+def test_each_format_loads(write, content):
+    words, matrix = read_vectors(write(content))
+    assert words == ["the", "2"]
+    assert matrix.ravel() == pytest.approx([0.5, -1, 0.2, 1, 2, 3])
+
+
+def test_a_word_may_hold_spaces_and_the_list_may_be_cut(write):
+    assert read_vectors(write(GLOVE + ". . . 1 2 3\n")).words[2] == ". . ."
+    assert read_vectors(write("2 3\n" + GLOVE), limit=1).words == ["the"]
+
+
+@pytest.mark.parametrize("row", ["x 1 2", "x 1 2 3 4", "x 1 nan 3", "x 1 1e99 3", "x 1 b 3", "x"])
+def test_a_bad_row_is_named(write, row):
+    with pytest.raises(UserError, match=r"line 3: .*'x'"):
+        read_vectors(write(GLOVE + row))
+
+
+def test_a_file_shorter_than_its_header_is_refused(write):
+    with pytest.raises(UserError, match="2 of the 5 words"):
+        read_vectors(write("5 3\n" + GLOVE))

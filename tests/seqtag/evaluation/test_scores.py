@@ -1,0 +1,77 @@
+import itertools
+
+import numpy as np
+import pytest
+from scipy import stats
+from seqeval import metrics
+
+import seqtag
+from seqtag import Sentence
+from seqtag.evaluation import error_analysis, significance
+
+
+def labelled(rows):
+    return [Sentence([f"w{i}" for i in range(len(row))], list(row)) for row in rows]
+
+
+def test_span_scores_are_seqevals():
+    random = np.random.default_rng(0)
+    gold, predicted = random.choice(["O", "B-A", "I-A", "B-geo-loc"], (2, 40, 8)).tolist()
+    ours = seqtag.score(labelled(gold), predicted)
+    report = metrics.classification_report(gold, predicted, output_dict=True)
+    for name, scores in {"micro avg": ours, **ours["by_type"]}.items():
+        for key in ("precision", "recall", "f1"):
+            assert scores[key] == pytest.approx(100 * report[name][key.replace("f1", "f1-score")])
+
+
+@pytest.mark.parametrize(("gold", "predicted"), [("O", "O"), ("B-NEW", "O"), ("O", "B-A")])
+def test_nothing_found_or_nothing_to_find_scores_zero(gold, predicted):
+    scores = seqtag.score(labelled([[gold]]), [[predicted]])
+    assert (scores["precision"], scores["recall"], scores["f1"]) == (0, 0, 0)
+    assert list(scores["by_type"]) == [tag[2:] for tag in (gold, predicted) if tag != "O"]
+
+
+def test_token_tags_get_accuracy_and_keep_their_letters():
+    scores = seqtag.score(
+        labelled([["NN", "IN", "LS", "NN"]]), [["NN", "IN", "NN", "NN"]], {"w0", "w1"}
+    )
+    assert (scores["accuracy"], scores["oov_accuracy"]) == (75, 50)
+    assert "f1" not in scores
+    assert list(scores["by_type"]) == ["IN", "LS", "NN"]
+
+
+def test_mcnemar_is_the_exact_binomial_test():
+    gold = [["A"] * 30]
+    test = significance.mcnemar(
+        gold, [["A"] * 20 + ["B"] * 10], [["B"] * 12 + ["A"] * 11 + ["C"] * 7]
+    )
+    assert test[:2] == (12, 3)
+    assert test.p_value == pytest.approx(stats.binomtest(3, 15).pvalue)
+    assert significance.mcnemar(gold, gold, gold).p_value == 1
+
+
+def test_the_bootstrap_interval_of_a_proportion_is_the_binomials():
+    interval = significance.bootstrap_interval([["A"]] * 1000, [["A"]] * 700 + [["B"]] * 300)
+    assert interval == pytest.approx(np.array(stats.binom.interval(0.95, 1000, 0.7)) / 10, abs=0.3)
+
+
+def test_the_randomisation_test_matches_enumeration_of_all_swaps():
+    gold, first, second = np.random.default_rng(3).choice(["O", "B-A"], (3, 8, 4)).tolist()
+    first[:3] = gold[:3]
+
+    def gap(swaps):
+        sides = [(b, a) if s else (a, b) for a, b, s in zip(first, second, swaps, strict=True)]
+        a, b = (metrics.f1_score(gold, list(side)) for side in zip(*sides, strict=True))
+        return abs(a - b)
+
+    gaps = np.array([gap(swaps) for swaps in itertools.product([0, 1], repeat=8)])
+    exact = np.mean(gaps >= gaps[0] - 1e-12)
+    assert 0.01 < exact < 0.9
+    assert significance.randomisation_test(gold, first, second) == pytest.approx(exact, abs=0.03)
+
+
+def test_each_span_is_in_one_kind_of_mistake():
+    gold = ["B-A", "B-A", "B-A", "I-A", "B-A", "I-A", "B-A", "O"]
+    predicted = ["B-A", "B-B", "B-A", "O", "O", "B-B", "O", "B-A"]
+    kinds = [pair.kind for pair in error_analysis.pair_up(labelled([gold]), [predicted])]
+    assert kinds == ["correct", "type", "boundary", "both", "missed", "spurious"]

@@ -1,0 +1,236 @@
+import gzip
+import json
+
+import pytest
+
+import seqtag
+from seqtag import Sentence, UserError
+from seqtag.formats.reading import read_all, read_kept, stream
+from seqtag.system import limits
+
+CLEAN = "Zoë B-PER\nleft O\nNew B-LOC\nYork I-LOC\n\nIt O\nrained O\n"
+WANTED = [
+    Sentence(["Zoë", "left", "New", "York"], ["B-PER", "O", "B-LOC", "I-LOC"]),
+    Sentence(["It", "rained"], ["O", "O"]),
+]
+
+
+def each_line(pattern, text=CLEAN):
+    rows = [line.split() for line in text.splitlines()]
+    return "".join((pattern.format(*row, n=n) if row else "") + "\n" for n, row in enumerate(rows))
+
+
+SAME = {
+    "tabs": each_line("{0}\t{1}"),
+    "aligned": each_line("  {0:12}{1}  "),
+    "aligned with tabs": each_line("{0}\t\t{1}\t"),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "byte-order mark": "\ufeff" + CLEAN,
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
+    "no final newline": CLEAN.rstrip(),
+    "white separator": CLEAN.replace("\n\n", "\n \t\n"),
+    "many blank lines": "\n\n" + CLEAN.replace("\n\n", "\n\n\n\n") + "\n\n",
+    "tag first": each_line("{1}\t{0}"),
+    "offsets": each_line("{0} {n} 1{n} {1}"),
+    "index first": each_line("{n}\t{0}\t{1}"),
+    "spaces and tabs": each_line("{0} X\t{1}"),
+    "latin-1": CLEAN.encode("latin-1"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "utf-16 with no mark": CLEAN.encode("utf-16-be"),
+    "utf-32": CLEAN.encode("utf-32"),
+    "docstart": "-DOCSTART- -X- -X- O\n\n" + CLEAN.replace("\n\n", "\n-DOCSTART-\n"),
+    "comments": "# id = 1\n" + CLEAN.replace("\n\n", "\n\n# text = It rained\n# second\n"),
+    "iob1": CLEAN.replace("B-", "I-"),
+    "bioes": CLEAN.replace("B-PER", "S-PER").replace("I-LOC", "E-LOC"),
+    "bilou": CLEAN.replace("B-PER", "U-PER").replace("I-LOC", "L-LOC"),
+    "no prefixes": CLEAN.replace("B-", "").replace("I-", "") + "\n",
+    "lower case": CLEAN.replace("B-PER", "b-per").replace("It O", "It o"),
+    "jsonl": "".join(json.dumps({"tokens": s.tokens, "tags": s.tags}) + "\n" for s in WANTED),
+    "csv": "token,tag\n" + each_line("{0},{1}").replace("\n\n", "\n,\n"),
+    "semicolons": "My sheet;\n\ufeffTag;Word\n" + each_line('{1};"{0}"'),
+    "tsv with a header": "word\tlabel\n" + each_line("{0}\t{1}"),
+    "sentence column": "Sentence #,Word,Tag\ns1,Zoë,B-PER\n,left,O\n,New,B-LOC\n,York,I-LOC\n"
+    "s2,It,O\n,rained,O\n",
+    "conll-2012": "#begin document (d); part 000\n"
+    + each_line(
+        "d 0 {n} {0} NN (S* - - - - {1} -",
+        "Zoë (PER)\nleft *\nNew (LOC*\nYork *)\n\nIt *\nrained *\n",
+    )
+    + "\n#end document\n",
+}
+
+
+@pytest.mark.parametrize("variant", SAME)
+def test_a_variant_reads_as_the_clean_file(write, variant):
+    path = write(SAME[variant])
+    assert seqtag.read(path) == WANTED
+    assert [s.tokens for s in stream(path)] == [s.tokens for s in WANTED]
+
+
+@pytest.mark.parametrize(
+    ("content", "tokens", "tags"),
+    [
+        ("#oslo B-LOC\nrocks O\n", ["#oslo", "rocks"], ["B-LOC", "O"]),
+        ("# # B-NP\n5 CD I-NP\n", ["#", "5"], ["B-NP", "I-NP"]),
+        ("# O\n1 O\n", ["#", "1"], ["O", "O"]),
+        ("New York\tB-LOC\n", ["New York"], ["B-LOC"]),
+        ("a\u00a0b B-X\nc O\n", ["a\u00a0b", "c"], ["B-X", "O"]),
+        ("Rome B-geo-loc\nx.org B-web-loc\n", ["Rome", "x.org"], ["B-geo-loc", "B-web-loc"]),
+        ("dog NN\n( -LRB-\nin IN\na LS\n", ["dog", "(", "in", "a"], ["NN", "-LRB-", "IN", "LS"]),
+        ("DT the\nNN dog\n", ["the", "dog"], ["DT", "NN"]),
+        ("I O\nB-52 B-X\n", ["I", "B-52"], ["O", "B-X"]),
+        ("1990 B-DATE\n12 O\n", ["1990", "12"], ["B-DATE", "O"]),
+        ("“a” O\n€ B-X\n".encode("cp1252"), ["“a”", "€"], ["O", "B-X"]),
+        ('token,tag\n",",O\n"""",O\nNA,B-X\n', [",", '"', "NA"], ["O", "O", "B-X"]),
+        ('token\ttag\n"\tO\nx\tB-X\n', ['"', "x"], ["O", "B-X"]),
+        ("( (S (NP (-NONE- *)\n (NN dog)) (-LRB- -LRB-)))\n", ["dog", "-LRB-"], ["NN", "("]),
+        ("The/DT 1/2/CD cup/NN\n", ["The", "1/2", "cup"], ["DT", "CD", "NN"]),
+        ("=====\n[ The/DT cup/NN ]\n\nfell/VBD\n", ["The", "cup", "fell"], ["DT", "NN", "VBD"]),
+        ("IL_2_NN binds_VBZ it_PRP\n", ["IL_2", "binds", "it"], ["NN", "VBZ", "PRP"]),
+    ],
+)
+def test_odd_tokens_and_tags_are_kept(write, content, tokens, tags):
+    assert seqtag.read(write(content)) == [Sentence(tokens, tags)]
+
+
+CONLLU = (
+    "# text = du vin\n1-2\tdu\t_\t_\t_\t_\t_\t_\t_\t_\n1\tde\tde\tADP\tIN\t_\t3\tcase\t_\t_\n"
+    "2\tle\tle\tDET\tDT\t_\t3\tdet\t_\t_\n2.1\tx\t_\tX\tX\t_\t_\t_\t_\t_\n"
+    "3\tvin\tvin\tNOUN\tNN\t_\t0\troot\t_\t_\n"
+)
+
+
+def test_conllu_skips_ranges_and_empty_nodes(write):
+    assert seqtag.read(write(CONLLU)) == [Sentence(["de", "le", "vin"], ["IN", "DT", "NN"])]
+    assert seqtag.read(write(CONLLU), tag_column="upos")[0].tags == ["ADP", "DET", "NOUN"]
+    assert seqtag.read(write(CONLLU.replace("\tDT\t", "\t_\t")))[0].tags == ["ADP", "DET", "NOUN"]
+
+
+def test_the_last_tag_column_is_taken_and_the_others_kept(write):
+    path = write("the DT B-NP O\ndog NN I-NP B-X\nran VBD B-VP O\n")
+    corpus = seqtag.read(path)
+    assert corpus[0].tags == ["O", "B-X", "O"]
+    assert corpus[0].columns == {"pos": ["DT", "NN", "VBD"], "3": ["B-NP", "I-NP", "B-VP"]}
+    assert "column 4" in corpus.notes[0]
+    assert seqtag.read(path, tag_column=2)[0].tags == ["DT", "NN", "VBD"]
+
+
+def test_choices_are_noted_and_repairs_counted(write):
+    content = "é B-X\nb O\nc I-X\n\nd B-X\ne o\n".encode("latin-1")
+    corpus = seqtag.read(write(content))
+    assert (corpus.scheme, corpus.repairs, corpus.encoding) == ("IOB2", 1, "windows-1252")
+    assert corpus[0].tags == ["B-X", "O", "B-X"]
+    assert len(corpus.notes) == 3
+    assert seqtag.read(write(content), strict=True)[0].tags == ["B-X", "O", "O"]
+    assert seqtag.read(write(content), encoding="cp1251")[0].tokens[0] == "й"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a O\nb\nc B-X\n", "line 2: 'b' has 1 column"),
+        ("a O\n\n#tag\nc B-X\n", "line 3: '#tag' has 1 column"),
+        ("a X O\nb O\nc Y B-X\n", "line 2: .* 2 column"),
+        ("a O\nNew York B-X\nc O\n", "line 2: .*tabs"),
+        ("a O\nb PER\nc B-X\n", "line 2: 'PER' is not a span tag"),
+        ("red blue\ngreen pink\n", "--tag_column"),
+        ("one\ntwo\nthree\n", "no tags"),
+        ("This is a plain sentence, with no tags at all.\n", "plain text"),
+        ("", "is empty"),
+        ("\n \n", "is empty"),
+        ("-DOCSTART- O\n", "no sentences"),
+        (bytes(range(256)), "binary"),
+        (b"PK\x03\x04rest", "zip"),
+        (gzip.compress(CLEAN.encode() * 50, mtime=0)[:-20], "gzip data is cut short"),
+        ("é O\n".encode() + "é O\n".encode("latin-1"), "line 2: .*--encoding"),
+        ("é O\n".encode("latin-1") + "é O\n".encode(), "line 2: .*--encoding"),
+        ('{"tokens": ["a"], "tags": ["O"]}\n{"tokens": [', "line 2: not valid JSON"),
+        ('{"tokens": ["a"], "tags": []}', "line 1: 1 tokens but 0 tags"),
+        ('{"tokens": ["a"], "tags": [3]}', "line 1: .*list of strings"),
+        ('{"tokens": ["\\ud800"], "tags": ["O"]}', "line 1: .*surrogate"),
+        ("token,tag\na,O\nb,\n", "line 3: 'b' has no tag"),
+        ("token,tag\na,O\n,,O\n", "line 3: 3 cells"),
+        ('token,tag\n",O\nb,O\n",O\n', "line 2: not valid CSV"),
+        (CONLLU + "4\tshort\n", "line 7: CoNLL-U"),
+        (SAME["conll-2012"].replace("*)", "*"), "line 5: .*inside a LOC bracket"),
+        ("( (S (NN dog))\n", "line 1: .*never closed"),
+    ],
+)
+def test_a_fault_is_named_with_its_file(write, content, message):
+    with pytest.raises(UserError, match=f"sample.txt.*{message}"):
+        seqtag.read(write(content))
+
+
+def test_a_folder_and_a_missing_path_say_which(tmp_path):
+    with pytest.raises(UserError, match="is a folder"):
+        seqtag.read(tmp_path)
+    with pytest.raises(UserError, match="no such file"):
+        seqtag.read(tmp_path / "absent")
+
+
+@pytest.mark.parametrize("limit", ["LINE_CHARACTERS", "SENTENCE_TOKENS", "CORPUS_CHARACTERS"])
+def test_input_past_a_limit_is_refused(write, monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 3)
+    with pytest.raises(UserError, match=r"over (the limit of )?3 "):
+        seqtag.read(write(CLEAN))
+
+
+@pytest.mark.parametrize(
+    ("content", "format"),
+    [
+        ("Ada left Oslo. She came back, later.\n", "text"),
+        ("Ada left Oslo .\nShe came back , later .\n", "tokens"),
+        ("Hello world\nGood morning\n", "text"),
+        ("I like it\nI hate it\n", "text"),
+        ("Ada\nleft\nOslo\n\nShe\nwent\n", "conll"),
+        ('{"text": "Ada left."}\n', "jsonl"),
+    ],
+)
+def test_unlabelled_formats_are_told_apart(write, content, format):
+    assert seqtag.read(write(content), labelled=False).format == format
+
+
+def test_files_of_different_tasks_are_not_joined(write):
+    with pytest.raises(UserError, match="has span tags"):
+        read_all([write(CLEAN, "a"), write("dog NN\nran VBD\n", "b")])
+
+
+def test_an_experiments_corpus_is_not_offered_flags_that_its_command_lacks(tmp_path, monkeypatch):
+    path, lines = tmp_path / "ned.train", []
+    path.write_bytes("België N B-LOC\nwint V O\nniet ADV O\n".encode("latin-1"))
+    monkeypatch.setattr(
+        "seqtag.formats.reading.logger.info", lambda _, name, note: lines.append(note)
+    )
+    read_all([path])
+    assert lines[0] == "read as Latin-1 (Windows-1252); --encoding overrides"
+    lines.clear()
+    assert read_kept([path])[0].tokens[0] == "België"
+    assert lines == [
+        "read as Latin-1 (Windows-1252)",
+        "of several tag columns, column 3 is taken",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "flag"),
+    [
+        (b"dog 1\nran 2\n\nit 3\nsat 2\n", "--tag_column"),
+        (b"The dog ran down the long road .\nIt sat by the old gate .\n", "--input_format"),
+        ("Zoë B-PER\n".encode() * 9 + "Zoë B-PER\n".encode("latin-1"), "--encoding"),
+    ],
+)
+def test_an_experiments_error_names_the_command_that_has_its_flag(tmp_path, content, flag):
+    path = tmp_path / "train"
+    path.write_bytes(content)
+    with pytest.raises(UserError, match=flag) as plain:
+        read_all([path])
+    with pytest.raises(type(plain.value), match="a flag of `ssd-tf data convert`") as kept:
+        read_kept([path])
+    assert str(kept.value).startswith(str(plain.value))
+
+
+def test_an_experiments_error_that_offers_no_flag_is_unchanged(tmp_path):
+    (tmp_path / "train").touch()
+    with pytest.raises(UserError, match=r"train is empty\.$"):
+        read_kept([tmp_path / "train"])

@@ -1,0 +1,28 @@
+import numpy as np
+import pytest
+
+from seqtag.tagging import decoding
+from seqtag.text import schemes
+from tests.enumeration import log_total, path_scores
+
+TAGS = ["O", "B-A", "I-A", "B-B", "I-B"]
+
+
+@pytest.mark.parametrize("matrices", [1, 5])
+@pytest.mark.parametrize("seed", range(6))
+def test_paths_and_span_probabilities_match_enumeration(seed, matrices):
+    random, (first, pairs) = np.random.default_rng(seed), decoding.penalties(TAGS)
+    emissions = random.normal(size=(5, 5))
+    emissions[0] += first
+    transitions = random.normal(size=(matrices, 5, 5)) + pairs
+    scores = path_scores(emissions, transitions)
+    path = decoding.best_path(emissions, transitions)
+    assert tuple(path) == max(scores, key=scores.get)
+
+    found = schemes.spans([TAGS[k] for k in path])
+    probabilities = decoding.span_probabilities(emissions, transitions, path, TAGS)
+    assert found
+    for span in found:
+        having = {p: s for p, s in scores.items() if span in schemes.spans([TAGS[k] for k in p])}
+        exact = np.exp(log_total(having) - log_total(scores))
+        assert probabilities[span.start : span.end] == pytest.approx(exact)

@@ -1,0 +1,170 @@
+"""Which loss moves which weights, and what padding may not change."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from seqtag import Sentence
+from seqtag.corpora import demo
+from seqtag.text import schemes
+from seqtag.text.sentence import tags_of
+from ssd_tf.config.methods import NEURAL_METHODS
+from ssd_tf.config.settings import NeuralConfig
+from ssd_tf.inputs.batches import TrainingBatches
+from ssd_tf.inputs.vocabulary import Vocabulary
+from ssd_tf.model.context import Context
+from ssd_tf.model.network import Network
+from ssd_tf.ops import mine
+from ssd_tf.ops.stack import keras
+from ssd_tf.training.objective import Objective
+from ssd_tf.training.steps import Steps
+
+SEED = np.array([1, 2])
+CORPORA = {
+    "target": demo.entities("demo_social", "train")[:8],
+    "source": demo.entities("demo_news", "train")[:8],
+}
+
+
+def batches_of(corpus, vocabulary, size=8, even=False):
+    tags, never = schemes.tag_set(tags_of(corpus)), np.zeros(vocabulary.trained_size)
+    return TrainingBatches(
+        corpus,
+        vocabulary,
+        tags,
+        width=3,
+        size=size,
+        even=even,
+        unknown_chance=never,
+        seed=[0],
+        context=Context(),
+    )
+
+
+def setup(method="ssd", **settings):
+    keras.utils.set_random_seed(0)
+    method = NEURAL_METHODS[method]
+    corpora = CORPORA if method.source else {"target": CORPORA["target"]}
+    vocabulary = Vocabulary.of([s for corpus in corpora.values() for s in corpus], ["frozen"])
+    tag_sets = {domain: schemes.tag_set(tags_of(corpus)) for domain, corpus in corpora.items()}
+    network = Network(
+        NeuralConfig.from_preset("smoke", **settings), method, vocabulary, tag_sets, Context()
+    )
+    batches = {domain: batches_of(corpus, vocabulary) for domain, corpus in corpora.items()}
+    return Objective(network, batches), {domain: each[0] for domain, each in batches.items()}
+
+
+def moved_by(loss, objective, batches):
+    with tf.GradientTape() as tape:
+        value = objective.losses(batches, SEED, disentangle=True)[loss]
+    gradients = tape.gradient(value, objective.model_variables)
+    return {n for n, g in gradients.items() if g is not None and np.any(tf.convert_to_tensor(g))}
+
+
+@pytest.mark.parametrize(
+    ("method", "settings"),
+    [*((name, {}) for name in NEURAL_METHODS), ("ssd", {"crf": "pairwise", "residual": False})],
+)
+def test_every_parameter_gets_a_gradient(method, settings):
+    objective, batches = setup(method, **settings)
+    assert moved_by("loss/total", objective, batches) == set(objective.model_variables)
+
+
+@pytest.mark.parametrize(
+    ("loss", "roles"),
+    [
+        ("domain", {"domain_specific"}),
+        ("reconstruction", {"domain_specific", "domain_invariant"}),
+        ("mutual_information", {"domain_specific", "domain_invariant"}),
+    ],
+)
+def test_each_loss_moves_its_encoders(loss, roles):
+    objective, batches = setup()
+    moved = moved_by(f"loss/{loss}", objective, batches)
+    wanted = {name for name in objective.model_variables if name.split("/")[1] in roles}
+    assert {name for name in moved if name.startswith("encoder/")} == wanted
+    assert any(name.startswith("decoder/") for name in moved) == (loss != "domain")
+
+
+def test_critic_steps_change_only_critics_and_model_steps_never_do():
+    objective, batches = setup(critic_steps=30)
+    steps, variables = Steps(objective), objective.model_variables | objective.critic_variables
+    variables |= objective.network.variables
+
+    def changed_by(action):
+        before = {name: v.numpy() for name, v in variables.items()}
+        action()
+        return {name for name, v in variables.items() if np.any(v.numpy() != before[name])}
+
+    def bounds():
+        scores = objective.critic_scores(objective.sample("target", batches["target"], SEED))
+        return np.array([mine.lower_bound(*pair) for pair in scores.values()])
+
+    model = set(objective.model_variables)
+    pretrained = changed_by(lambda: steps.model(batches, SEED, disentangle=False))
+    assert pretrained == {name for name in model if not name.startswith("decoder/")}
+    assert changed_by(lambda: steps.model(batches, SEED, disentangle=True)) == model
+    before, pools = bounds(), {domain: [batch] for domain, batch in batches.items()}
+    assert changed_by(lambda: steps.critics(pools, SEED)) == set(objective.critic_variables)
+    assert (bounds() > before).all()  # Each critic ascends its own bound, I(z;v)'s too.
+
+
+def test_the_mi_loss_is_eq_24_with_a_floor():
+    objective, batches = setup()
+    signs = set()
+    for _ in range(2):
+        values = objective.losses({"target": batches["target"]}, SEED, disentangle=True)
+        z_v, z_w, v_w = (values[f"mi/{t}"] for t in ("z_v", "z_reconstruction", "v_reconstruction"))
+        assert float(values["loss/mutual_information"]) == pytest.approx(
+            float(max(z_v, 0) - z_w - v_w)
+        )
+        signs.add(bool(z_v > 0))
+        pools = {domain: [batch] * 10 for domain, batch in batches.items()}
+        objective.network.config = NeuralConfig.from_preset("smoke", critic_steps=60)
+        Steps(objective).critics(pools, SEED)
+    assert signs == {False, True}
+
+
+@pytest.mark.parametrize("crf", ["standard", "pairwise"])
+def test_padding_changes_no_loss(crf):
+    objective, batches = setup(dropout=0.0, crf=crf)
+
+    def padded(batch):
+        real = np.arange(batch.words.shape[1] + 5) < batch.lengths[:, None]
+        wider = {
+            name: np.where(real, np.pad(getattr(batch, name), [(0, 0), (0, 5)]), 2).astype(np.int32)
+            for name in ("words", "spellings", "tags")
+        }
+        return batch._replace(**wider)
+
+    plain = objective.losses(batches, SEED, disentangle=True)
+    wide = objective.losses({d: padded(b) for d, b in batches.items()}, SEED, disentangle=True)
+    for name, value in plain.items():
+        assert float(wide[name]) == pytest.approx(float(value), abs=1e-5), name
+
+
+def test_dropout_has_its_rate_and_keeps_the_mean():
+    dropped = setup(dropout=0.3)[0]._dropout(tf.ones([7, 9999]), SEED).numpy()
+    assert ((dropped == 0).mean(), dropped.mean()) == pytest.approx((0.3, 1), abs=0.01)
+
+
+@pytest.mark.parametrize("even", [False, True])
+def test_an_epoch_has_each_token_once_and_long_sentences_are_cut_legally(even):
+    long = Sentence([f"w{chr(97 + i % 26)}" for i in range(400)], ["B-X"] + ["I-X"] * 399)
+    corpus = [*demo.entities("demo_news", "train")[:60], long]
+    vocabulary, names = Vocabulary.of(corpus, []), schemes.tag_set(tags_of(corpus))
+    batches = batches_of(corpus, vocabulary, size=16, even=even)
+    epoch = [batches[number] for number in range(4)]
+    assert sum(batch.lengths.sum() for batch in epoch) == sum(map(len, corpus))
+    for batch in epoch:
+        for row, length in zip(batch.tags, batch.lengths, strict=True):
+            tags = [names[k] for k in row[:length]]
+            assert schemes.convert(tags) == tags
+
+
+@pytest.mark.parametrize("method", ["ssd", "cltl"])
+def test_no_sum_of_gradients_depends_on_which_thread_comes_first(method):
+    """AddN starts from whichever input's buffer is free, so three terms can round two ways."""
+    objective, _ = setup(method)
+    graph = Steps(objective)._model_steps[True].get_concrete_function().graph
+    assert not [op.name for op in graph.get_operations() if op.type == "AddN" and op.inputs[2:]]

@@ -17,6 +17,7 @@ from seqtag.system import limits
 from seqtag.system.errors import NoTags, UserError, unknown
 from seqtag.system.textfile import PathLike, TextFile
 from seqtag.text.sentence import Corpus, Sentence
+from seqtag.text.splitting import Language, Splitting
 
 logger = logging.getLogger(__name__)
 
@@ -44,6 +45,7 @@ def read(
     tag_column: int | str | None = None,
     labelled: bool | None = True,
     strict: bool = False,
+    language: Language = None,
 ) -> Corpus:
     """Reads a whole file. Span tags come back as IOB2.
 
@@ -58,7 +60,7 @@ def read(
     Raises:
         UserError: Naming the file, the line and the cause.
     """
-    corpus = _load(path, format, encoding, tag_column, labelled, strict)
+    corpus = _load(path, format, encoding, tag_column, labelled, strict, language)
     _log(corpus.name, corpus.notes)
     return corpus
 
@@ -70,10 +72,12 @@ def _load(
     tag_column: int | str | None = None,
     labelled: bool | None = True,
     strict: bool = False,
+    language: Language = None,
 ) -> Corpus:
     file = TextFile(path, encoding, limits.CORPUS_CHARACTERS)
     column = None if tag_column is None else str(tag_column)
     source = Source(file.name, list(file), iter(()), labelled is not False, column, file.notes)
+    source.splitting = Splitting.of(language)
     if not any(line.strip() for line in source.head):
         raise UserError(f"{file.name} is empty.")
     try:
@@ -155,6 +159,7 @@ def stream(
     format: str | None = None,
     encoding: str | None = None,
     tag_column: int | str | None = None,
+    language: Language = None,
 ) -> Iterator[Sentence]:
     """Yields a file's sentences without tags, in flat memory. The arguments are `read`'s."""
     file = TextFile(path, encoding)
@@ -168,6 +173,7 @@ def stream(
         raise UserError(f"{file.name} is empty.")
     column = None if tag_column is None else str(tag_column)
     source = Source(file.name, head, lines, False, column, file.notes)
+    source.splitting = Splitting.of(language)
     detected = _format(source, format)
     if format is None:
         source.notes.append(f"read as {detected}; --input_format overrides")

@@ -9,6 +9,7 @@ from itertools import chain
 from seqtag.system import limits
 from seqtag.system.errors import UserError, error_at
 from seqtag.text.sentence import Sentence
+from seqtag.text.splitting import Splitting
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Source:
     tag_column: str | None = None
     notes: list[str] = field(default_factory=list)
     line_of_tag: dict[str, int] = field(default_factory=dict)
+    splitting: Splitting = field(default_factory=Splitting)
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Every line with its number."""

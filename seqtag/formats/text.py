@@ -12,6 +12,7 @@ from typing import IO
 
 from seqtag.formats.source import Source
 from seqtag.text.sentence import Sentence
+from seqtag.text.splitting import Language, Splitting
 
 _BLOCK = 10_000  # Characters split at once. sentencex slows down on much more.
 _WHOLE = re.compile(
@@ -129,12 +130,13 @@ def _split(lines: Iterable[tuple[int, str]]) -> Iterator[Sentence]:
         offset += len(passage)
 
 
-def tokenise(text: str) -> list[Sentence]:
+def tokenise(text: str, *, language: Language = None) -> list[Sentence]:
     """Splits raw text into sentences and tokens, ready for a tagger.
 
     Each sentence keeps its own `text`, where that starts in the whole (`text_start`), and its
     tokens' `offsets` in it. Handles, hashtags, URLs and e-mail addresses stay whole.
     """
+    Splitting.of(language)
     return list(_split(enumerate(text.splitlines(keepends=True), 1)))
 
 

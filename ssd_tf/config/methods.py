@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 AUTO = "auto"  # Not a method itself, but a search among them.
 NEURAL_KIND = "neural"  # In a model folder.
@@ -44,6 +46,15 @@ class Method:
     def needs_source(self) -> bool:
         """Whether it transfers."""
         return self.source or self.source_first
+
+    def to_json(self) -> dict[str, Any]:
+        """The "architecture" of a model folder."""
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Method:
+        """The method that a model folder's "architecture" describes."""
+        return cls(**{**stored, "encoders": tuple(stored["encoders"])})
 
     def on_target_alone(self) -> Method:
         """The same layers, with no loss but the target's tagging loss."""

@@ -8,12 +8,18 @@ from __future__ import annotations
 
 import contextlib
 import os
+import random
+import sys
+import threading
 import warnings
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import tensorflow as tf
+from tensorflow.python.eager import context as eager
 
 _THREADS = "TF_NUM_INTRAOP_THREADS"
+_PYTHONS_GENERATOR = threading.Lock()
 
 keras = tf.keras
 KERAS_3 = hasattr(keras, "ops")
@@ -32,19 +38,74 @@ def _import_addons() -> Any:
 
 addons_text = _import_addons()
 
-# A step is many small operations on independent branches. Running those side by side is faster
-# than splitting each over the cores, and gives the same sums on any number of cores.
-if not (tf.config.threading.get_intra_op_parallelism_threads() or os.getenv(_THREADS)):
-    with contextlib.suppress(RuntimeError):  # The caller has already started TensorFlow.
-        tf.config.threading.set_intra_op_parallelism_threads(1)
+HAS_GPU = bool(tf.config.get_visible_devices("GPU"))
 
-# This graph rewrite merges sums and orders them differently each time, so no seed would repeat.
-tf.config.optimizer.set_experimental_options({"arithmetic_optimization": False})
 
-HAS_GPU = bool(tf.config.list_physical_devices("GPU"))
-for _gpu in tf.config.list_physical_devices("GPU"):
-    with contextlib.suppress(RuntimeError):  # The caller has already set the device up.
-        tf.config.experimental.set_memory_growth(_gpu, True)
+def configure_process() -> None:
+    """Sets TensorFlow up for a process that is ours alone. The commands call it; libraries do not.
+
+    It must come before TensorFlow's first operation, and gives way to what the caller has set.
+    """
+    # A step is many small operations on independent branches. Running those side by side is faster
+    # than splitting each over the cores, and gives the same sums on any number of cores.
+    if not (tf.config.threading.get_intra_op_parallelism_threads() or os.getenv(_THREADS)):
+        with contextlib.suppress(RuntimeError):  # TensorFlow has already started.
+            tf.config.threading.set_intra_op_parallelism_threads(1)
+    tf.config.optimizer.set_experimental_options({"arithmetic_optimization": False})
+    for gpu in tf.config.list_physical_devices("GPU"):
+        with contextlib.suppress(RuntimeError):  # The device is already set up.
+            tf.config.experimental.set_memory_growth(gpu, True)
+
+
+configure_process()
+
+
+class Function:
+    """A `tf.function` whose results repeat bit for bit, however the process is configured.
+
+    The graph optimiser's arithmetic pass merges sums and orders them differently each time. So it
+    is off for these calls, through options that belong to the calling thread alone.
+    """
+
+    def __init__(self, function: Callable[..., Any], signature: Sequence[Any] | None = None):
+        self._function = tf.function(function, input_signature=signature, autograph=False)
+        self.get_concrete_function = self._function.get_concrete_function
+
+    def __call__(self, *arguments: Any) -> Any:
+        context = eager.context()
+        callers = context.function_call_options
+        config = tf.compat.v1.ConfigProto.FromString(callers.config_proto_serialized)
+        rewrites = config.graph_options.rewrite_options
+        rewrites.arithmetic_optimization = rewrites.OFF
+        context.function_call_options = eager.FunctionCallOptions(callers.executor_type, config)
+        try:
+            return self._function(*arguments)
+        finally:
+            context.function_call_options = callers
+
+
+@contextlib.contextmanager
+def initialising_from(generator: random.Random) -> Iterator[None]:
+    """Layers built within this take their seeds from `generator`, and draw nothing of the caller's.
+
+    Keras has no argument for that. Version 2 reads a generator of its own, and 3 reads Python's.
+    """
+    if not KERAS_3:
+        seeds = sys.modules[keras.backend.set_value.__module__]._SEED_GENERATOR
+        callers, seeds.generator = getattr(seeds, "generator", None), generator
+        try:
+            yield
+        finally:
+            seeds.generator = callers
+        return
+    with _PYTHONS_GENERATOR:
+        state = random.getstate()
+        random.setstate(generator.getstate())
+        try:
+            yield
+        finally:
+            generator.setstate(random.getstate())
+            random.setstate(state)
 
 
 def variable(weight: Any) -> tf.Variable:

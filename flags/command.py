@@ -1,38 +1,72 @@
-"""One command's own flags, with help that lists them and errors that are one line."""
+"""One command's own flags: their help, their errors, and the files that they name."""
 
 from __future__ import annotations
 
+import os
 import textwrap
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, ClassVar
 
 from absl import flags as absl_flags
 
+from flags import flagfiles, overwriting
+from flags.flagfiles import Argument
+from flags.overwriting import Place
 from seqtag.system.errors import UserError, unknown
+from seqtag.system.textfile import PathLike
 
 
 class Command:
     """A `FlagValues` of its own: absl's global one allows each name once in a process.
 
+    Define a flag that names a file with `input`, `files` or `output`. `parse` then refuses an
+    output that would replace an input, and a repeat of the flag that would lose a file.
+
+    Args:
+        usage: What follows the command's name, if it takes arguments besides flags.
+        examples: One or two whole command lines, for the help.
+
     Attributes:
         values: The flags, as attributes.
         arguments: What was on the command line besides flags.
+        inputs: The files and folders that it reads.
+        given: Every value that the user gave.
+        running: The command that was parsed last, whose flags the console's hints name.
     """
 
+    running: ClassVar[Command | None] = None
+
     def __init__(
-        self, name: str, description: str, usage: str = "", *, program: str = "ssd-tf"
+        self,
+        name: str,
+        description: str,
+        usage: str = "",
+        *,
+        program: str = "ssd-tf",
+        examples: Sequence[str] = (),
     ) -> None:
         self.name, self._description, self._usage = name, description, usage
-        self._program = program
+        self._program, self._examples = program, examples
         self.values = absl_flags.FlagValues()
         self.values.set_gnu_getopt(True)
         self.arguments: list[str] = []
+        self.given: list[str] = []
         self._sections: dict[str, list[str]] = {}
+        self._common: list[str] = []
+        self._input_flags: list[str] = []
+        self._output_flags: list[str] = []
+        self._additive: set[str] = set()
+        self.inputs: list[Place] = []
+        self._outputs: list[str] = []
         self.section("Flags")
 
     def section(self, title: str) -> None:
         """Lists the flags that follow under `title`."""
         self._section = self._sections.setdefault(title, [])
+
+    def common(self, *names: str) -> None:
+        """Chooses the flags that --help lists. --helpfull lists them all."""
+        self._common += names
 
     def define(
         self, define: Callable[..., Any], name: str, default: Any, help: str, **options: Any
@@ -55,45 +89,133 @@ class Command:
         """Adds a flag that takes one of `choices`."""
         self.define(absl_flags.DEFINE_enum, name, default, help, enum_values=list(choices))
 
-    def files(self, name: str, help: str) -> None:
-        """Adds a flag that can be repeated."""
-        self.define(absl_flags.DEFINE_multi_string, name, None, help)
+    def input(self, name: str, help: str, default: str | None = None) -> None:
+        """Adds a flag that names one file or folder to read."""
+        self.string(name, help, default)
+        self._input_flags.append(name)
+
+    def files(
+        self, name: str, help: str, default: str | None = None, *, additive: bool = True
+    ) -> None:
+        """Adds a flag that names files or folders to read, and can be repeated.
+
+        Its values add to those of an earlier flagfile, or if not `additive` override them.
+        """
+        self.define(absl_flags.DEFINE_multi_string, name, default, help)
+        self._input_flags.append(name)
+        if additive:
+            self._additive.add(name)
+
+    def output(self, name: str, help: str, default: str | None = None) -> None:
+        """Adds a flag that names a file to write."""
+        self.string(name, help, default)
+        self._output_flags.append(name)
 
     def parse(self, argv: Sequence[str]) -> Any:
         """Returns the flags' values, or prints the help and exits."""
-        if {"--help", "-h", "--helpfull", "-help"} & set(argv):
-            print(self._help())
+        if asked := {"--help", "-h", "-help", "--helpfull", "-helpfull"} & set(argv):
+            print(self._help(full=any(flag.endswith("full") for flag in asked)))
             raise SystemExit(0)
-        try:
-            self.arguments = self.values([self.name, *argv])[1:]
-        except absl_flags.UnrecognizedFlagError as error:
-            known = [f"--{name}" for name in self.values]
-            problem = str(unknown("flag", f"--{error.flagname}", known)).partition(" Choose")[0]
-            raise UserError(f"{problem} See --help.") from None
-        except (absl_flags.Error, UnicodeError) as error:
-            problem = " ".join(str(error).split()).removeprefix("ERROR:: ")
-            raise UserError(f"{problem.rstrip('.')}. See --help.") from None
-        if self.arguments and not self._usage:
-            raise UserError(
-                f"Unexpected argument {self.arguments[0]!r}. Flags look like --name=value."
-            )
+        Command.running = self
+        arguments = flagfiles.expand(argv)
+        self._parse([argument.text for argument in arguments])
+        occurrences = self._occurrences(arguments)
+        self.given = self.arguments + [e.text for each in occurrences.values() for e in each]
+        for name in {*self._input_flags, *self._output_flags} - self._additive:
+            if name in occurrences:
+                self._settle_repeats(name, occurrences[name])
+        self.inputs = self._places(self._input_flags)
+        self.inputs += [Place("--flagfile", f) for f in {a.flagfile for a in arguments} if f]
+        self._outputs = [place.path for place in self._places(self._output_flags)]
+        self._check_places()
         return self.values
 
     def require(self, *names: str) -> None:
         """Raises unless each flag has a value."""
         for name in names:
-            if not self.values[name].value:
+            if not self._paths(name):
                 raise UserError(f"{self.name} needs --{name}. See --help.")
 
-    def _help(self) -> str:
+    def reads(self, *paths: PathLike) -> None:
+        """Declares inputs that no flag names, and checks the outputs against them."""
+        self.inputs += [Place("given as", os.fspath(path)) for path in paths]
+        self._check_places()
+
+    def writes(self, *paths: PathLike) -> None:
+        """Declares files to write that no flag names, and checks them against the inputs."""
+        self._outputs += map(os.fspath, paths)
+        self._check_places()
+
+    def _check_places(self) -> None:
+        for output in self._outputs:
+            overwriting.check(self.inputs, output)
+
+    def _paths(self, name: str) -> list[Any]:
+        value = self.values[name].value
+        return [each for each in (value if isinstance(value, list) else [value]) if each]
+
+    def _places(self, names: Iterable[str]) -> list[Place]:
+        return [Place(f"--{name}", path) for name in names for path in self._paths(name)]
+
+    def _parse(self, argv: Sequence[str]) -> None:
+        try:
+            self.arguments = self.values([self.name, *argv])[1:]
+        except absl_flags.UnrecognizedFlagError as error:
+            known = [f"--{name}" for name in self.values]
+            problem = str(unknown("flag", f"--{error.flagname}", known)).partition(" Choose")[0]
+            raise UserError(f"{problem} See --helpfull.") from error
+        except absl_flags.Error as error:
+            problem = " ".join(str(error).split())
+            raise UserError(f"{problem.rstrip('.')}. See --helpfull.") from error
+        if self.arguments and not self._usage:
+            raise UserError(
+                f"Unexpected argument {self.arguments[0]!r}. Flags look like --name=value."
+            )
+
+    def _occurrences(self, arguments: Iterable[Argument]) -> dict[str, list[Argument]]:
+        """Each value that each flag was given, of which absl keeps only the outcome."""
+        found: dict[str, list[Argument]] = {}
+        rest = iter(arguments)
+        for text, flagfile in rest:
+            if text == "--":
+                break
+            name, equals, value = text.lstrip("-").partition("=")
+            if text.startswith("-") and name in self.values and not self.values[name].boolean:
+                value = value if equals else next(rest).text
+                found.setdefault(name, []).append(Argument(value, flagfile))
+        return found
+
+    def _settle_repeats(self, name: str, occurrences: Sequence[Argument]) -> None:
+        """The command line or flagfile that names the flag last decides, and loses no file."""
+        last = occurrences[-1]
+        paths = list(dict.fromkeys(e.text for e in occurrences if e.flagfile == last.flagfile))
+        paths = [path for path in paths if path]
+        if isinstance(self.values[name].value, list):
+            self.values[name].value = paths
+        elif len(paths) > 1 and last.text:
+            raise UserError(f"--{name} is given as both {paths[0]} and {paths[1]}. Give it once.")
+
+    def _help(self, full: bool) -> str:
         usage = f"Usage: {self._program} {self.name} {self._usage or '[flags]'}"
         lines = [usage, "", self._description]
-        for title, names in self._sections.items():
+        if self._examples:
+            lines += ["", "Examples:", *(f"  {example}" for example in self._examples)]
+        brief = self._common and not full
+        for title, names in ({"Flags": self._common} if brief else self._sections).items():
             lines += ["", f"{title}:"] if names else []
-            for flag in (self.values[name] for name in names):
-                text = " ".join(flag.help.partition(";\n")[0].split())
-                if flag.default not in (None, False):
-                    text += f" (default: {flag.default})"
-                label = f"  --{flag.name}".ljust(25) + " "
-                lines += textwrap.wrap(text, 100, initial_indent=label, subsequent_indent=" " * 26)
-        return "\n".join([*lines, "", "--flagfile=FILE reads more flags from a file, one a line."])
+            lines += (line for name in names for line in _described(self.values[name]))
+        ending = (
+            "--helpfull lists every flag."
+            if brief
+            else "--flagfile=FILE reads more flags from a UTF-8 file, one on each line."
+        )
+        return "\n".join([*lines, "", ending])
+
+
+def _described(flag: absl_flags.Flag[Any]) -> list[str]:
+    text = " ".join((flag.help or "").partition(";\n")[0].split())
+    if flag.default not in (None, False):
+        default = ", ".join(flag.default) if isinstance(flag.default, list) else flag.default
+        text += f" (default: {default})"
+    label = f"  --{flag.name}".ljust(25) + " "
+    return textwrap.wrap(text, 100, initial_indent=label, subsequent_indent=" " * 26)

@@ -12,6 +12,8 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NoReturn
 
+from flags import hints
+from flags.command import Command
 from seqtag.formats.highlighting import printable
 from seqtag.system.errors import UserError
 from seqtag.system.progress import OnProgress, Progress
@@ -27,7 +29,7 @@ class _Handler(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "warning: " if record.levelno >= logging.WARNING else ""
-        print(prefix + printable(record.getMessage()), file=sys.stderr, flush=True)
+        print(prefix + printable(spelt(record.getMessage())), file=sys.stderr, flush=True)
 
 
 _HANDLER = _Handler()
@@ -39,6 +41,7 @@ def run(main: Callable[[Sequence[str]], None], argv: Sequence[str] | None = None
         package.addHandler(_HANDLER)
         package.setLevel(logging.INFO)
         package.propagate = False
+    Command.running = None
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     # Unwinding on a kill, as on Ctrl-C, removes any half-written file.
@@ -52,10 +55,18 @@ def run(main: Callable[[Sequence[str]], None], argv: Sequence[str] | None = None
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise SystemExit(141) from None
     except UserError as error:
-        _fail(f"error: {error}", 1)
+        _fail(f"error: {spelt(str(error), error=True)}", 1)
     except OSError as error:
         _fail(f"error: {error.filename or 'output'}: {error.strerror or error}.", 1)
     raise SystemExit(0)
+
+
+def spelt(message: str, *, error: bool = False) -> str:
+    """A library's message, with the settings that it names as the running command's flags."""
+    command = Command.running
+    if command is None:
+        return message
+    return hints.spell(message, command.values, command.given, error=error)
 
 
 def _fail(message: str, status: int) -> NoReturn:

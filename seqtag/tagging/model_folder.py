@@ -32,7 +32,9 @@ def check_writable(folder: PathLike, overwrite: bool) -> None:
     if not (path / MANIFEST).is_file():
         raise UserError(f"{path} exists and is not a model folder. Choose another place.")
     if not overwrite:
-        raise UserError(f"{path} already holds a model. Choose another place, or pass --overwrite.")
+        raise UserError(
+            f"{path} already holds a model. Choose another place, or pass `overwrite=True`."
+        )
     try:
         own = set(_manifest(path)["files"])
     except UserError:
@@ -74,6 +76,14 @@ def read(folder: PathLike) -> Stored:
         if hashlib.sha256(files[name]).hexdigest() != digest:
             raise _damaged(path, name)
     return Stored(manifest["kind"], manifest["description"], files)
+
+
+def own_files(path: Path) -> set[str]:
+    """The names of the files of the model in `path`, if it holds one."""
+    try:
+        return {MANIFEST, *_manifest(path)["files"]}
+    except UserError:
+        return set()
 
 
 def kind(folder: PathLike) -> str:

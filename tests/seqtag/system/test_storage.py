@@ -49,7 +49,7 @@ def test_damage_is_named(folder, name, change, message):
 
 
 def test_a_model_is_replaced_only_when_asked_and_nothing_else_ever_is(folder):
-    with pytest.raises(UserError, match="--overwrite"):
+    with pytest.raises(UserError, match="`overwrite=True`"):
         model_folder.write(folder, OTHER)
     assert model_folder.read(folder) == MODEL
     model_folder.write(folder, OTHER, overwrite=True)

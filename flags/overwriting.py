@@ -1,0 +1,56 @@
+"""The rule for every command: no output replaces an input, or a file of any model."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from seqtag.system.errors import UserError
+from seqtag.tagging import model_folder
+
+
+class Place(NamedTuple):
+    """A file or folder to read, and the `role` that it was given in. "-" is standard input."""
+
+    role: str
+    path: str
+
+
+def check(inputs: Iterable[Place], output: str) -> None:
+    """Raises if writing `output` would replace one of `inputs`, under any name, or harm a model."""
+    target = _identity(output, sys.stdout)
+    if target is None:
+        return
+    name = "Standard output" if output == "-" else output
+    for role, path in inputs:
+        if any(_identity(file, sys.stdin) == target for file in _files(path)):
+            what = "standard input" if path == "-" else f"{role} {path}"
+            raise UserError(f"{name} is an input too ({what}). Write to another file.")
+    real = Path(os.path.realpath(output))
+    if real.name in model_folder.own_files(real.parent):
+        raise UserError(f"{name} is part of the model in {real.parent}. Write to another file.")
+
+
+def _identity(path: str, stream: IO[str]) -> tuple[int, int | str] | None:
+    """What a regular file is known by, whatever links lead to it. None for anything else."""
+    try:
+        status = os.fstat(stream.fileno()) if path == "-" else os.stat(path)
+    except (OSError, ValueError, AttributeError):  # It is not there, or the stream is closed.
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    return status.st_dev, status.st_ino or os.path.realpath(path)  # Some drives number no files.
+
+
+def _files(path: str) -> Iterator[str]:
+    """The files that a command may read when given `path`."""
+    if path == "-" or not os.path.isdir(path):
+        yield path
+    elif own := model_folder.own_files(Path(path)):
+        yield from (os.path.join(path, name) for name in own)
+    else:
+        yield from map(str, Path(path).rglob("*"))

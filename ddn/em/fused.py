@@ -5,13 +5,14 @@ The evidence of token t of sentence b is `table[rows[t, b]]`, which spares copyi
 
 from __future__ import annotations
 
-import numba
 import numpy as np
+
+from seqtag.system.kernels import kernel
 
 _FAST_SUMS = {"reassoc", "contract", "nsz", "arcp"}  # Lets sums vectorise, and keeps NaN as it is.
 
 
-@numba.njit(cache=True, nogil=True, fastmath=_FAST_SUMS, error_model="numpy")
+@kernel(fastmath=_FAST_SUMS, error_model="numpy")
 def add_expected_counts(
     start: np.ndarray,
     transitions: np.ndarray,
@@ -57,7 +58,7 @@ def add_expected_counts(
     return log_likelihood
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def viterbi(
     start: np.ndarray, transitions: np.ndarray, table: np.ndarray, rows: np.ndarray
 ) -> np.ndarray:
@@ -101,7 +102,7 @@ def viterbi(
     return paths
 
 
-@numba.njit(inline="always", fastmath=True)
+@kernel(inline="always", fastmath=True)
 def _argmax(values: np.ndarray) -> int:
     """In two passes, both of which vectorise."""
     peak, found = values[0], np.int32(len(values) - 1)

@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import numba
 import numpy as np
 
 from ddn.em.blocks import Block
 from ddn.em.initialise import Counts
+from seqtag.system.kernels import kernel
 
 LEAST_TOKENS = 100_000  # A smaller part is too poor a sample of the corpus.
 _RATE = 0.9  # The share of the running counts that a part replaces.
@@ -35,7 +35,7 @@ def blend(running: Counts, part: Counts) -> None:
     _blend_words(running.emissions, part.emissions)
 
 
-@numba.njit(cache=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def _blend_words(running: np.ndarray, part: np.ndarray) -> None:
     """Most words are rare, so each has its own rate: at least the part's share of its tokens."""
     for word in range(len(running)):

@@ -11,13 +11,13 @@ from collections.abc import Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from scipy import sparse
 
 from ddn.config import FeatureConfig
 from ddn.em.lexicon import Lexicon
 from seqtag.system.errors import UserError
+from seqtag.system.kernels import kernel
 from seqtag.system.progress import OnProgress, Progress
 from seqtag.text.sentence import Tokens
 
@@ -89,7 +89,7 @@ def choose_pivots(counts: Sequence[np.ndarray], config: FeatureConfig) -> np.nda
     return pivots
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def predictors(inputs: np.ndarray, answers: np.ndarray, features: int, pivots: int) -> np.ndarray:
     """One pass of SGD on the modified Huber loss, for all pivots at once. [features, pivots]
 

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-import numba
 import numpy as np
 import tensorflow as tf
 
+from seqtag.system.kernels import kernel
 from seqtag.tagging.decoding import forward_backward
 
 
@@ -35,7 +35,7 @@ def log_likelihood(
     return operation(emissions, transitions)
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _with_gradients(
     emissions: np.ndarray, transitions: np.ndarray, tags: np.ndarray, lengths: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -9,9 +9,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
 import tensorflow as tf
+
+from seqtag.system.kernels import kernel
 
 _OPTIONS: dict[str, Any] = {"fastmath": {"contract", "nsz"}, "error_model": "numpy"}
 _F = np.float32
@@ -68,7 +69,7 @@ def _backward(
     return found
 
 
-@numba.njit(inline="always", **_OPTIONS)
+@kernel(inline="always", **_OPTIONS)
 def tanh(x: Any) -> Any:
     """Within 3e-7, and it vectorises: Lambert's fraction at x / 2, then the double-angle rule."""
     half = min(max(x, _F(-9.5)), _F(9.5)) * _F(0.5)
@@ -78,7 +79,7 @@ def tanh(x: Any) -> Any:
     return _F(2) * p * q / (p * p + q * q)
 
 
-@numba.njit(cache=True, nogil=True, **_OPTIONS)
+@kernel(**_OPTIONS)
 def _forward_loop(
     projected: np.ndarray,
     recurrent: np.ndarray,
@@ -113,7 +114,7 @@ def _forward_loop(
                 states[row, j] = h[b, j] = o[j] * tanh(c[b, j])
 
 
-@numba.njit(cache=True, nogil=True, **_OPTIONS)
+@kernel(**_OPTIONS)
 def _backward_loop(
     upstream: np.ndarray,
     transposed: np.ndarray,
@@ -152,6 +153,6 @@ def _backward_loop(
             np.dot(d_gates[:active], transposed, d_h[:active])
 
 
-@numba.njit(inline="always")
+@kernel(inline="always")
 def _split(row: np.ndarray, units: int) -> tuple[np.ndarray, ...]:
     return row[:units], row[units : 2 * units], row[2 * units : 3 * units], row[3 * units :]

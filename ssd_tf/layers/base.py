@@ -8,13 +8,20 @@ from typing import Any
 
 import tensorflow as tf
 
+from ssd_tf.ops import forks, stack
 from ssd_tf.ops.stack import keras, short_name, variable
 
 Shape = Sequence[int | None]
 
+DTYPE = "float32"  # Whatever Keras's global policy is: the kernels and stored weights need it.
+
 
 class Layer(keras.layers.Layer):
     """A layer that keeps each constructor argument as the attribute of that name."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        forks.refuse_if_forked()
+        super().__init__(**{"dtype": DTYPE} | kwargs)
 
     def get_config(self) -> dict[str, Any]:
         parameters = inspect.signature(type(self).__init__).parameters
@@ -34,9 +41,14 @@ class Layer(keras.layers.Layer):
         return found
 
 
+def use_kernels() -> bool:
+    """Whether to run our compiled CPU loops. If not, a graph has TensorFlow's operations alone."""
+    return not stack.HAS_GPU
+
+
 def dense(inputs: int | None, outputs: int, activation: str | None = None) -> Any:
     """A built Keras dense layer."""
-    layer = keras.layers.Dense(outputs, activation=activation)
+    layer = keras.layers.Dense(outputs, activation=activation, dtype=DTYPE)
     layer.build((None, inputs))
     return layer
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from ssd_tf.layers.base import Layer, Shape
+from ssd_tf.layers.base import DTYPE, Layer, Shape, use_kernels
 from ssd_tf.ops.lstm_kernel import recur
-from ssd_tf.ops.stack import HAS_GPU, keras, variable
+from ssd_tf.ops.stack import keras, variable
 
 
 class BiLSTM(Layer):
@@ -25,8 +25,8 @@ class BiLSTM(Layer):
     def __init__(self, units: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.units = units
-        self.forward = keras.layers.LSTM(units, return_sequences=True)
-        self.backward = keras.layers.LSTM(units, return_sequences=True)
+        self.forward = keras.layers.LSTM(units, return_sequences=True, dtype=DTYPE)
+        self.backward = keras.layers.LSTM(units, return_sequences=True, dtype=DTYPE)
 
     def build(self, input_shape: Shape) -> None:
         self.forward.build(tuple(input_shape))
@@ -35,14 +35,29 @@ class BiLSTM(Layer):
 
     def call(self, inputs: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
         """[B, T, features] to [B, T, 2 * units]."""
-        if HAS_GPU:
+        if not use_kernels():
             return tf.concat(self._through_keras(inputs, lengths), axis=2)
         size, steps = tf.shape(inputs)[0], tf.shape(inputs)[1]
         rows = tf.reshape(inputs, [-1, inputs.shape[2]])
-        states = tf.concat(self.packed(rows, tf.range(size) * steps, lengths), axis=1)
+        states = tf.concat(self._through_kernel(rows, tf.range(size) * steps, lengths), axis=1)
         return tf.reshape(states, [size, steps, 2 * self.units])
 
-    def packed(self, rows: tf.Tensor, starts: tf.Tensor, lengths: tf.Tensor) -> list[tf.Tensor]:
+    def last_states(self, rows: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
+        """Each direction's last state [B, 2 * units], for sequences end to end in [N, features]."""
+        starts = tf.cumsum(lengths, exclusive=True)
+        if use_kernels():
+            forward, backward = self._through_kernel(rows, starts, lengths)
+            ends = [tf.gather(forward, starts + lengths - 1), tf.gather(backward, starts)]
+        else:
+            steps = tf.minimum(tf.range(tf.reduce_max(lengths)), lengths[:, None] - 1)
+            padded = tf.gather(rows, starts[:, None] + steps)
+            forward, backward = self._through_keras(padded, lengths)
+            ends = [tf.gather(forward, lengths - 1, batch_dims=1), backward[:, 0]]
+        return tf.concat(ends, axis=1)
+
+    def _through_kernel(
+        self, rows: tf.Tensor, starts: tf.Tensor, lengths: tf.Tensor
+    ) -> list[tf.Tensor]:
         """Each direction's states [N, units] of sequences that lie within `rows` [N, features]."""
         states = []
         for layer in (self.forward, self.backward):

@@ -39,8 +39,5 @@ class CharLSTM(Layer):
     def call(self, windows: tf.Tensor, owners: tf.Tensor) -> tf.Tensor:
         """Character ids [windows, width] and sorted word indices [windows] to [words, filters]."""
         lengths = tf.math.segment_sum(tf.ones_like(owners), owners)
-        starts = tf.cumsum(lengths, exclusive=True)
         embedded = tf.gather(variable(self.embedding), windows[:, windows.shape[1] // 2])
-        forward, backward = self.bilstm.packed(embedded, starts, lengths)
-        ends = [tf.gather(forward, starts + lengths - 1), tf.gather(backward, starts)]
-        return tf.concat(ends, axis=1)[:, : self.filters]
+        return self.bilstm.last_states(embedded, lengths)[:, : self.filters]

@@ -8,10 +8,9 @@ from typing import Any
 import tensorflow as tf
 
 from seqtag.tagging import decoding
-from ssd_tf.layers.base import Layer, Shape, dense, per_token
-from ssd_tf.ops import crf
-from ssd_tf.ops import crf_kernel as compiled_crf
-from ssd_tf.ops.stack import HAS_GPU, addons_text, variable
+from ssd_tf.layers.base import Layer, Shape, dense, per_token, use_kernels
+from ssd_tf.ops import crf, crf_kernel
+from ssd_tf.ops.stack import addons_text, variable
 
 
 class CRF(Layer):
@@ -28,7 +27,7 @@ class CRF(Layer):
 
     def __init__(self, tags: Sequence[str], compiled: bool = False, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.tags, self.compiled = tuple(tags), compiled and not HAS_GPU
+        self.tags, self.compiled = tuple(tags), compiled
         self._first_penalty, self._pair_penalty = (
             penalty.astype("float32") for penalty in decoding.penalties(tags)
         )
@@ -52,8 +51,8 @@ class CRF(Layer):
     ) -> tf.Tensor:
         """log p(tags | sentence). [B]"""
         emissions, transitions = scores
-        if self.compiled and transitions.shape.rank == 2:
-            return compiled_crf.log_likelihood(emissions, transitions, tags, lengths)
+        if self.compiled and use_kernels() and transitions.shape.rank == 2:
+            return crf_kernel.log_likelihood(emissions, transitions, tags, lengths)
         if addons_text is not None and transitions.shape.rank == 2:
             return addons_text.crf_log_likelihood(emissions, tags, lengths, transitions)[0]
         return crf.log_likelihood(emissions, transitions, tags, lengths)

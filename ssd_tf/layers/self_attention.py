@@ -6,7 +6,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from ssd_tf.layers.base import Layer, Shape, dense, per_token
+from ssd_tf.layers.base import DTYPE, Layer, Shape, dense, per_token
 from ssd_tf.ops.stack import keras
 
 
@@ -25,11 +25,11 @@ class SelfAttention(Layer):
 
     def build(self, input_shape: Shape) -> None:
         width, inner = input_shape[-1] or 0, self.heads * self.head_size
-        self.projection = keras.layers.Dense(3 * inner, use_bias=False)  # Every W^Q, W^K and W^V.
-        self.projection.build((None, width))
+        self.projection = keras.layers.Dense(3 * inner, use_bias=False, dtype=DTYPE)
+        self.projection.build((None, width))  # Every W^Q, W^K and W^V.
         self.merge = dense(inner, width)  # W_o.
         if self.residual:
-            self.norm = keras.layers.LayerNormalization(epsilon=1e-5)
+            self.norm = keras.layers.LayerNormalization(epsilon=1e-5, dtype=DTYPE)
             self.norm.build((None, None, width))
         self.built = True
 

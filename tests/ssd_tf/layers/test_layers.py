@@ -37,7 +37,7 @@ def test_the_config_round_trips_and_every_weight_has_a_name(kind, arguments):
 
 @pytest.mark.parametrize("gpu_path", [False, True])
 def test_the_bilstm_is_keras_bidirectional_with_a_mask(gpu_path, monkeypatch):
-    monkeypatch.setattr("ssd_tf.layers.bilstm.HAS_GPU", gpu_path)
+    monkeypatch.setattr("ssd_tf.ops.stack.HAS_GPU", gpu_path)
     ours, mask = layers.BiLSTM(4), tf.sequence_mask(LENGTHS)
     outputs = ours(INPUTS, LENGTHS)
     theirs = keras.layers.Bidirectional(keras.layers.LSTM(4, return_sequences=True))

@@ -20,7 +20,7 @@ from ddn.em.label_layer import LabelLayer
 from ddn.em.lexicon import Lexicon
 from ddn.em.shards import EStep
 from seqtag.system.errors import UserError
-from seqtag.tagging.tagger import as_tokens
+from seqtag.text.arguments import as_tokens, each_sentence
 from seqtag.text.sentence import Sentence, Tokens
 
 Sentences = Iterable[Sentence | Tokens]
@@ -103,7 +103,7 @@ class HMM(BaseEstimator):
         unlabelled: Sentences = (),
     ) -> list[list[int]]:
         """`fit`, then `transform` of `sentences`."""
-        sentences = list(sentences)
+        sentences = _tokens(sentences)
         return self.fit(sentences, tags, unlabelled).transform(sentences)
 
     def predict_proba(self, sentences: Sentences) -> list[np.ndarray]:
@@ -284,4 +284,4 @@ class HMM(BaseEstimator):
 
 
 def _tokens(sentences: Sentences) -> list[Tokens]:
-    return list(map(as_tokens, sentences))
+    return list(map(as_tokens, each_sentence(sentences)))

@@ -17,7 +17,7 @@ from scipy import sparse
 from ddn.representations.features import Features
 from seqtag.system.errors import UserError
 from seqtag.tagging import decoding
-from seqtag.text.sentence import Decoded
+from seqtag.tagging.decoding import CRFScores
 
 
 class LinearCRF:
@@ -65,8 +65,8 @@ class LinearCRF:
             raise UserError(f"CRFsuite could not write its model in {folder}. Is the disk full?")
         return cls(model, tags, list(ids))
 
-    def decode(self, sentences: Iterable[Features], confidence: bool) -> list[Decoded]:
-        """The best legal tags of each sentence. Features that training never saw are ignored."""
+    def scores(self, sentences: Iterable[Features]) -> list[CRFScores]:
+        """Each sentence's scores. Features that training never saw are ignored."""
         columns, values, ends, lengths = [], [], [0], []
         for features in sentences:
             lengths.append(len(features))
@@ -79,13 +79,12 @@ class LinearCRF:
         matrix = sparse.csr_matrix(
             (np.array(values, np.float32), columns, ends), shape=(len(ends) - 1, len(self.names))
         )
-        scores = (matrix @ self._weights).astype(np.float64)
-        results, transitions = [], self._transitions[None]
-        for emissions in np.split(scores, np.cumsum(lengths)[:-1]):
-            emissions[0] += self._first
-            path = decoding.best_path(emissions, transitions)
-            results.append(decoding.decoded(emissions, transitions, path, self.tags, confidence))
-        return results
+        emissions = (matrix @ self._weights).astype(np.float64)
+        starts = np.cumsum(lengths) - lengths
+        emissions[starts] += self._first
+        return [
+            CRFScores(each, self._transitions[None]) for each in np.split(emissions, starts[1:])
+        ]
 
 
 class _Trainer(pycrfsuite.Trainer):

@@ -13,9 +13,10 @@ from ddn.representations.features import Features
 from ddn.representations.parts_of_speech import POS
 from ddn.representations.representation import Representation
 from ddn.tagger.crfsuite import LinearCRF
+from seqtag.tagging.decoding import CRFScores
 from seqtag.tagging.model_folder import Stored
 from seqtag.tagging.tagger import SOURCE, TARGET, Tagger
-from seqtag.text.sentence import Decoded, Sentence
+from seqtag.text.sentence import Sentence
 
 
 @dataclasses.dataclass(frozen=True)
@@ -60,16 +61,14 @@ class FeatureTagger(Tagger):
         super().__init__(method, tag_sets, known_words)
         self.extractor, self.crf = extractor, crf
 
-    def _decode(self, pieces: Sequence[Sentence], domain: str, confidence: bool) -> list[Decoded]:
+    def _scores(self, windows: Sequence[Sentence], domain: str) -> list[CRFScores]:
         if domain == SOURCE:
-            return self.extractor.guides[SOURCE]._decode(pieces, TARGET, confidence)
-        return self.crf.decode(self.extractor(pieces), confidence)
+            return self.extractor.guides[SOURCE]._scores(windows, TARGET)
+        return self.crf.scores(self.extractor(windows))
 
-    def _stored(self) -> Stored:
+    def _contents(self) -> Stored:
         files = self.extractor.representation.files()  # Every guide shares it.
-        return Stored(
-            FEATURE_KIND, self._describe("tagger", files) | {"summary": self.summary}, files
-        )
+        return Stored(FEATURE_KIND, self._describe("tagger", files), files)
 
     def _describe(self, name: str, files: dict[str, bytes]) -> dict[str, Any]:
         files[f"{name}.crfsuite"] = self.crf.model
@@ -84,8 +83,7 @@ class FeatureTagger(Tagger):
         }
 
     @classmethod
-    def from_stored(cls, stored: Stored) -> FeatureTagger:
-        """The tagger that was saved as `stored`."""
+    def _from_contents(cls, stored: Stored) -> FeatureTagger:
         representation = Representation.from_files(stored.files)
 
         def build(name: str, description: dict[str, Any]) -> FeatureTagger:
@@ -99,6 +97,4 @@ class FeatureTagger(Tagger):
             )
             return cls(description["method"], extractor, crf, words["known"])
 
-        tagger = build("tagger", stored.description)
-        tagger.summary = stored.description["summary"]
-        return tagger
+        return build("tagger", stored.description)

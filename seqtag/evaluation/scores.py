@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from itertools import chain
@@ -9,11 +10,13 @@ from typing import Any
 
 from seqtag.system.errors import UserError
 from seqtag.text import schemes
-from seqtag.text.sentence import Sentence, tags_of
+from seqtag.text.arguments import as_strings, as_tokens, each_sentence
+from seqtag.text.sentence import Sentence
 
 Tags = Sequence[Sequence[str]]
 Scores = dict[str, Any]
 
+_PREFIXED = re.compile(r"O|[BIESLU]-.+")
 _KNOWN_FROM = 3  # The DDN paper's Section 5.3: a word seen fewer times is out of vocabulary.
 
 
@@ -23,21 +26,39 @@ def known_words(labelled: Iterable[Sentence]) -> frozenset[str]:
     return frozenset(word for word, n in counts.items() if n >= _KNOWN_FROM)
 
 
-def score(gold: Sequence[Sentence], predicted: Tags, known: Container[str] | None = None) -> Scores:
+def score(
+    gold: Iterable[Sentence],
+    predicted: Iterable[Iterable[str]],
+    known: Container[str] | None = None,
+) -> Scores:
     """Scores `predicted` tags against labelled sentences.
 
     Every task gets `accuracy`, and `oov_accuracy` if the `known` words are given. Span tasks also
     get `precision`, `recall` and `f1`, as conlleval counts them. `by_type` holds the last three and
-    `support` for each span type, or for each tag of a token-level task.
+    `support` for each span type, or for each tag of a token-level task. Spans in BIOES or BILOU, on
+    either side, are scored as the same spans in IOB2.
+
+    Example:
+        >>> gold = [seqtag.Sentence("Ada Lee left Oslo".split(), "B-PER I-PER O B-LOC".split())]
+        >>> scores = seqtag.score(gold, [["B-PER", "E-PER", "O", "O"]])
+        >>> scores["precision"], scores["recall"], scores["accuracy"]
+        (100.0, 50.0, 75.0)
     """
-    truth = tags_of(gold)
+    gold = list(each_sentence(gold))
+    truth = _in_iob2(list(map(_gold_tags, gold)))
+    rule = "A sentence's prediction must be a list of tags"
+    predicted = [as_strings(tags, rule) for tags in each_sentence(predicted)]
+    predicted = _in_iob2(predicted) if is_span_task(truth) else predicted
     if [len(tags) for tags in truth] != [len(tags) for tags in predicted]:
         raise UserError("Scoring needs one gold and one predicted tag for each token.")
     pairs = list(zip(chain(*truth), chain(*predicted), strict=True))
     scores: Scores = {}
     if is_span_task(truth):
         if not is_span_task(predicted):
-            raise UserError("The gold tags are spans, but the predicted ones are not.")
+            raise UserError(
+                "The gold tags are spans, but the predicted ones are not. "
+                "Give them in IOB2, such as O, B-PER and I-PER."
+            )
         counts = _span_counts(truth, predicted)
         scores |= _rates(*(counter.total() for counter in counts))
     else:
@@ -69,6 +90,23 @@ def main_metric(scores: Scores) -> str:
 def percent(part: float, whole: float) -> float:
     """`part` of `whole`; 0 of nothing."""
     return 100 * part / whole if whole else 0.0
+
+
+def _gold_tags(sentence: Sentence) -> list[str]:
+    if not isinstance(sentence, Sentence) or len(sentence.tags or ()) != len(as_tokens(sentence)):
+        raise UserError(
+            "Scoring needs one gold and one predicted tag for each token. "
+            "Each gold sentence must be a Sentence with its tags."
+        )
+    return as_strings(sentence.tags or [], "A Sentence must hold a list of tags")
+
+
+def _in_iob2(tags: list[list[str]]) -> list[list[str]]:
+    """BIOES and BILOU as IOB2. Other tags stay as they are."""
+    seen = set(chain.from_iterable(tags))
+    if schemes.are_span_tags(seen) or not all(map(_PREFIXED.fullmatch, seen)):
+        return tags
+    return list(map(schemes.convert, tags))
 
 
 def _span_counts(gold: Tags, predicted: Tags) -> tuple[Counter[str], Counter[str], Counter[str]]:

@@ -1,21 +1,38 @@
-"""Decoding one sentence under a linear-chain CRF's scores, and the probability of what is found.
-
-`emissions[t, k]` scores tag k at token t. `transitions[t, j, k]` scores tag j at token t - 1
-followed by k at token t; its first axis has length 1 if it is the same at every token. An illegal
-choice scores minus infinity, or near enough.
-"""
+"""Decoding one sentence under a linear-chain CRF's scores, and the probability of what is found."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-import numba
 import numpy as np
 
+from seqtag.system.kernels import kernel
 from seqtag.text import schemes
-from seqtag.text.sentence import Decoded
 
 ILLEGAL = -1e30
+
+
+class CRFScores(NamedTuple):
+    """A linear-chain CRF's scores for one sentence of T tokens, with K tags.
+
+    A choice that IOB2 forbids scores `ILLEGAL`, or near enough.
+
+    Attributes:
+        emissions: The score of each tag at each token. [T, K]
+        transitions: The score of tag j at token t - 1 followed by k at token t. [T, K, K], or
+            [1, K, K] if it is the same at every token.
+    """
+
+    emissions: np.ndarray
+    transitions: np.ndarray
+
+
+class Decoded(NamedTuple):
+    """A sentence's tags and, if asked for, the probability of the span that each token is in."""
+
+    tags: list[str]
+    confidence: Sequence[float] = ()
 
 
 def penalties(tags: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -24,7 +41,7 @@ def penalties(tags: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     return np.where(first, 0.0, ILLEGAL), np.where(pairs, 0.0, ILLEGAL)
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel()
 def best_path(emissions: np.ndarray, transitions: np.ndarray) -> np.ndarray:
     """The Viterbi path."""
     length, size = emissions.shape
@@ -46,15 +63,10 @@ def best_path(emissions: np.ndarray, transitions: np.ndarray) -> np.ndarray:
     return path
 
 
-def decoded(
-    emissions: np.ndarray,
-    transitions: np.ndarray,
-    path: np.ndarray,
-    tags: Sequence[str],
-    confidence: bool,
-) -> Decoded:
-    """The tags of `path`, with its spans' probabilities if `confidence` is wanted."""
-    chances = span_probabilities(emissions, transitions, path, tags).tolist() if confidence else ()
+def decode(scores: CRFScores, tags: Sequence[str], confidence: bool) -> Decoded:
+    """The best of `tags` for each token, with its span's probability if `confidence` is wanted."""
+    path = best_path(*scores)
+    chances = span_probabilities(*scores, path, tags).tolist() if confidence else ()
     return Decoded([tags[k] for k in path.tolist()], chances)
 
 
@@ -87,7 +99,7 @@ def span_probabilities(
     return result
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
 def forward_backward(
     emitted: np.ndarray, moved: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -5,18 +5,21 @@ from __future__ import annotations
 import abc
 import contextlib
 import dataclasses
-import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from seqtag.evaluation.scores import Scores, score
-from seqtag.system.errors import UserError, excerpt
+from seqtag.system.errors import UserError
 from seqtag.system.textfile import PathLike
-from seqtag.tagging import model_folder
+from seqtag.tagging import decoding, model_folder
+from seqtag.tagging.decoding import CRFScores, Decoded
+from seqtag.tagging.model_folder import Stored
 from seqtag.text import schemes
-from seqtag.text.sentence import Decoded, Sentence, Tokens
+from seqtag.text.arguments import as_sentence, each_sentence
+from seqtag.text.sentence import Sentence, Tokens
 from seqtag.text.spelling import respell
+from seqtag.text.splitting import Splitting
 
 TARGET, SOURCE = "target", "source"
 
@@ -24,15 +27,26 @@ WINDOW = 256  # A longer sentence is tagged in overlapping windows, so that memo
 _OVERLAP = 64
 _CHUNK_TOKENS = 20_000  # How much of a stream is held at once.
 
+_T = TypeVar("_T", bound="Tagger")
+
 
 class Tagger(abc.ABC):
     """A trained tagger. Get one from `ssd_tf.train` or `ssd_tf.load`.
+
+    It can be pickled, and so sent to other processes. A new kind of tagger implements `_scores`,
+    `_contents` and `_from_contents`; decoding, confidence, long sentences and saving are done here.
 
     Attributes:
         method: The method that trained it.
         tag_sets: The tags that it can give: the "target"'s, and the "source"'s if it keeps them.
         known_words: Those that its labelled data had three times or more; the rest are OOV.
         summary: What training measured, as JSON data.
+        splitting: The rules that raw text is split by for it. Pass it as `language` to
+            `seqtag.tokenise` or `seqtag.read`.
+
+    Example:
+        >>> tagger.method, tagger.tag_sets
+        ('crf', {'target': ['O', 'B-LOC', 'I-LOC', 'B-PER', 'I-PER']})
     """
 
     def __init__(
@@ -42,14 +56,20 @@ class Tagger(abc.ABC):
         self.tag_sets = {domain: list(tags) for domain, tags in tag_sets.items()}
         self.summary: dict[str, Any] = {}
         self.known_words = frozenset(known_words)
+        self.splitting = Splitting()
 
     @abc.abstractmethod
-    def _decode(self, pieces: Sequence[Sentence], domain: str, confidence: bool) -> list[Decoded]:
-        """Tags pieces of 1 to `WINDOW` tokens."""
+    def _scores(self, windows: Sequence[Sentence], domain: str) -> list[CRFScores]:
+        """The scores of `tag_sets[domain]`, in its order, for sentences of 1 to `WINDOW` tokens."""
 
     @abc.abstractmethod
-    def _stored(self) -> model_folder.Stored:
-        """The model as data."""
+    def _contents(self) -> Stored:
+        """What this kind of model stores. `_stored` adds what every kind does."""
+
+    @classmethod
+    @abc.abstractmethod
+    def _from_contents(cls: type[_T], stored: Stored) -> _T:
+        """The tagger whose `_contents` are in `stored`."""
 
     def _caching(self, folder: Path | None) -> contextlib.AbstractContextManager[None]:
         """Within this, what is costly to compute of a sentence is kept in `folder`."""
@@ -58,7 +78,12 @@ class Tagger(abc.ABC):
     def tag(
         self, sentences: Iterable[Sentence | Tokens], *, labels: str = TARGET
     ) -> list[list[str]]:
-        """One tag for each token. `labels="source"` uses the source's labels, if they are kept."""
+        """One tag for each token. `labels="source"` uses the source's labels, if they are kept.
+
+        Example:
+            >>> tagger.tag([["Ada", "left", "Oslo"], ["Ada", "Lee", "sang"]])
+            [['B-PER', 'O', 'B-LOC'], ['B-PER', 'I-PER', 'O']]
+        """
         return [decoded.tags for _, decoded in self._stream(sentences, labels, False)]
 
     def annotate(
@@ -71,12 +96,17 @@ class Tagger(abc.ABC):
         """Yields each sentence with its `tags` and `entities`, holding only a few at a time.
 
         An entity whose confidence is below `min_confidence` is left out, and its tags become O.
+
+        Example:
+            >>> [sentence] = tagger.annotate(seqtag.tokenise("Ada Lee left Oslo"))
+            >>> [(e.label, e.text, e.start, e.end) for e in sentence.entities]
+            [('PER', 'Ada Lee', 0, 7), ('LOC', 'Oslo', 13, 17)]
         """
         has_spans = schemes.are_span_tags(self._tag_set(labels))
         if not 0 <= min_confidence <= 1:
-            raise UserError(f"min_confidence must be from 0 to 1, not {min_confidence}.")
+            raise UserError(f"`min_confidence` must be from 0 to 1, not {min_confidence}.")
         if min_confidence and not has_spans:
-            raise UserError("min_confidence filters entities, but this model tags single tokens.")
+            raise UserError("`min_confidence` filters entities, but this model tags single tokens.")
         for sentence, (tags, confidence) in self._stream(sentences, labels, has_spans):
             found = schemes.spans(tags) if has_spans else []
             kept = [span for span in found if confidence[span.start] >= min_confidence]
@@ -86,13 +116,56 @@ class Tagger(abc.ABC):
                 entities=[sentence.entity(*span, float(confidence[span.start])) for span in kept],
             )
 
-    def evaluate(self, gold: Sequence[Sentence], *, labels: str = TARGET) -> Scores:
-        """Tags labelled sentences and scores the result, as `seqtag.score` does."""
+    def evaluate(self, gold: Iterable[Sentence], *, labels: str = TARGET) -> Scores:
+        """Tags labelled sentences and scores the result, as `seqtag.score` does.
+
+        Example:
+            >>> gold = [seqtag.Sentence(["Ada", "left", "Oslo"], ["B-PER", "O", "B-PER"])]
+            >>> tagger.evaluate(gold)["f1"]
+            50.0
+        """
+        gold = list(each_sentence(gold))
         return score(gold, self.tag(gold, labels=labels), self.known_words)
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> None:
-        """Writes a model folder that needs nothing else to tag."""
+        """Writes a model folder that needs nothing else to tag.
+
+        Example:
+            >>> tagger.save("places")
+            >>> ssd_tf.load("places").tag([["Ada", "left", "Oslo"]])
+            [['B-PER', 'O', 'B-LOC']]
+        """
         model_folder.write(folder, self._stored(), overwrite)
+
+    def _stored(self) -> Stored:
+        """The model as data."""
+        stored = self._contents()
+        common = {"summary": self.summary, "splitting": self.splitting.to_json()}
+        return stored._replace(description=stored.description | common)
+
+    @classmethod
+    def from_stored(cls: type[_T], stored: Stored) -> _T:
+        """The tagger that was saved as `stored`. Programs call `ssd_tf.load`, which calls this."""
+        tagger = cls._from_contents(stored)
+        tagger.summary = stored.description["summary"]
+        tagger.splitting = Splitting.from_json(stored.description.get("splitting"))
+        return tagger
+
+    def __getstate__(self) -> dict[str, Stored]:
+        return {"_pickled": self._stored()}
+
+    if not TYPE_CHECKING:  # Or a misspelt attribute would pass the type checker.
+
+        def __getattr__(self, name: str) -> Any:
+            """Builds an unpickled tagger on first use.
+
+            That can fail, and a `multiprocessing.Pool` waits for ever if unpickling raises.
+            """
+            own = vars(self)
+            if not name.startswith("__") and (stored := own.get("_pickled")):
+                own.update(vars(self.from_stored(stored)) | own)
+                own.pop("_pickled", None)
+            return object.__getattribute__(self, name)
 
     def _tag_set(self, domain: str) -> list[str]:
         if domain not in self.tag_sets:
@@ -103,35 +176,26 @@ class Tagger(abc.ABC):
     def _stream(
         self, sentences: Iterable[Sentence | Tokens], domain: str, confidence: bool
     ) -> Iterator[tuple[Sentence, Decoded]]:
-        has_spans = schemes.are_span_tags(self._tag_set(domain))
-        for chunk in _chunks(map(as_sentence, sentences)):
-            pieces = [self._window(s, i) for s in chunk for i in _window_starts(len(s))]
-            decoded = iter(self._decode(pieces, domain, confidence) if pieces else [])
+        tags = self._tag_set(domain)
+        has_spans = schemes.are_span_tags(tags)
+        for sentence, windows in self._scored(sentences, domain):
+            decoded = [(i, decoding.decode(scores, tags, confidence)) for i, scores in windows]
+            yield sentence, _stitch(decoded, has_spans)
+
+    def _scored(
+        self, sentences: Iterable[Sentence | Tokens], domain: str
+    ) -> Iterator[tuple[Sentence, list[tuple[int, CRFScores]]]]:
+        """Yields each sentence, with the first token and the scores of each of its windows."""
+        for chunk in _chunks(map(as_sentence, each_sentence(sentences))):
+            windows = [self._window(s, i) for s in chunk for i in _window_starts(len(s))]
+            scores = iter(self._scores(windows, domain) if windows else [])
             for sentence in chunk:
-                windows = [(start, next(decoded)) for start in _window_starts(len(sentence))]
-                yield sentence, _stitch(windows, has_spans)
+                yield sentence, [(start, next(scores)) for start in _window_starts(len(sentence))]
 
     def _window(self, sentence: Sentence, start: int) -> Sentence:
         part = slice(start, start + WINDOW)
         columns = {name: column[part] for name, column in sentence.columns.items()}
         return Sentence(respell(sentence.tokens[part], self.known_words), None, columns)
-
-
-def as_sentence(item: Sentence | Tokens) -> Sentence:
-    """A sentence from a list of tokens."""
-    return item if isinstance(item, Sentence) else Sentence(list(as_tokens(item)))
-
-
-def as_tokens(item: Sentence | Tokens) -> Tokens:
-    """The tokens of a sentence, or a list of them once it is checked."""
-    if isinstance(item, Sentence):
-        return item.tokens
-    if isinstance(item, str) or not all(map(isinstance, item, itertools.repeat(str))):
-        raise UserError(
-            f"A sentence must be a list of tokens, not {excerpt(str(item))}. "
-            "seqtag.tokenise splits raw text."
-        )
-    return item if isinstance(item, list) else list(item)
 
 
 def _chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:

@@ -18,16 +18,17 @@ import tensorflow as tf
 from ddn.representations.representation import Representation, numbered
 from seqtag.system import threads
 from seqtag.system.progress import OnProgress, ignore
-from seqtag.tagging import decoding
+from seqtag.tagging.decoding import CRFScores
 from seqtag.tagging.model_folder import Stored
 from seqtag.tagging.tagger import Tagger
-from seqtag.text.sentence import Decoded, Sentence, Tokens
+from seqtag.text.sentence import Sentence, Tokens
 from ssd_tf.config.methods import NEURAL_KIND, Method
 from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.inputs.batches import Batch, Encoded
 from ssd_tf.inputs.vocabulary import Vocabulary
 from ssd_tf.model.context import Context, open_encoder
 from ssd_tf.model.network import Network
+from ssd_tf.ops import forks
 
 
 class NeuralTagger(Tagger):
@@ -41,36 +42,26 @@ class NeuralTagger(Tagger):
         self.network, self.networks = network, list(networks)
         self._predictors = {
             domain: tf.function(
-                functools.partial(self._predict, domain),
+                functools.partial(_mean_scores, self.networks, domain),
                 input_signature=[network.batch_spec],
                 autograph=False,
             )
             for domain in network.crfs
         }
 
-    def _predict(self, domain: str, batch: Batch) -> tuple[tf.Tensor, ...]:
-        each = zip(*(network.scores(batch, domain) for network in self.networks), strict=True)
-        emissions, transitions = (sum(rest, first) / len(self.networks) for first, *rest in each)
-        scores = emissions, transitions
-        crf = self.network.crfs[domain]
-        return scores if crf.compiled else (*scores, crf.decode(scores, batch.lengths))
-
-    def _decode(self, pieces: Sequence[Sentence], domain: str, confidence: bool) -> list[Decoded]:
-        tags = self.tag_sets[domain]
-        encoded = self._encoded([piece.tokens for piece in pieces])
-        results = [Decoded([])] * len(pieces)
+    def _scores(self, windows: Sequence[Sentence], domain: str) -> list[CRFScores]:
+        encoded = self._encoded([window.tokens for window in windows])
         groups, predict = list(encoded.by_length()), self._predictors[domain]
         with threads.one_thread(), ThreadPoolExecutor(threads.useful_threads()) as pool:
             found = list(pool.map(predict, map(encoded.batch, groups)))
+        results = {}
         for rows, outputs in zip(groups, found, strict=True):
-            emissions, transitions, *paths = (output.numpy() for output in outputs)
+            emissions, transitions = (output.numpy() for output in outputs)
             for i, row in enumerate(rows.tolist()):
-                length = len(pieces[row])
+                length = len(windows[row])
                 pairs = transitions[None] if transitions.ndim == 2 else transitions[i, :length]
-                scores = emissions[i, :length], pairs
-                path = paths[0][i, :length] if paths else decoding.best_path(*scores)
-                results[row] = decoding.decoded(*scores, path, tags, confidence)
-        return results
+                results[row] = CRFScores(emissions[i, :length], pairs)
+        return [results[row] for row in range(len(windows))]
 
     @contextlib.contextmanager
     def _caching(self, folder: Path | None, report: OnProgress = ignore) -> Iterator[None]:
@@ -95,10 +86,12 @@ class NeuralTagger(Tagger):
         return results
 
     def _encoded(self, sentences: Sequence[Tokens]) -> Encoded:
+        forks.refuse_if_forked()
         network = self.network
         return Encoded(sentences, network.vocabulary, network.config.char_width, network.context)
 
-    def _stored(self) -> Stored:
+    def _contents(self) -> Stored:
+        forks.refuse_if_forked()
         network, vocabulary = self.network, self.network.vocabulary
         description = {
             "method": self.method,
@@ -106,7 +99,6 @@ class NeuralTagger(Tagger):
             "architecture": dataclasses.asdict(network.method),
             "config": dataclasses.asdict(network.config) | {"ensemble": len(self.networks)},
             "encoder": network.context.description(),
-            "summary": self.summary,
         }
         words = {
             "trained": vocabulary.trained,
@@ -123,8 +115,7 @@ class NeuralTagger(Tagger):
         return Stored(NEURAL_KIND, description, files | network.context.states.files())
 
     @classmethod
-    def from_stored(cls, stored: Stored) -> NeuralTagger:
-        """The tagger that was saved as `stored`."""
+    def _from_contents(cls, stored: Stored) -> NeuralTagger:
         description, words = stored.description, json.loads(stored.files["vocabulary.json"])
         architecture: dict[str, Any] = dict(description["architecture"])
         architecture["encoders"] = tuple(architecture["encoders"])
@@ -139,9 +130,13 @@ class NeuralTagger(Tagger):
             network = Network(*shared, context.for_training() if index else context)
             network.assign({name: own.get(name, first[name]) for name in network.variables})
             networks.append(network)
-        tagger = cls(description["method"], networks, words["known"])
-        tagger.summary = description["summary"]
-        return tagger
+        return cls(description["method"], networks, words["known"])
+
+
+def _mean_scores(networks: Sequence[Network], domain: str, batch: Batch) -> list[tf.Tensor]:
+    """The mean of several CRFs' scores is a CRF's scores too."""
+    each = zip(*(network.scores(batch, domain) for network in networks), strict=True)
+    return [sum(rest, first) / len(networks) for first, *rest in each]
 
 
 def _weights_file(index: int) -> str:

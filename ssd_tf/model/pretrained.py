@@ -17,7 +17,7 @@ from seqtag.text.sentence import Tokens
 from ssd_tf.inputs.feature_cache import Store
 from ssd_tf.inputs.hub import TOKENIZER, Located
 from ssd_tf.inputs.word_pieces import Pieces, Splitter
-from ssd_tf.ops import transformer
+from ssd_tf.ops import forks, transformer
 
 PIECES_SPEC = Pieces(*(tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 1, 1, 1)))
 _BATCH_PIECES = 1500
@@ -36,6 +36,7 @@ class PretrainedEncoder:
     """
 
     def __init__(self, located: Located, depth: int, tuned: int) -> None:
+        forks.refuse_if_forked()
         self.located, self._sizes = located, transformer.read_sizes(located.folder)
         self.width, self.depth = self._sizes.width, depth or math.ceil(5 * self._sizes.depth / 6)
         for name, value, most in (

@@ -11,6 +11,7 @@ from ddn.tagger.crfsuite import LinearCRF
 from ddn.tagger.feature_tagger import Extractor
 from seqtag import Sentence
 from seqtag.corpora import demo
+from seqtag.tagging import decoding
 
 SOURCE, DEV = demo.syntax("source", "train", 200), demo.syntax("target", "dev", 100)
 TEXT = demo.syntax("target", "train", 1500)
@@ -41,9 +42,9 @@ def test_our_decoding_is_crfsuites():
     )
     theirs = pycrfsuite.Tagger()
     theirs.open_inmemory(crf.model)
-    for found, ours in zip(tests, crf.decode(tests, confidence=False), strict=True):
+    for found, ours in zip(tests, crf.scores(tests), strict=True):
         items = [[ids[name] for name in token if name in ids] for token in found]
-        assert ours.tags == [tags[int(k)] for k in theirs.tag(items)]
+        assert decoding.decode(ours, tags, False).tags == [tags[int(k)] for k in theirs.tag(items)]
 
 
 @pytest.mark.parametrize("method", ["hmm", "ddn"])

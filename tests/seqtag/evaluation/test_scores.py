@@ -75,3 +75,39 @@ def test_each_span_is_in_one_kind_of_mistake():
     predicted = ["B-A", "B-B", "B-A", "O", "O", "B-B", "O", "B-A"]
     kinds = [pair.kind for pair in error_analysis.pair_up(labelled([gold]), [predicted])]
     assert kinds == ["correct", "type", "boundary", "both", "missed", "spurious"]
+
+
+SCHEMES = {
+    "IOB2": "B-A I-A I-A B-A O B-B",
+    "BIOES": "B-A I-A E-A S-A O S-B",
+    "BILOU": "B-A I-A L-A U-A O U-B",
+}
+
+
+@pytest.mark.parametrize(("gold", "predicted"), list(itertools.product(SCHEMES, repeat=2)))
+def test_the_same_spans_score_100_in_any_scheme(gold, predicted):
+    scores = seqtag.score(labelled([SCHEMES[gold].split()]), [SCHEMES[predicted].split()])
+    assert (scores["f1"], scores["accuracy"], scores["support"]) == (100, 100, 3)
+
+
+def test_generators_are_scored():
+    gold, predicted = [["B-A", "O"], ["B-A"]], [["B-A", "O"], ["O"]]
+    scores = seqtag.score(iter(labelled(gold)), map(iter, predicted), {"w0"})
+    assert (scores["precision"], scores["recall"], scores["oov_tokens"]) == (100, 50, 1)
+
+
+@pytest.mark.parametrize(
+    ("gold", "predicted", "message"),
+    [
+        (labelled([["B-A"]]), [["NN"]], "in IOB2"),
+        (labelled([["O"]]), ["O"], "list of tags"),
+        (labelled([["O"]]), [[0]], "list of tags"),
+        (labelled([["O"]]), None, "Pass a list"),
+        (labelled([["O"]]), [["O"], ["O"]], "for each token"),
+        ([["O"]], [["O"]], "Sentence with its tags"),
+        ([Sentence(["a"])], [[]], "Sentence with its tags"),
+    ],
+)
+def test_what_cannot_be_scored_is_refused(gold, predicted, message):
+    with pytest.raises(seqtag.UserError, match=message):
+        seqtag.score(gold, predicted)

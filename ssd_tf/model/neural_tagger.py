@@ -9,7 +9,6 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -29,6 +28,7 @@ from ssd_tf.inputs.vocabulary import Vocabulary
 from ssd_tf.model.context import Context, open_encoder
 from ssd_tf.model.network import Network
 from ssd_tf.ops import forks
+from ssd_tf.ops.stack import Function
 
 
 class NeuralTagger(Tagger):
@@ -41,10 +41,8 @@ class NeuralTagger(Tagger):
         super().__init__(method, {d: crf.tags for d, crf in network.crfs.items()}, known_words)
         self.network, self.networks = network, list(networks)
         self._predictors = {
-            domain: tf.function(
-                functools.partial(_mean_scores, self.networks, domain),
-                input_signature=[network.batch_spec],
-                autograph=False,
+            domain: Function(
+                functools.partial(_mean_scores, self.networks, domain), [network.batch_spec]
             )
             for domain in network.crfs
         }
@@ -96,7 +94,7 @@ class NeuralTagger(Tagger):
         description = {
             "method": self.method,
             "tag_sets": self.tag_sets,
-            "architecture": dataclasses.asdict(network.method),
+            "architecture": network.method.to_json(),
             "config": dataclasses.asdict(network.config) | {"ensemble": len(self.networks)},
             "encoder": network.context.description(),
         }
@@ -117,13 +115,12 @@ class NeuralTagger(Tagger):
     @classmethod
     def _from_contents(cls, stored: Stored) -> NeuralTagger:
         description, words = stored.description, json.loads(stored.files["vocabulary.json"])
-        architecture: dict[str, Any] = dict(description["architecture"])
-        architecture["encoders"] = tuple(architecture["encoders"])
+        method = Method.from_json(description["architecture"])
         config = NeuralConfig.from_stored(description["config"])
         encoder = open_encoder(config, description.get("encoder"))
         context = Context(encoder, Representation.from_files(stored.files))
         vocabulary = Vocabulary(words["trained"], words["frozen"], words["characters"])
-        shared = config, Method(**architecture), vocabulary, description["tag_sets"]
+        shared = config, method, vocabulary, description["tag_sets"]
         first, networks = safetensors.numpy.load(stored.files[_weights_file(0)]), []
         for index in range(config.ensemble):
             own = safetensors.numpy.load(stored.files[_weights_file(index)]) if index else {}

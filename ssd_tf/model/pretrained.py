@@ -18,6 +18,7 @@ from ssd_tf.inputs.feature_cache import Store
 from ssd_tf.inputs.hub import TOKENIZER, Located
 from ssd_tf.inputs.word_pieces import Pieces, Splitter
 from ssd_tf.ops import forks, transformer
+from ssd_tf.ops.stack import Function
 
 PIECES_SPEC = Pieces(*(tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 1, 1, 1)))
 _BATCH_PIECES = 1500
@@ -47,11 +48,7 @@ class PretrainedEncoder:
                 raise UserError(f"{name} is {value}, but {located.name} has {most} to use.")
         self.splitter = Splitter(located.folder / TOKENIZER, self._sizes.positions)
         self._tuned = tuple(f"{i}/" for i in range(self.depth - tuned, self.depth))
-        self._frozen = tf.function(
-            self.__call__,
-            input_signature=[PIECES_SPEC, tf.TensorSpec([], tf.int32)],
-            autograph=False,
-        )
+        self._frozen = Function(self.__call__, [PIECES_SPEC, tf.TensorSpec([], tf.int32)])
         self._weights: dict[str, tf.Variable] = {}
         if tuned:
             self._load()

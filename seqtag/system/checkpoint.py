@@ -76,8 +76,8 @@ class Checkpoint:
             version = int(metadata["format_version"])
             if version <= FORMAT_VERSION:
                 state = State(arrays, json.loads(metadata["facts"]))
-        except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
-            raise damaged from None
+        except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
+            raise damaged from error
         if version > FORMAT_VERSION:
             raise UserError(f"The checkpoint {self.path} is from a newer release. Upgrade ssd-tf.")
         if metadata.get("checksum") != _checksum(state):
@@ -88,6 +88,18 @@ class Checkpoint:
                 "command to finish it, or delete the checkpoint to start afresh."
             )
         return state
+
+
+def discard(path: Path) -> None:
+    """Deletes the checkpoint of a finished run. A file that is no checkpoint stays."""
+    atomic.remove_drafts(path)
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            ours = (file.metadata() or {}).keys() >= {"format_version", "run", "checksum"}
+    except (safetensors.SafetensorError, OSError):
+        return
+    if ours:
+        path.unlink()
 
 
 class Stages:

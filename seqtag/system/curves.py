@@ -29,7 +29,7 @@ class Curves:
             try:
                 _append(self._file, step, values)
             except OSError as error:
-                raise UserError(f"Cannot write {self._file}: {error.strerror}.") from None
+                raise UserError(f"Cannot write {self._file}: {error.strerror}.") from error
 
 
 def _append(file: Path, step: int, values: Mapping[str, float]) -> None:

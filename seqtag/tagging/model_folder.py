@@ -1,9 +1,18 @@
-"""The model folder: `model.json` and the files whose checksums it lists. Nothing in it is code."""
+"""The model folder: `model.json` and the files whose checksums it lists. Nothing in it is code.
+
+No platform-neutral call swaps two folders, so a model is replaced inside its folder. One rename
+puts the whole new model in the subfolder `.next`, and from then on it is the one that is read. Its
+files then move up, `model.json` last. If the writer is killed, the next one finishes the move.
+"""
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import json
+import logging
+import os
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,8 +21,12 @@ from seqtag.system import atomic
 from seqtag.system.errors import UserError
 from seqtag.system.textfile import PathLike
 
+logger = logging.getLogger(__name__)
+
 FORMAT_VERSION = 1
 MANIFEST = "model.json"
+_NEXT = ".next"
+_KEYS = {"kind", "format_version", "description", "files", "checksum"}
 
 
 class Stored(NamedTuple):
@@ -27,63 +40,136 @@ class Stored(NamedTuple):
 def check_writable(folder: PathLike, overwrite: bool) -> None:
     """Raises unless `folder` is new or empty, or holds only a model that may be replaced."""
     path = Path(folder)
-    if not path.exists() or (path.is_dir() and not any(path.iterdir())):
+    if not path.exists():
         return
-    if not (path / MANIFEST).is_file():
+    own = own_files(path)
+    others = _other_files(path, own) if path.is_dir() else [path.name]
+    if MANIFEST in others and not own:
+        raise UserError(
+            f"{path} is not a model folder of ssd-tf: its {MANIFEST} is another program's, or is "
+            "damaged. Choose another place, or delete the folder yourself."
+        )
+    if others and not own:
         raise UserError(f"{path} exists and is not a model folder. Choose another place.")
-    if not overwrite:
+    if others:
+        raise UserError(
+            f"{path} also holds {others[0]}, which is not known to be part of its model. "
+            "Move it, or choose another place."
+        )
+    if own and not overwrite:
         raise UserError(
             f"{path} already holds a model. Choose another place, or pass `overwrite=True`."
         )
+
+
+def own_files(path: Path) -> set[str]:
+    """The names of the files that are known to be a model's, if `path` holds one of ours."""
+    return _listed(path) | _listed(path / _NEXT)
+
+
+def _listed(path: Path) -> set[str]:
+    """The manifest in `path` and its files. One that was changed vouches only by their digests."""
     try:
-        own = set(_manifest(path)["files"])
-    except UserError:
-        own = {file.name for file in path.iterdir() if file.suffix in _MODEL_SUFFIXES}
-    others = sorted({file.name for file in path.iterdir()} - own - {MANIFEST, ".DS_Store"})
-    if others:
-        raise UserError(f"{path} also holds {others[0]}, which overwriting would lose. Move it.")
+        manifest = json.loads((path / MANIFEST).read_bytes())
+        if not manifest.keys() >= _KEYS:
+            return set()
+        intact = manifest["checksum"] == _checksum(manifest)
+        return {MANIFEST} | {
+            name
+            for name, digest in manifest["files"].items()
+            if Path(name).name == name
+            and (
+                intact
+                or ((path / name).is_file() and _digest((path / name).read_bytes()) == digest)
+            )
+        }
+    except (OSError, ValueError, AttributeError, RecursionError):
+        return set()
 
 
-_MODEL_SUFFIXES = (".json", ".safetensors", ".crfsuite")
+def _other_files(path: Path, own: set[str]) -> list[str]:
+    """The names in `path` that no writer of a model put there."""
+    pending = path / _NEXT
+    ours = {path / ".DS_Store", *atomic.drafts(pending)}
+    ours |= {path / name for name in own if not (path / name).is_dir()}
+    if pending.is_dir() and not _other_files(pending, _listed(pending)):
+        ours.add(pending)
+    return sorted(entry.name for entry in path.iterdir() if entry not in ours)
 
 
 def write(folder: PathLike, model: Stored, overwrite: bool = False) -> None:
-    """Writes the folder whole, or not at all."""
-    check_writable(folder, overwrite)
+    """Writes a model. However this ends, the folder holds the old model or the new, whole."""
+    path = Path(os.path.realpath(folder))
+    with atomic.explained(folder):
+        check_writable(folder, overwrite)
+    if path.exists():
+        _write_inside(path, model)
+    else:
+        with atomic.replacing(folder) as draft:
+            _fill(draft, model, like=path)
+    atomic.remove_drafts(path)
+    for previous in atomic.drafts(path, "previous"):
+        shutil.rmtree(previous, ignore_errors=True)
+
+
+def _write_inside(path: Path, model: Stored) -> None:
+    with atomic.explained(path), atomic.drafting(path / _NEXT) as draft:
+        for other in set(atomic.drafts(path / _NEXT)) - {draft.parent}:
+            raise UserError(
+                f"Another process is saving a model in {path}. If none is, delete {other}."
+            )
+        _move_up(path)
+        _fill(draft, model, like=path)
+        os.replace(draft, path / _NEXT)
+        try:
+            _move_up(path)
+        except OSError as error:
+            logger.warning(
+                "The model is saved, but part of it stays in %s: %s", path / _NEXT, error
+            )
+
+
+def _fill(draft: Path, model: Stored, like: Path) -> None:
+    """Writes a new folder, whose files have the permissions of the model in `like`."""
     manifest = {
         "kind": model.kind,
         "format_version": FORMAT_VERSION,
         "description": model.description,
-        "files": {name: hashlib.sha256(data).hexdigest() for name, data in model.files.items()},
+        "files": {name: _digest(data) for name, data in model.files.items()},
     }
     manifest["checksum"] = _checksum(manifest)
-    with atomic.replacing(folder) as draft:
-        draft.mkdir()
-        for name, data in model.files.items():
-            (draft / name).write_bytes(data)
-        (draft / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+    draft.mkdir()
+    text = json.dumps(manifest, indent=1) + "\n"
+    for name, data in {**model.files, MANIFEST: text.encode()}.items():
+        (draft / name).write_bytes(data)
+        atomic.finish(draft / name, like / (name if (like / name).exists() else MANIFEST))
+
+
+def _move_up(path: Path) -> None:
+    """Puts the model in `.next`, if there is one, in the old one's place. It can be repeated."""
+    pending = path / _NEXT
+    if new := _listed(pending):
+        for name in _listed(path) - new:
+            (path / name).unlink(missing_ok=True)
+        for name in [*sorted(new - {MANIFEST}), MANIFEST]:
+            if (pending / name).exists():
+                os.replace(pending / name, path / name)
+    if pending.exists():
+        (pending / ".DS_Store").unlink(missing_ok=True)
+        pending.rmdir()
 
 
 def read(folder: PathLike) -> Stored:
     """Reads a model, having verified every file."""
     path = Path(folder)
     manifest = _manifest(path)
-    files = {}
-    for name, digest in manifest["files"].items():
-        if Path(name).name != name or not (path / name).is_file():
-            raise UserError(f"The model {path} is incomplete: {name} is missing. Copy it again.")
-        files[name] = (path / name).read_bytes()
-        if hashlib.sha256(files[name]).hexdigest() != digest:
-            raise _damaged(path, name)
-    return Stored(manifest["kind"], manifest["description"], files)
-
-
-def own_files(path: Path) -> set[str]:
-    """The names of the files of the model in `path`, if it holds one."""
     try:
-        return {MANIFEST, *_manifest(path)["files"]}
+        files = {name: _verified(path, name, sha) for name, sha in manifest["files"].items()}
     except UserError:
-        return set()
+        if _manifest(path) == manifest:
+            raise
+        return read(path)  # Another process has replaced the model meanwhile.
+    return Stored(manifest["kind"], manifest["description"], files)
 
 
 def kind(folder: PathLike) -> str:
@@ -91,18 +177,40 @@ def kind(folder: PathLike) -> str:
     return str(_manifest(Path(folder))["kind"])
 
 
+def _verified(path: Path, name: str, digest: str) -> bytes:
+    data = _contents(path, name)
+    if data is None:
+        raise UserError(f"The model {path} is incomplete: {name} is missing. Copy it again.")
+    if _digest(data) != digest:
+        raise _damaged(path, name)
+    return data
+
+
+def _contents(path: Path, name: str) -> bytes | None:
+    """A file of the newest model in `path`, wherever its move has got to."""
+    for file in (path / _NEXT / name, path / name):
+        if Path(name).name == name and file.is_file():
+            with contextlib.suppress(FileNotFoundError):
+                return file.read_bytes()
+    return None
+
+
 def _manifest(path: Path) -> dict[str, Any]:
     if not path.exists():
+        # Release 0.1 moved the old model aside before it moved the new one in.
+        for previous in atomic.drafts(path, "previous"):
+            raise UserError(f"{path} is gone. An interrupted save left that model in {previous}.")
         raise UserError(f"{path}: no such model folder.")
-    if not (path / MANIFEST).is_file():
+    data = _contents(path, MANIFEST)
+    if data is None:
         inner = path / "model"
         hint = f" Did you mean {inner}?" if (inner / MANIFEST).is_file() else ""
         raise UserError(f"{path} is not a model folder: it has no {MANIFEST}.{hint}")
     try:
-        manifest: dict[str, Any] = json.loads((path / MANIFEST).read_bytes())
+        manifest: dict[str, Any] = json.loads(data)
         newer = manifest["format_version"] > FORMAT_VERSION
-    except (ValueError, KeyError, TypeError):
-        raise _damaged(path, MANIFEST) from None
+    except (ValueError, KeyError, TypeError) as error:
+        raise _damaged(path, MANIFEST) from error
     if newer:
         raise UserError(
             f"The model {path} has format version {manifest['format_version']}, newer than the "
@@ -115,7 +223,11 @@ def _manifest(path: Path) -> dict[str, Any]:
 
 def _checksum(manifest: Mapping[str, Any]) -> str:
     content = {key: value for key, value in manifest.items() if key != "checksum"}
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+    return _digest(json.dumps(content, sort_keys=True).encode())
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
 def _damaged(path: Path, name: str) -> UserError:

@@ -1,4 +1,4 @@
-"""The `ssd-tf` script: `ssd-tf NAME` is `python -m experiments.NAME`."""
+"""Choosing a command: `ssd-tf NAME` is `python -m experiments.NAME`."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def dispatch(argv: Sequence[str]) -> None:
     if not argv or argv[0] in ("--help", "-h", "help"):
         print("Usage: ssd-tf COMMAND [flags]\n")
         print("\n".join(f"  {name:15}{summary}" for name, summary in COMMANDS.items()))
-        print("\nssd-tf COMMAND --help lists a command's flags.")
+        print("\nssd-tf COMMAND --help gives examples and a command's main flags.")
     elif argv[0] == "--version":
         print(f"ssd-tf {ssd_tf.__version__}")
     elif argv[0] in COMMANDS:

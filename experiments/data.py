@@ -1,9 +1,9 @@
 """List, fetch, inspect or convert corpora.
 
-list              the named corpora, and whether each is at hand
-fetch NAME...     download open corpora
-inspect FILE...   counts, labels, scheme and repairs; for several files, what they share
-convert FILE      write a file in another format or tag scheme"""
+list              Show the named corpora, and whether each is at hand.
+fetch NAME...     Download open corpora.
+inspect FILE...   Show a file's counts, labels, scheme and repairs, and what several files share.
+convert FILE      Write a file's tokens and tags in another format or tag scheme."""
 
 from __future__ import annotations
 
@@ -24,15 +24,27 @@ from seqtag.system.errors import UserError, unknown
 from seqtag.text import schemes
 from seqtag.text.sentence import Corpus
 
+_USAGE = "list | fetch NAME... | inspect FILE... | convert FILE"
+_EXAMPLES = (
+    "ssd-tf data inspect train.conll test.conll",
+    "ssd-tf data convert train.conll --output=train.jsonl",
+)
+
+
+def _command() -> Command:
+    command = Command("data", __doc__, _USAGE, examples=_EXAMPLES)
+    folders.define_data_dir(command)
+    files.define_reading(command)
+    command.boolean("json", "Make inspect print JSON.")
+    files.define_writing(command)
+    command.choice("scheme", schemes.SCHEMES, "The tag scheme that convert writes.", "IOB2")
+    command.common("output", "output_format", "tag_column", "json", "data_dir")
+    return command
+
 
 def main(argv: Sequence[str]) -> None:
     """Runs the command."""
-    command = Command("data", __doc__, "list | fetch NAME... | inspect FILE... | convert FILE")
-    folders.define_data_dir(command)
-    files.define_reading(command)
-    command.boolean("json", "inspect: print JSON.")
-    files.define_writing(command)
-    command.choice("scheme", schemes.SCHEMES, "convert: how spans are written.", "IOB2")
+    command = _command()
     values = command.parse(argv)
     actions = {"list": _list, "fetch": _fetch, "inspect": _inspect, "convert": _convert}
     action, *arguments = command.arguments or [""]
@@ -41,6 +53,8 @@ def main(argv: Sequence[str]) -> None:
     wanted = {"list": "no argument", "fetch": "a corpus's name", "convert": "one file"}
     if bool(arguments) == (action == "list") or (action == "convert" and len(arguments) > 1):
         raise UserError(f"data {action} takes {wanted.get(action, 'a file')}. See --help.")
+    if action in ("inspect", "convert"):
+        command.reads(*arguments)
     actions[action](arguments, values)
 
 

@@ -15,21 +15,31 @@ from flags.command import Command
 from seqtag.evaluation import error_analysis, error_report, significance
 from seqtag.evaluation.scores import Scores, Tags, main_metric
 from seqtag.formats import writing
+from seqtag.formats.reading import read_all
 from seqtag.system.errors import UserError
+from seqtag.tagging.tagger import Tagger
 from seqtag.text.sentence import Corpus, tags_of
+
+_EXAMPLES = (
+    "ssd-tf evaluate --gold=test.conll --model_dir=model --report=errors.html",
+    "ssd-tf evaluate --gold=test.conll --predicted=mine.conll --baseline=theirs.conll",
+)
 
 
 def _command() -> Command:
-    command = Command("evaluate", __doc__)
-    command.string("gold", "The file with the right tags.")
+    command = Command("evaluate", __doc__, examples=_EXAMPLES)
+    help = "The file with the right tags. Repeat the flag to score several files as one."
+    command.files("gold", help, additive=False)
     models.define(command)
-    command.string("predicted", "A file of predictions, in place of --model_dir.")
-    command.string("baseline", "A second model or file of predictions, for a paired test.")
-    help = "conlleval repairs a span that is ill-formed in its file's scheme; strict drops it."
+    help = "A file of predictions to score in place of a model. Repeat it in the order of --gold."
+    command.files("predicted", help, additive=False)
+    command.input("baseline", "A second model or file of predictions, to compare by a paired test.")
+    help = "What to do with an ill-formed span: conlleval repairs it, and strict drops it."
     command.choice("mode", ("conlleval", "strict"), help, "conlleval")
     command.boolean("json", "Print the scores as JSON.")
-    command.string("report", "Write an HTML error report to this file.")
+    command.output("report", "Write a report of the errors to this HTML file.")
     files.define_reading(command, "gold")
+    command.common("gold", "model_dir", "predicted", "baseline", "report", "json")
     return command
 
 
@@ -40,16 +50,17 @@ def main(argv: Sequence[str]) -> None:
     command.require("gold")
     if bool(values.model_dir) == bool(values.predicted):
         raise UserError("evaluate needs either --model_dir or --predicted. See --help.")
+    model = models.load(values.model_dir) if values.model_dir else None
     gold = _read(values.gold, values, "gold")
-    predicted, known = _answers(
-        values.model_dir or values.predicted, bool(values.model_dir), gold, values
-    )
+    predicted, known = _answers(model or values.predicted, gold, values)
     truth = tags_of(gold)
     scores = seqtag.score(gold, predicted, known)
     scores["interval"] = significance.bootstrap_interval(truth, predicted)
     scores["mistakes"] = error_analysis.count_kinds(error_analysis.pair_up(gold, predicted))
     if values.baseline:
-        other, known = _answers(values.baseline, os.path.isdir(values.baseline), gold, values)
+        is_model = os.path.isdir(values.baseline)
+        baseline = models.load(values.baseline) if is_model else [values.baseline]
+        other, known = _answers(baseline, gold, values)
         scores["baseline"] = seqtag.score(gold, other, known) | {
             "p_value": significance.randomisation_test(truth, predicted, other),
             "mcnemar": significance.mcnemar(truth, predicted, other)._asdict(),
@@ -63,20 +74,20 @@ def main(argv: Sequence[str]) -> None:
         _print(scores)
 
 
-def _read(path: str, values: Any, role: str = "") -> Corpus:
-    corpus = seqtag.read(path, strict=values.mode == "strict", **files.reading(values, role))
+def _read(paths: list[str], values: Any, role: str = "") -> Corpus:
+    options = {"strict": values.mode == "strict", **files.reading(values, role)}
+    corpus = read_all(paths, **options) if paths[1:] else seqtag.read(paths[0], **options)
     corpus[:] = filter(len, corpus)  # A column file cannot hold an empty sentence.
     return corpus
 
 
 def _answers(
-    path: str, is_model: bool, gold: Corpus, values: Any
+    system: Tagger | list[str], gold: Corpus, values: Any
 ) -> tuple[Tags, Container[str] | None]:
-    """A system's tags for `gold`, and the words that it knows if it is a model."""
-    if is_model:
-        tagger = models.load(path)
-        return tagger.tag(gold, labels=values.labels), tagger.known_words
-    predicted = _read(path, values)
+    """The tags for `gold` of a model or of files, and the words that a model knows."""
+    if isinstance(system, Tagger):
+        return system.tag(gold, labels=values.labels), system.known_words
+    predicted = _read(system, values)
     error_analysis.check_aligned(gold, predicted)
     return tags_of(predicted), None
 

@@ -1,4 +1,4 @@
-"""Tag raw text, tokenised lines, a column file or JSON Lines. It streams, in flat memory."""
+"""Tag raw text, tokenised lines, a column file or JSON Lines. Files of any size are streamed."""
 
 from __future__ import annotations
 
@@ -16,26 +16,40 @@ from flags.command import Command
 from seqtag.formats.reading import stream
 from seqtag.system.errors import UserError
 
+_EXAMPLES = (
+    "ssd-tf tag --model_dir=model --input=notes.txt",
+    "ssd-tf tag --model_dir=model --input=may.txt --input=june.txt --output=tagged.jsonl",
+)
+
+
+def _command() -> Command:
+    command = Command("tag", __doc__, examples=_EXAMPLES)
+    models.define(command)
+    help = "The file to tag, or - for standard input. Repeat the flag for more files."
+    command.files("input", help, "-", additive=False)
+    files.define_reading(command)
+    files.define_writing(command)
+    help = "Leave out the entities whose probability is below this, from 0 to 1."
+    command.define(absl_flags.DEFINE_float, "min_confidence", 0.0, help)
+    command.common("model_dir", "input", "output", "output_format", "min_confidence")
+    return command
+
 
 def main(argv: Sequence[str]) -> None:
     """Runs the command."""
-    command = Command("tag", __doc__)
-    models.define(command)
-    command.string("input", "The file to tag; - is standard input.", "-")
-    files.define_reading(command)
-    files.define_writing(command)
-    help = "Leave out entities that are less probable than this."
-    command.define(absl_flags.DEFINE_float, "min_confidence", 0.0, help)
+    command = _command()
     values = command.parse(argv)
-    command.require("model_dir")
+    command.require("model_dir", "input")
     if values.output_format in ("text", "tokens"):
         raise UserError(f"The {values.output_format} format has no place for tags. Choose another.")
-    paths = values.input, values.output
-    if all(map(os.path.isfile, paths)) and os.path.samefile(*paths):
-        raise UserError(f"{values.output} is the input too. Write to another file.")
-    if values.input == "-" and sys.stdin.isatty():
+    for path in values.input[1:]:
+        if path != "-":
+            os.stat(path)  # A misspelt name is refused now, and not after hours of tagging.
+    if "-" in values.input and sys.stdin.isatty():
         console.logger.info("Type the text, then Ctrl-D")
-    sentences = stream(values.input, **files.reading(values))
+    sentences = itertools.chain.from_iterable(
+        stream(path, **files.reading(values)) for path in values.input
+    )
     first = list(itertools.islice(sentences, 1))  # A bad file is refused before the model loads.
     tagged = models.load(values.model_dir).annotate(
         itertools.chain(first, sentences),

@@ -17,37 +17,53 @@ from flags import files, resources, settings
 from flags.command import Command
 from seqtag.evaluation.scores import main_metric
 from seqtag.formats.reading import read_all
+from seqtag.system.checkpoint import discard
 from seqtag.tagging import model_folder
 from ssd_tf.api import METHODS, default_method
 from ssd_tf.config.methods import AUTO, NEURAL_METHODS
 from ssd_tf.config.settings import NeuralConfig
 
 _ROLES = ("source", "target", "dev")
+_EXAMPLES = (
+    "ssd-tf train --target=labelled.conll --model_dir=model",
+    "ssd-tf train --source=news.conll --target=labelled.conll --method=auto --model_dir=model",
+)
 
 
 def _command() -> Command:
-    command = Command("train", __doc__)
-    command.files("source", "Labelled sentences of another domain. Repeat it for more files.")
-    command.files("target", "Labelled sentences of the domain that matters, likewise.")
-    command.files("dev", "Labelled sentences to select on. Else a tenth is held out.")
-    command.files("unlabelled", "Text of the target's domain: a file, or a folder of them.")
+    command = Command("train", __doc__, examples=_EXAMPLES)
+    help = "Labelled sentences of the domain that you want to tag. Repeat the flag for more files."
+    command.files("target", help)
+    command.files("source", "Labelled sentences of another domain. Their labels may differ.")
+    command.files(
+        "dev",
+        "Labelled sentences on which the best model is chosen. By default a tenth of the training "
+        "sentences is held out for this.",
+    )
+    command.files("unlabelled", "Unlabelled text of the target's domain, as a file or a folder.")
     command.string("model_dir", "The folder to write the model to.")
-    command.boolean("overwrite", "Replace a model that is already there.")
+    command.boolean("overwrite", "Replace the model that is already in --model_dir.")
     command.choice(
         "method",
         (*METHODS, AUTO),
-        "By default ssd for a source and a target, in_domain for a target alone, ddn for a source "
-        "and unlabelled text, and crf for a source alone. auto tries several.",
+        "How to train. The default is ssd for a source and a target, in_domain for a target alone, "
+        "ddn for a source and unlabelled text, and crf for a source alone. auto tries several "
+        "methods and keeps the best.",
     )
-    help = "The minutes that auto may take; by default 30."
+    help = "How many minutes --method=auto may take. The default is 30."
     command.define(absl_flags.DEFINE_float, "time_budget", None, help)
     files.define_encoder(command)
-    command.string("cache_dir", "Where to keep an encoder's features. Else the user's cache.")
-    command.string("embeddings", "Word vectors in GloVe, word2vec or fastText text format.")
-    command.string("init_from", "A saved model to adapt to this data and its labels.")
+    help = "The folder in which an encoder's features are kept. By default it is your cache."
+    command.string("cache_dir", help)
+    command.input(
+        "embeddings", "A file of word vectors in GloVe, word2vec or fastText text format."
+    )
+    command.input("init_from", "A trained model to adapt to this data and its labels.")
     files.define_reading(command, "source")
     resources.define(command)
     settings.define(command, neural=NeuralConfig, feature=FeatureConfig)
+    command.common("target", "source", "dev", "unlabelled", "model_dir", "overwrite")
+    command.common("method", "preset", "encoder")
     return command
 
 
@@ -91,8 +107,8 @@ def main(argv: Sequence[str]) -> None:
             **settings.overrides(values, NeuralConfig, FeatureConfig),
         )
     tagger.save(values.model_dir, overwrite=values.overwrite)
-    checkpoint.unlink(missing_ok=True)
-    checkpoint.with_suffix(".states").unlink(missing_ok=True)
+    discard(checkpoint)
+    discard(checkpoint.with_suffix(".states"))
     if work.exists() and not any(work.iterdir()):
         work.rmdir()
     dev = tagger.summary["dev"]

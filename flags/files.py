@@ -11,11 +11,16 @@ from seqtag.formats.writing import OUTPUT_FORMATS
 
 def define_reading(command: Command, role: str | None = None) -> None:
     """Adds the flags that override what a reader detects. Files of `role` get a column flag too."""
-    command.choice("input_format", INPUT_FORMATS, "Detected if not given.")
-    command.string("encoding", "Such as utf-8 or latin-1. Detected if not given.")
-    command.string("tag_column", "A number from 1, or a name such as xpos or upos. Else the last.")
+    command.choice("input_format", INPUT_FORMATS, "The files' format. By default it is detected.")
+    help = "The files' encoding, such as utf-8 or latin-1. By default it is detected."
+    command.string("encoding", help)
+    command.string(
+        "tag_column",
+        "Which column holds the tags: its number, counted from 1, or a name such as xpos or upos. "
+        "By default it is the last.",
+    )
     if role:
-        command.string(f"{role}_tag_column", f"The same, for --{role} alone.")
+        command.string(f"{role}_tag_column", f"Which column holds the tags in --{role} alone.")
 
 
 def reading(values: Any, role: str = "") -> dict[str, Any]:
@@ -29,10 +34,12 @@ def reading(values: Any, role: str = "") -> dict[str, Any]:
 
 def define_writing(command: Command) -> None:
     """Adds the flags that say where sentences go."""
-    command.string("output", "The file to write; - is standard output.", "-")
-    command.choice("output_format", OUTPUT_FORMATS, "By default, what --output ends in, or conll.")
+    command.output("output", "The file to write, or - for standard output.", "-")
+    help = "The format to write. By default it follows the ending of --output, or else is conll."
+    command.choice("output_format", OUTPUT_FORMATS, help)
 
 
 def define_encoder(command: Command) -> None:
     """Adds --encoder."""
-    command.string("encoder", "A pretrained encoder: its name on Hugging Face, or its folder.")
+    help = "A pretrained encoder to build on: its name on Hugging Face, or its folder."
+    command.input("encoder", help)

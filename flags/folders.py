@@ -7,9 +7,10 @@ from flags.command import Command
 
 def define_data_dir(command: Command) -> None:
     """Adds --data_dir."""
-    command.string("data_dir", "The corpora's folder. Else $SSD_TF_DATA, else the user's cache.")
+    help = "The folder that holds the corpora. By default it is $SSD_TF_DATA, or else your cache."
+    command.string("data_dir", help)
 
 
 def define_output_dir(command: Command) -> None:
     """Adds --output_dir."""
-    command.string("output_dir", "Each run gets a folder of its own in here.", "runs")
+    command.string("output_dir", "The folder in which each run gets its own.", "runs")

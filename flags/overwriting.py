@@ -22,7 +22,8 @@ class Place(NamedTuple):
 
 def check(inputs: Iterable[Place], output: str) -> None:
     """Raises if writing `output` would replace one of `inputs`, under any name, or harm a model."""
-    target = _identity(output, sys.stdout)
+    real = Path(os.path.realpath(output))  # Where the writer will put it.
+    target = _identity("-" if output == "-" else str(real), sys.stdout)
     if target is None:
         return
     name = "Standard output" if output == "-" else output
@@ -30,7 +31,6 @@ def check(inputs: Iterable[Place], output: str) -> None:
         if any(_identity(file, sys.stdin) == target for file in _files(path)):
             what = "standard input" if path == "-" else f"{role} {path}"
             raise UserError(f"{name} is an input too ({what}). Write to another file.")
-    real = Path(os.path.realpath(output))
     if real.name in model_folder.own_files(real.parent):
         raise UserError(f"{name} is part of the model in {real.parent}. Write to another file.")
 

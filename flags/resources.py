@@ -11,7 +11,8 @@ from flags.command import Command
 
 def define(command: Command, what: str = "the E-step", jobs: int | None = None) -> None:
     """Adds --jobs and --scheduler, which spread `what`."""
-    help = f"Cores for {what}." + ("" if jobs else " By default all, up to eight.")
+    help = f"How many cores to use for {what}."
+    help += "" if jobs else " By default all are used, up to eight."
     command.define(absl_flags.DEFINE_integer, "jobs", jobs, help, lower_bound=1)
     command.string("scheduler", f"The address of a Dask scheduler, whose workers run {what}.")
 

@@ -19,10 +19,10 @@ _DEFINERS: dict[type, Any] = {
 
 def define(command: Command, seed: bool = True, **families: type[Settings]) -> None:
     """Adds the flags. Those of settings have no default, which leaves the preset to give it."""
-    help = "smoke takes seconds, cpu minutes; paper is the authors' recipe."
+    help = "How long to train: smoke takes seconds, cpu takes minutes, and paper is as published."
     command.choice("preset", PRESETS, help, DEFAULT_PRESET)
     if seed:
-        help, most = "The same seed gives the same result on the same machine.", 2**31 - 1
+        help, most = "The random seed. It repeats a result on the same machine.", 2**31 - 1
         command.define(absl_flags.DEFINE_integer, "seed", 0, help, lower_bound=0, upper_bound=most)
     for family, config in families.items():
         command.section(

@@ -9,6 +9,7 @@ import os
 import signal
 import sys
 import time
+import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NoReturn
 
@@ -43,9 +44,11 @@ def run(main: Callable[[Sequence[str]], None], argv: Sequence[str] | None = None
         package.propagate = False
     Command.running = None
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     # Unwinding on a kill, as on Ctrl-C, removes any half-written file.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
         main(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
@@ -58,7 +61,20 @@ def run(main: Callable[[Sequence[str]], None], argv: Sequence[str] | None = None
         _fail(f"error: {spelt(str(error), error=True)}", 1)
     except OSError as error:
         _fail(f"error: {error.filename or 'output'}: {error.strerror or error}.", 1)
+    except Exception as error:
+        # TensorFlow's own error is told by its name, so that TensorFlow need not be imported.
+        if not isinstance(error, MemoryError) and type(error).__name__ != "ResourceExhaustedError":
+            raise
+        traceback.clear_frames(error.__traceback__)  # They hold what filled the memory.
+        _fail(_out_of_memory(), 1)
     raise SystemExit(0)
+
+
+def _out_of_memory() -> str:
+    inputs = Command.running.inputs if Command.running else []
+    names = ", ".join("standard input" if path == "-" else path for _, path in inputs)
+    cause = f"There is not enough memory{names and ' for '}{names}."
+    return f"error: {cause} Use less data at a time, or a machine with more memory."
 
 
 def spelt(message: str, *, error: bool = False) -> str:
@@ -70,7 +86,8 @@ def spelt(message: str, *, error: bool = False) -> str:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    print(printable(message), file=sys.stderr)
+    with contextlib.suppress(OSError):  # The terminal may have hung up.
+        print(printable(message), file=sys.stderr)
     raise SystemExit(status)
 
 
@@ -92,20 +109,32 @@ def warnings_alone() -> Iterator[None]:
 
 
 def import_tensorflow() -> None:
-    """Imports TensorFlow without its start-up noise, some of which no setting turns off."""
-    if "ssd_tf.ops.stack" in sys.modules:
-        return
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    """Imports TensorFlow, and sets it up for the whole process.
+
+    Its start-up noise, some of which no setting turns off, is hidden unless the user asks for it
+    with TF_CPP_MIN_LOG_LEVEL. Our own warning about a GPU that cannot be used is never hidden.
+    """
+    wanted = os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") in ("0", "1")
+    if not wanted and "tensorflow" not in sys.modules:
+        with _standard_error_hidden():
+            import tensorflow  # noqa: F401
+        logging.getLogger("tensorflow").setLevel(logging.ERROR)
+    from ssd_tf.ops import stack
+
+    stack.configure_process()
+
+
+@contextlib.contextmanager
+def _standard_error_hidden() -> Iterator[None]:
     sys.stderr.flush()
     saved = os.dup(2)
     try:
         with open(os.devnull, "w") as nowhere:
             os.dup2(nowhere.fileno(), 2)
-            import ssd_tf.ops.stack  # noqa: F401
+            yield
     finally:
         os.dup2(saved, 2)
         os.close(saved)
-    logging.getLogger("tensorflow").setLevel(logging.ERROR)
 
 
 @contextlib.contextmanager

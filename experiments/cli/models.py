@@ -12,8 +12,9 @@ from ssd_tf.config.methods import NEURAL_KIND
 
 def define(command: Command) -> None:
     """Adds the flags that choose a model and its labels."""
-    command.string("model_dir", "A saved model.")
-    command.choice("labels", (TARGET, SOURCE), "Whose labels a transfer model tags with.", TARGET)
+    command.input("model_dir", "The folder of a trained model.")
+    help = "Which label set to predict: the target's or the source's."
+    command.choice("labels", (TARGET, SOURCE), help, TARGET)
 
 
 def load(folder: str) -> ssd_tf.Tagger:

@@ -1,3 +1,4 @@
+import signal
 import types
 
 import pytest
@@ -46,3 +47,24 @@ def test_an_early_stop_is_shown(logged):
 def test_runs_that_end_together_are_not_taken_for_the_pace(logged):
     lines = logged([(0, 0, 14), (360, 1, 14), (390, 2, 14), (760, 3, 14)])
     assert lines == ["training 1/14", "training 2/14", "training 3/14, 36:40 left"]
+
+
+@pytest.mark.parametrize("error", [MemoryError, type("ResourceExhaustedError", (Exception,), {})])
+def test_running_out_of_memory_is_one_message_that_names_the_file(cli, write, monkeypatch, error):
+    def exhaust(*_, **__):
+        raise error
+
+    monkeypatch.setattr("seqtag.read", exhaust)
+    message = cli("data", "inspect", write("a O\n", "big.conll").name, status=1).err
+    assert message.startswith("error: There is not enough memory for big.conll.")
+    assert message.count("\n") == 1
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="needs SIGHUP")
+def test_a_hangup_is_still_ignored_under_nohup(monkeypatch):
+    handled = []
+    monkeypatch.setattr(signal, "getsignal", lambda _: signal.SIG_IGN)
+    monkeypatch.setattr(signal, "signal", lambda number, _: handled.append(number))
+    with pytest.raises(SystemExit):
+        console.run(lambda argv: None, [])
+    assert handled == [signal.SIGTERM]

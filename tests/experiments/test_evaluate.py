@@ -1,0 +1,57 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import seqtag
+from seqtag.corpora import demo
+
+
+def test_a_model_and_its_predictions_score_the_same(cli, crf_model):
+    seqtag.write(demo.entities("demo_news", "test"), "gold.conll")
+    cli("tag", f"--model_dir={crf_model}", "--input=gold.conll", "--output=mine.csv")
+    by_model, by_file = (
+        json.loads(cli("evaluate", "--gold=gold.conll", "--json", flag).out)
+        for flag in (f"--model_dir={crf_model}", "--predicted=mine.csv")
+    )
+    assert by_model.keys() - by_file.keys() == {"oov_accuracy", "oov_tokens"}
+    assert by_file.items() <= by_model.items()
+    assert by_file["interval"][0] <= by_file["f1"] <= by_file["interval"][1]
+
+
+def test_modes_paired_test_and_report(cli, write):
+    write("<b> B-X\nb O\nc B-X\nd I-X\n\n" * 12, "gold")
+    write("<b> B-Y\nb O\nc I-X\nd I-X\n\n" * 12, "guess")
+    command = ["evaluate", "--gold=gold", "--predicted=guess"]
+    scores = json.loads(cli(*command, "--json", "--baseline=gold").out)
+    assert (scores["f1"], scores["mistakes"], scores["baseline"]["f1"]) == (50, {"type": 12}, 100)
+    assert scores["baseline"]["p_value"] < 0.01
+    assert "F1 0.00" in cli(*command, "--mode=strict").out
+    cli(*command, "--report=report.html")
+    page = Path("report.html").read_text("utf-8")
+    assert "X → Y: 12" in page
+    assert page.count("&lt;b&gt;</mark>") == 24
+
+
+@pytest.mark.parametrize(
+    ("guess", "message"),
+    [
+        ("a O\nb O\n\nc O\nx O\n", "guess, line 5: found 'x' where gold, line 5, has 'd'"),
+        ("a O\nb O\nc O\nd O\n", "has the end of the sentence"),
+        ("a O\nb O\n", "found the end of the file"),
+    ],
+)
+def test_files_whose_tokens_differ_are_refused(cli, write, guess, message):
+    write("a O\nb O\n\nc O\nd B-X\n", "gold")
+    assert (
+        message
+        in cli("evaluate", "--gold=gold", f"--predicted={write(guess, 'guess')}", status=1).err
+    )
+
+
+def test_repeated_files_are_scored_as_one(cli, write):
+    write("a B-X\nb O\n", "gold1"), write("c B-X\nd B-Y\ne B-Y\n", "gold2")
+    write("c O\nd O\ne O\n", "guess2")
+    flags = ["--gold=gold1", "--gold=gold2", "--predicted=gold1", "--predicted=guess2"]
+    scores = json.loads(cli("evaluate", "--json", *flags).out)
+    assert (scores["tokens"], scores["precision"], scores["recall"]) == (5, 100, 25)

@@ -12,7 +12,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ddn.config import FeatureConfig
-from ddn.em import estep, fused, inference, initialise, shards, stepwise
+from ddn.em import estep, inference, initialise, kernels, shards, stepwise
 from ddn.em.blocks import Block, by_sentence, make_blocks
 from ddn.em.estep import Expected, Parameters
 from ddn.em.initialise import Counts
@@ -276,7 +276,7 @@ class HMM(BaseEstimator):
 
     def _viterbi(self, block: Block) -> np.ndarray:
         model = self._model
-        return fused.viterbi(model.start, model.transitions, model.by_word, block.words)
+        return kernels.viterbi(model.start, model.transitions, model.by_word, block.words)
 
     def _posteriors(self, block: Block) -> np.ndarray:
         model = self._model

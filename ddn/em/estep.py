@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ddn.em import fused
+from ddn.em import kernels
 from ddn.em.blocks import Block
 from ddn.em.initialise import Counts
 from ddn.em.label_layer import LabelLayer
@@ -53,9 +53,9 @@ def expect(model: Parameters, blocks: Sequence[Block]) -> Expected:
         if block.tags is not None and model.labels is not None:
             table = model.evidence(block).reshape(rows.size, -1)
             rows = np.arange(rows.size, dtype=rows.dtype).reshape(rows.shape)
-            states = fused.viterbi(*chain, table, rows)
+            states = kernels.viterbi(*chain, table, rows)
             examples.append(model.labels.examples(block.words, block.tags, states))
-        total += fused.add_expected_counts(*chain, table, rows, block.words, counts)
+        total += kernels.add_expected_counts(*chain, table, rows, block.words, counts)
         total += model.log_peaks[block.words].sum()
     return Expected(Counts(*counts), float(total), examples)
 

@@ -1,6 +1,6 @@
 """Baum-Welch and Viterbi, as pure functions of arrays.
 
-These are the plain statements of both. EM and tagging run `ddn.em.fused`, which is held to them.
+These are the plain statements of both. EM and tagging run `ddn.em.kernels`, which is held to them.
 
 Shapes: T tokens, B sentences of that same length, S states.
     start [S]: P(Y_1 = y).

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import softmax
 
 import ddn
-from ddn.em import fused, inference
+from ddn.em import inference, kernels
 from ddn.em.blocks import make_blocks
 
 SENTENCES = [list("abca"), list("bb"), list("c"), list("cabb")]
@@ -91,9 +91,9 @@ def test_the_compiled_passes_are_the_plain_ones(states, spread):
     model = [softmax(spread * random.normal(size=shape), axis=-1) for shape in shapes]
     words = random.integers(30, size=(40, 9), dtype=np.int32)
     given, single = (*model[:2], model[2][words]), [array.astype(np.float32) for array in model]
-    np.testing.assert_array_equal(fused.viterbi(*single, words), inference.viterbi(*given))
+    np.testing.assert_array_equal(kernels.viterbi(*single, words), inference.viterbi(*given))
     counts, plain = tuple(map(np.zeros, shapes)), inference.forward_backward(*given)
-    value = fused.add_expected_counts(*single, words, words, counts)
+    value = kernels.add_expected_counts(*single, words, words, counts)
     assert value == pytest.approx(plain.log_likelihood, abs=1e-3)
     by_word = np.eye(30)[words.ravel()].T @ plain.states.reshape(-1, states)
     for ours, exact in zip(

@@ -17,7 +17,7 @@ from seqtag.text.sentence import Tokens
 _VERSION = 1  # In the file's name. It is only a cache, so a new version starts a new file.
 
 
-class Store:
+class FeatureCache:
     """One SQLite file in `folder`, which several processes can fill at once."""
 
     def __init__(self, folder: Path, key: str) -> None:
@@ -52,7 +52,7 @@ class Store:
         except sqlite3.Error as error:
             raise UserError(
                 f"The cache {self.path} failed: {error}. It is safe to delete."
-            ) from None
+            ) from error
 
 
 def _digest(sentence: Tokens) -> bytes:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from seqtag.system.errors import UserError
 from seqtag.text.sentence import Tokens
 from seqtag.text.spelling import unescaped
+from ssd_tf.inputs import tokenizer
 
 _LONGEST_WINDOW = 256  # Attention is quadratic, and a sentence seldom needs more.
 _LONGEST_WORD = 16  # Pieces.
@@ -26,27 +26,18 @@ class Pieces(NamedTuple):
     owners: Any  # [P] index of the word
 
 
-class Splitter:
-    """Splits sentences with the tokenizer in `file`, for an encoder that has `positions`."""
+class PieceSplitter:
+    """Splits sentences with the tokenizer in `folder`, for an encoder that has `positions`."""
 
-    def __init__(self, file: Path, positions: int) -> None:
-        from tokenizers import Tokenizer
-
-        try:
-            tokenizer = Tokenizer.from_file(str(file)).compile()
-        except Exception as error:  # tokenizers raises nothing narrower.
-            raise UserError(f"{file} is not a tokenizer: {error}.") from None
-        self._encode = functools.partial(  # A user's "[SEP]" is text.
-            tokenizer.encode, encode_special_tokens=True, padding=None, truncation=None
-        )
-        self._first, *_, self._last = self._encode("a").ids
+    def __init__(self, folder: Path, positions: int) -> None:
+        self._encode, self._first, self._last = tokenizer.load(folder)
         self._room = min(positions, _LONGEST_WINDOW) - 2
         self._split = functools.lru_cache(100_000)(self._split_word)
 
     def _split_word(self, word: str) -> list[int]:
         # The space marks a word's start for RoBERTa's tokenizer, and the others drop it.
         for text in (unescaped(word).encode(errors="replace").decode()[:100], "?"):
-            found = self._encode(" " + text, add_special_tokens=False).ids
+            found = self._encode(" " + text)
             if ids := [piece for piece in found if piece not in (self._first, self._last)]:
                 break
         return ids[:_LONGEST_WORD] or [self._last]

@@ -14,9 +14,9 @@ from seqtag.system import threads
 from seqtag.system.errors import UserError
 from seqtag.system.progress import OnProgress, Progress
 from seqtag.text.sentence import Tokens
-from ssd_tf.inputs.feature_cache import Store
-from ssd_tf.inputs.hub import TOKENIZER, Located
-from ssd_tf.inputs.word_pieces import Pieces, Splitter
+from ssd_tf.inputs.feature_cache import FeatureCache
+from ssd_tf.inputs.hub import Located
+from ssd_tf.inputs.word_pieces import Pieces, PieceSplitter
 from ssd_tf.ops import forks, transformer
 from ssd_tf.ops.stack import Function
 
@@ -45,8 +45,8 @@ class PretrainedEncoder:
             ("finetune_layers", tuned, self.depth),
         ):
             if value > most:
-                raise UserError(f"{name} is {value}, but {located.name} has {most} to use.")
-        self.splitter = Splitter(located.folder / TOKENIZER, self._sizes.positions)
+                raise UserError(f"`{name}` is {value}, but {located.name} has {most} to use.")
+        self.splitter = PieceSplitter(located.folder, self._sizes.positions)
         self._tuned = tuple(f"{i}/" for i in range(self.depth - tuned, self.depth))
         self._frozen = Function(self.__call__, [PIECES_SPEC, tf.TensorSpec([], tf.int32)])
         self._weights: dict[str, tf.Variable] = {}
@@ -81,7 +81,7 @@ class PretrainedEncoder:
         self, sentences: Sequence[Tokens], cache: Path | None, report: OnProgress
     ) -> list[np.ndarray]:
         """Each sentence's vectors in half precision, from the `cache` folder if it has them."""
-        store = cache and Store(cache, f"{self.located.digest[:16]}-{self.depth}")
+        store = cache and FeatureCache(cache, f"{self.located.digest[:16]}-{self.depth}")
         distinct = list(dict.fromkeys(map(tuple, sentences)))
         stored = zip(distinct, store.get(distinct), strict=True) if store else ()
         found = {sentence: array for sentence, array in stored if array is not None}

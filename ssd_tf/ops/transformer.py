@@ -16,7 +16,7 @@ import safetensors
 import tensorflow as tf
 
 from seqtag.system.errors import UserError
-from ssd_tf.inputs.hub import CONFIG, WEIGHTS
+from ssd_tf.inputs.hub import CONFIG, weight_files
 
 _FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta", "camembert")
 _BLOCK = ("query", "key", "value", "merge", "attention_norm", "expand", "contract", "output_norm")
@@ -60,9 +60,9 @@ def read_sizes(folder: Path) -> Sizes:
         positions, epsilon = config["max_position_embeddings"], config.get("layer_norm_eps", 1e-12)
         return Sizes(family, width, depth, heads, first, positions - first, epsilon)
     except json.JSONDecodeError as error:
-        raise UserError(f"{file}, line {error.lineno}: {error.msg}.") from None
+        raise UserError(f"{file}, line {error.lineno}: {error.msg}.") from error
     except (KeyError, AttributeError, TypeError, UnicodeError) as error:
-        raise UserError(f"{file} is not an encoder's config: {error!r}.") from None
+        raise UserError(f"{file} is not an encoder's config: {error!r}.") from error
 
 
 def read_weights(folder: Path, sizes: Sizes, depth: int) -> dict[str, np.ndarray]:
@@ -76,24 +76,26 @@ def read_weights(folder: Path, sizes: Sizes, depth: int) -> dict[str, np.ndarray
         for i in range(depth)
         for ours, theirs in zip(_BLOCK, parts.split(), strict=True)
     }
-    try:
-        with safetensors.safe_open(folder / WEIGHTS, "numpy") as file:
-            keys = {_usual(key): key for key in file.keys()}  # noqa: SIM118
+    files = {}
+    for path in map(folder.joinpath, weight_files(folder)):
+        try:
+            file = safetensors.safe_open(path, "numpy")
+        except safetensors.SafetensorError as error:
+            raise UserError(f"{path} is damaged ({error}). Get it again.") from error
+        files |= {_usual(key): (file, key) for key in file.keys()}  # noqa: SIM118
 
-            def get(name: str) -> np.ndarray:
-                return file.get_tensor(keys[name]).astype(np.float32, copy=False)
+    def get(name: str) -> np.ndarray:
+        if name not in files:
+            raise UserError(f"The encoder in {folder} lacks the weight {name!r}.")
+        file, key = files[name]
+        return file.get_tensor(key).astype(np.float32, copy=False)
 
-            positions = get("embeddings.position_embeddings.weight")[sizes.first_position :]
-            segment = 0 if distilled else get("embeddings.token_type_embeddings.weight")[0]
-            found = {"pieces": get("embeddings.word_embeddings.weight")}
-            found["positions"] = positions + segment
-            for ours, theirs in layers.items():
-                found[f"{ours}/kernel"] = np.ascontiguousarray(get(f"{theirs}.weight").T)
-                found[f"{ours}/bias"] = get(f"{theirs}.bias")
-    except KeyError as error:
-        raise UserError(f"{folder / WEIGHTS} lacks the weight {error}.") from None
-    except safetensors.SafetensorError as error:
-        raise UserError(f"{folder / WEIGHTS} is damaged ({error}). Get it again.") from None
+    positions = get("embeddings.position_embeddings.weight")[sizes.first_position :]
+    segment = 0 if distilled else get("embeddings.token_type_embeddings.weight")[0]
+    found = {"pieces": get("embeddings.word_embeddings.weight"), "positions": positions + segment}
+    for ours, theirs in layers.items():
+        found[f"{ours}/kernel"] = np.ascontiguousarray(get(f"{theirs}.weight").T)
+        found[f"{ours}/bias"] = get(f"{theirs}.bias")
     return found
 
 

@@ -1,0 +1,140 @@
+"""The manual's examples run as they are written, and what it names exists.
+
+A `text` block that directly follows a block of code is that code's output, in which a line of
+"..." stands for any lines.
+"""
+
+import functools
+import io
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+import seqtag
+import ssd_tf
+from experiments.__main__ import COMMANDS
+from seqtag.corpora import demo
+from seqtag.corpora.catalogue import CATALOGUE
+from tests.conftest import ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "BUILD.md", *sorted(ROOT.glob("docs/*.md"))]
+EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.M | re.S)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def commands_of(script):
+    return [shlex.split(line, comments=True) for line in script.replace("\\\n", "").splitlines()]
+
+
+def prose_of(page):
+    return re.sub(r"^```.*?^```$", "", page.read_text("utf-8"), flags=re.M | re.S)
+
+
+def assert_shows(shown, printed):
+    lines = [
+        r"(.*\n)*" if line == "..." else re.escape(line) + r" *\n" for line in shown.splitlines()
+    ]
+    assert re.fullmatch("".join(lines) + r"\n*", printed), f"It shows\n{shown}but prints\n{printed}"
+
+
+@pytest.fixture
+def follow(cli, capsys, monkeypatch):
+    """Runs a page's examples in order. Gives each output that it shows, beside the real one."""
+    shutil.copytree(ROOT / "examples", "examples")
+    monkeypatch.setenv("NO_COLOR", "1")
+
+    def run_command(words, train_flags):
+        if words[0] in ("make", "source"):  # The tests are already running in what these set up.
+            return ""
+        with monkeypatch.context() as patch:
+            if words[0] == "echo":
+                _, text, _, *words = words
+                pipe = io.BufferedReader(io.BytesIO(f"{text}\n".encode()))
+                patch.setattr(sys, "stdin", io.TextIOWrapper(pipe))
+                patch.setattr(sys.stdout, "isatty", lambda: True)
+            assert words[0] == "ssd-tf"
+            return cli(*words[1:], *(train_flags if words[1] == "train" else ())).out
+
+    def follow(page, *train_flags):
+        outputs, names = [], {}
+        for language, code, shown in EXAMPLE.findall((ROOT / page).read_text("utf-8")):
+            if language == "python":
+                exec(code, names)
+                printed = capsys.readouterr().out
+            else:  # What a script shows is the output of its last command, or of its only one.
+                printed = [run_command(words, train_flags) for words in commands_of(code)][-1]
+            outputs += [(shown, printed)] if shown else []
+        assert outputs
+        return outputs
+
+    return follow
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_examples_print_what_the_page_shows(follow, page):
+    for shown, printed in follow(page):
+        assert_shows(shown, printed)
+
+
+def test_the_readmes_example_tags_words_that_training_lacks():
+    known = {word for line in seqtag.read(ROOT / "examples/orders.conll") for word in line.tokens}
+    assert known.isdisjoint({"38", "velvet", "cushions", "Kyoto"})
+
+
+def test_the_guide_runs_on_stand_ins_for_corpora_that_can_be_fetched(follow, monkeypatch):
+    stand_ins = {
+        "crossner_music": lambda split: demo.entities("demo_social", split)[:40],
+        "GUM": lambda split: demo.entities("demo_news", split)[:40],
+        "D": lambda split: demo.syntax("source", split, 60),
+    }
+    for name, sentences in stand_ins.items():
+        assert CATALOGUE[name].downloadable
+        for split, file in CATALOGUE[name].files.items():
+            Path("corpora", file).parent.mkdir(parents=True, exist_ok=True)
+            seqtag.write(sentences(split), Path("corpora", file), format="conll")
+    shutil.copytree(ROOT / "tests/stored/encoders/roberta", "FacebookAI/roberta-large")
+    monkeypatch.setattr(ssd_tf, "train", functools.partial(ssd_tf.train, preset="smoke"))
+
+    fetched, *_ = follow("docs/guide.md", "--preset=smoke")
+
+    assert_shows(*fetched)  # The other outputs are those of the real corpora.
+    methods = [ssd_tf.load(folder).method for folder in ("music", "dutch", "music-alone")]
+    assert methods == ["crf", "ddn", "crf"]
+    assert "<html" in Path("errors.html").read_text("utf-8")
+    assert len(seqtag.read("tagged.jsonl")) == 40
+
+
+@each_page
+def test_links_lead_to_files_and_headings(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose_of(page)):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", prose_of(target), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_source_paths_exist():
+    named = re.compile(r"`((?:seqtag|ddn|ssd_tf|flags|experiments|benchmarks|tests)/[a-z0-9_/.]*)`")
+    paths = {path for page in PAGES for path in named.findall(prose_of(page))}
+    assert paths
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
+def test_make_targets_exist():
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    named = set(re.findall(r"(?:^|`)make (\w+)(?:`| {2}| ARGS)", text, re.M))
+    assert {"run", "test"} <= named
+    assert named <= set(re.findall(r"^(\w+):", (ROOT / "Makefile").read_text("utf-8"), re.M))
+
+
+def test_flags_exist(cli):
+    helps = "".join(cli(command, "--helpfull").out for command in COMMANDS)
+    known = set(re.findall(r"--(?:\[no\])?(\w+)", helps)) | {"help", "helpfull"}
+    named = {flag for page in PAGES for flag in re.findall(r"`--(\w+)", prose_of(page))}
+    assert named
+    assert {flag for flag in named - known if flag.removeprefix("no") not in known} == set()

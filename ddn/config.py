@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -9,47 +10,83 @@ from typing import Any, ClassVar
 from seqtag.system.settings import Settings, setting
 
 FEATURE_KIND = "features"  # In a model folder.
-FEATURE_METHODS = ("crf", "self_crf", "aso", "scl", "plain_sem", "sem_crf", "hmm", "ddn")
-_PROJECTED = ("aso", "scl")
+# What each method learns before its CRF, in the names that a setting's `only` uses.
+_LEARNS = {
+    "crf": (),
+    "self_crf": (),
+    "aso": ("projection",),
+    "scl": ("projection",),
+    "plain_sem": ("contrastive",),
+    "sem_crf": ("em", "several_hmms"),
+    "hmm": ("em",),
+    "ddn": ("em", "label_layer"),
+}
+FEATURE_METHODS = tuple(_LEARNS)
+_EM, _STATES, _PROJECTION = ("em",), ("em", "contrastive"), ("projection",)
+# Released runs have these settings in their fingerprints, used or not. New ones use `setting`.
+_counted = functools.partial(setting, counted="always")
 
 
 @dataclass(frozen=True)
-class FeatureConfig(Settings):
-    """The state model, and the CRF that it feeds. The defaults are the `cpu` preset."""
+class StateSettings(Settings):
+    """The state model."""
 
-    n_states: int = setting(80, "Hidden states.", least=1, below=2000)
-    n_iter: int = setting(30, "The most EM iterations.", least=1)
+    n_states: int = _counted(80, "Hidden states.", least=1, below=2000, only=_STATES)
+    n_iter: int = _counted(30, "The most EM iterations.", least=1, only=_EM)
     em_steps: int = setting(
         12,
         "M-steps in each pass over a large corpus; 1 is plain Baum-Welch.",
         least=1,
-        only=("sem_crf", "hmm", "ddn"),
+        only=_EM,
         before=1,
     )
-    tol: float = setting(
-        1e-4, "Stop when an M-step changes a token's log-likelihood by less; 0 never stops."
+    tol: float = _counted(
+        1e-4,
+        "Stop when an M-step changes a token's log-likelihood by less; 0 never stops.",
+        only=_EM,
     )
-    init: str = setting("tags", "Where the states start.", choices=("tags", "random"))
-    min_count: int = setting(3, "Words seen less often are rare to the state model.", least=1)
-    word_classes: bool = setting(True, "Tell rare words apart by shape and ending.")
-    smoothing: float = setting(1e-3, "Added to every expected count.")
-    l2: float = setting(0.5, "L2 penalty of the DDN's label layer.", least=1e-9)
-    newton_steps: int = setting(1, "The label layer's Newton steps in each M-step.", least=1)
-    state_labels: str = setting(
+    init: str = _counted(
+        "tags", "Where the states start.", choices=("tags", "random"), only=_STATES
+    )
+    min_count: int = _counted(
+        3, "Words seen less often are rare to the state model.", least=1, only=_STATES + _PROJECTION
+    )
+    word_classes: bool = _counted(
+        True, "Tell rare words apart by shape and ending.", only=_STATES + _PROJECTION
+    )
+    smoothing: float = _counted(1e-3, "Added to every expected count.", only=_STATES)
+    l2: float = _counted(
+        0.5, "L2 penalty of the DDN's label layer.", least=1e-9, only=("label_layer",)
+    )
+    newton_steps: int = _counted(
+        1, "The label layer's Newton steps in each M-step.", least=1, only=("label_layer",)
+    )
+    state_labels: str = _counted(
         "pos",
         "A chunker's states learn from its parts of speech, or from its own tags.",
         choices=("pos", "task"),
+        only=_STATES,
+    )
+    n_models: int = setting(3, "sem_crf: HMMs side by side.", least=1, only=("several_hmms",))
+    contrastive_passes: int = setting(
+        1, "plain_sem: passes over the text.", least=1, only=("contrastive",)
     )
 
-    n_models: int = setting(3, "sem_crf: HMMs side by side.", least=1, only=("sem_crf",))
-    contrastive_passes: int = setting(
-        1, "plain_sem: passes over the text.", least=1, only=("plain_sem",)
-    )
-    pivots: int = setting(500, "aso, scl: pivot words in each position.", least=1, only=_PROJECTED)
-    dimensions: int = setting(25, "aso, scl: singular vectors kept.", least=1, only=_PROJECTED)
+
+@dataclass(frozen=True)
+class ProjectionSettings(Settings):
+    """The projection of aso and scl."""
+
+    pivots: int = setting(500, "aso, scl: pivot words in each position.", least=1, only=_PROJECTION)
+    dimensions: int = setting(25, "aso, scl: singular vectors kept.", least=1, only=_PROJECTION)
     projection_scale: float = setting(
-        1.0, "aso, scl: the mean length of a token's projection.", only=_PROJECTED
+        1.0, "aso, scl: the mean length of a token's projection.", only=_PROJECTION
     )
+
+
+@dataclass(frozen=True)
+class CRFSettings(Settings):
+    """The CRF and its features."""
 
     features: str = setting(
         "rich",
@@ -61,14 +98,23 @@ class FeatureConfig(Settings):
         "Whether the CRF sees capitals and digits; auto lets a small trial on dev decide.",
         choices=("auto", "on", "off"),
     )
-    posteriors: bool = setting(True, "Give the CRF the states' probabilities, not the Viterbi one.")
-    word_posteriors: bool = setting(
-        True, "Give it each word's state probabilities, out of context."
+    posteriors: bool = _counted(
+        True, "Give the CRF the states' probabilities, not the Viterbi one.", only=_STATES
     )
-    state_window: int = setting(0, "Neighbours on each side whose states are features.", below=10)
+    word_posteriors: bool = _counted(
+        True, "Give it each word's state probabilities, out of context.", only=_STATES
+    )
+    state_window: int = _counted(
+        0, "Neighbours on each side whose states are features.", below=10, only=_STATES
+    )
     gold_pos: bool = setting(False, "A chunker reads the input's parts of speech, if it has them.")
     crf_l2: float = setting(0.3, "CRFsuite's L2 coefficient.")
     crf_iterations: int = setting(60, "CRFsuite's most L-BFGS iterations.", least=1)
+
+
+@dataclass(frozen=True)
+class FeatureConfig(CRFSettings, ProjectionSettings, StateSettings):  # The last comes first.
+    """All the settings of the feature methods. The defaults are the `cpu` preset."""
 
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         "smoke": dict(n_states=16, n_iter=5, crf_iterations=20, n_models=2, pivots=50),
@@ -79,3 +125,7 @@ class FeatureConfig(Settings):
             **dict(init="random", state_labels="task", n_iter=40, crf_l2=1.0, crf_iterations=100),
         },
     }
+
+    @classmethod
+    def parts_of(cls, method: str) -> set[str]:
+        return {method, *_LEARNS.get(method, ())}

@@ -11,14 +11,18 @@ from ddn.config import FEATURE_KIND, FEATURE_METHODS, FeatureConfig
 from seqtag.corpora import splits
 from seqtag.system.errors import UserError, unknown
 from seqtag.system.progress import OnProgress, ignore
-from seqtag.system.settings import DEFAULT_PRESET
+from seqtag.system.settings import DEFAULT_PRESET, Settings
 from seqtag.system.textfile import PathLike
 from seqtag.tagging import model_folder
 from seqtag.tagging.job import Job
+from seqtag.tagging.places import Places
 from seqtag.tagging.tagger import Tagger
+from seqtag.text.splitting import Language, Splitting
 from ssd_tf import validation
+from ssd_tf.config import usage
 from ssd_tf.config.methods import AUTO, NEURAL_KIND, NEURAL_METHODS
 from ssd_tf.config.settings import ARCHITECTURE, WITH_ENCODER, NeuralConfig
+from ssd_tf.ops import forks
 from ssd_tf.validation import Labelled, Unlabelled
 
 logger = logging.getLogger(__name__)
@@ -47,6 +51,7 @@ def train(
     cache_dir: PathLike | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    language: Language = None,
     **settings: Any,
 ) -> Tagger:
     """Trains a tagger for the target domain. Each corpus is sentences, or a file's path.
@@ -73,29 +78,59 @@ def train(
             features. Without it, the features alone are kept, in the user's cache folder.
         jobs: Threads for the E-step. By default one for each core, up to eight.
         scheduler: The address of a Dask scheduler, whose workers then run the E-step.
-        **settings: Single settings that override the preset's; `ssd-tf train --help` lists them.
+        language: A code such as "de", whose rules split raw text. The tagger keeps them, as its
+            `splitting`. By default they are those of `init_from`, or else English's.
+        **settings: Single settings that override the preset's; `ssd-tf train --helpfull` lists
+            them. One that the run does not use gets a warning.
 
     Raises:
         UserError: If the data or the settings cannot work.
+
+    Example:
+        >>> labelled = [
+        ...     seqtag.Sentence([name, "left", city], ["B-PER", "O", "B-LOC"])
+        ...     for name in ("Ada", "Ben", "Cleo")
+        ...     for city in ("Oslo", "Lima", "Pune")
+        ... ]
+        >>> ssd_tf.train(target=labelled, method="crf").tag([["Dana", "left", "Turin"]])
+        [['B-PER', 'O', 'B-LOC']]
     """
     if isinstance(seed, bool) or not 0 <= seed < 2**31:
-        raise UserError(f"seed must be from 0 to {2**31 - 1}, not {seed!r}.")
+        raise UserError(f"`seed` must be from 0 to {2**31 - 1}, not {seed!r}.")
     if jobs is not None and jobs < 1:
-        raise UserError(f"jobs must be at least 1, not {jobs}.")
+        raise UserError(f"`jobs` must be at least 1, not {jobs}.")
     start = load(init_from) if isinstance(init_from, str | os.PathLike) else init_from
     if start is not None and method not in (None, start.method):
-        raise UserError(f"init_from is a {start.method} model, so it cannot become {method}.")
-    source, target = validation.corpus_of("source", source), validation.corpus_of("target", target)
-    text, source_text = validation.text_of(unlabelled), validation.text_of(unlabelled_source)
+        raise UserError(f"`init_from` is a {start.method} model, so it cannot become {method}.")
+    splitting = start.splitting if start and language is None else Splitting.of(language)
+    source = validation.corpus_of("source", source, splitting)
+    target = validation.corpus_of("target", target, splitting)
+    text = validation.text_of(unlabelled, splitting)
+    source_text = validation.text_of(unlabelled_source, splitting)
     if not source and not target:
         raise UserError("Training needs labelled sentences: give a source, a target or both.")
     method = start.method if start else method or default_method(source, target, text)
     encoder = None if encoder is None else os.fspath(encoder)
-    configs = _configs(method, preset, settings, start, encoder)
+    if method not in (*METHODS, AUTO):
+        raise unknown("method", method, (*METHODS, AUTO))
+    used = usage.settings_used(
+        method,
+        source=bool(source),
+        target=bool(target),
+        unlabelled=bool(text),
+        encoder=_has_encoder(start, encoder),
+        embeddings=embeddings is not None,
+        adapting=start is not None,
+    )
+    validation.check_settings(method, settings, used)
+    feature = FeatureConfig.from_preset(preset, **_among(FeatureConfig, settings))
+    neural = None
+    if method not in FEATURE_METHODS:
+        neural = _neural_config(preset, _among(NeuralConfig, settings), start, encoder)
     validation.check_options(method, encoder, time_budget, start)
     validation.check_inputs(method, bool(source), bool(target), bool(text), embeddings, start)
 
-    held_out = validation.corpus_of("dev", dev)
+    held_out = validation.corpus_of("dev", dev, splitting)
     if not held_out:
         rest, held_out = splits.hold_out(target or source)
         source, target = (source, rest) if target else (rest, target)
@@ -109,37 +144,50 @@ def train(
         unlabelled=text,
         unlabelled_source=source_text,
         seed=int(seed),
-        checkpoint=_path(checkpoint),
-        log_dir=_path(log_dir),
-        cache=_path(cache_dir),
-        progress=progress,
+        places=Places(_path(checkpoint), _path(log_dir), _path(cache_dir), progress),
         jobs=jobs,
         scheduler=scheduler,
     )
-    config = configs[0]
-    if method == AUTO:
-        from ssd_tf.training.auto import Search
+    if start is not None:
+        validation.check_labels_kept(job, start)
+    tagger = _fit(job, feature, neural, start, embeddings, encoder, time_budget)
+    tagger.splitting = splitting
+    return tagger
 
-        return Search(job, config, configs[1], embeddings, encoder).run(
-            time_budget or _DEFAULT_MINUTES
-        )
-    if isinstance(config, NeuralConfig):
-        from ssd_tf.training import fitting, preparation
 
-        return fitting.fit(
-            job,
-            config,
-            embeddings,
-            start,
-            None if start else preparation.context_for(job, config, encoder),
-        )
-    from ddn.tagger import training as feature_training
+def _fit(
+    job: Job,
+    feature: FeatureConfig,
+    neural: NeuralConfig | None,
+    start: Tagger | None,
+    embeddings: PathLike | None,
+    encoder: str | None,
+    minutes: float | None,
+) -> Tagger:
+    """Imports the family of the job's method, and trains it. A feature method has no `neural`."""
+    if neural is None:
+        from ddn.tagger import training as feature_training
 
-    return feature_training.fit(job, config, start)
+        return feature_training.fit(job, feature, start)
+    forks.refuse_if_forked()
+    from ssd_tf.training import auto, device, fitting, preparation
+
+    device.announce()
+    if job.method == AUTO:
+        search = auto.Search(job, neural, feature, embeddings, encoder)
+        return search.run(minutes or _DEFAULT_MINUTES)
+    context = None if start else preparation.context_for(job, neural, encoder, feature)
+    return fitting.fit(job, neural, embeddings, start, context)
 
 
 def load(folder: PathLike) -> Tagger:
-    """Opens a model folder, having verified its checksums. No code in it is run."""
+    """Opens a model folder, having verified its checksums. No code in it is run.
+
+    Example:
+        >>> tagger.save("my_model")
+        >>> ssd_tf.load("my_model").method
+        'crf'
+    """
     stored = model_folder.read(folder)
     if stored.kind == NEURAL_KIND:
         from ssd_tf.model.neural_tagger import NeuralTagger
@@ -166,38 +214,36 @@ def config_for(
     start: Tagger | None = None,
     encoder: str | None = None,
 ) -> NeuralConfig | FeatureConfig:
-    """The checked settings of `method`."""
+    """The checked settings of `method`'s own family."""
     if method not in METHODS:
-        raise unknown("method", method, (*METHODS, AUTO))
-    neural = method in NEURAL_METHODS
-    for name in (FeatureConfig if neural else NeuralConfig).names():
-        if name in settings:
-            family = "feature" if neural else "neural"
-            raise UserError(f"{name} is a setting of the {family} methods, and not of {method}.")
-    if not neural:
+        raise unknown("method", method, METHODS)
+    if method in FEATURE_METHODS:
         return FeatureConfig.from_preset(preset, **settings)
-    if preset == DEFAULT_PRESET and (encoder or (start and start.summary.get("encoder"))):
+    return _neural_config(preset, settings, start, encoder)
+
+
+def _neural_config(
+    preset: str, settings: dict[str, Any], start: Tagger | None, encoder: str | None
+) -> NeuralConfig:
+    if preset == DEFAULT_PRESET and _has_encoder(start, encoder):
         settings = WITH_ENCODER | settings
     trained = start.summary["config"] if start else {}
     settings = {"ensemble": trained.get("ensemble", 1)} | settings
     if settings.get("finetune_layers") and not (encoder or start):
-        raise UserError("finetune_layers needs an encoder.")
+        raise UserError("`finetune_layers` needs an encoder.")
     fixed = {name: trained[name] for name in ARCHITECTURE if name in trained}
     for name, value in fixed.items():
         if settings.get(name, value) != value:
-            raise UserError(f"{name} is {value} in the model of init_from, and cannot change.")
+            raise UserError(f"`{name}` is {value} in the model of `init_from`, and cannot change.")
     return NeuralConfig.from_preset(preset, **settings | fixed)
 
 
-def _configs(
-    method: str, preset: str, settings: dict[str, Any], start: Tagger | None, encoder: str | None
-) -> list[Any]:
-    """The settings of `method`; for `AUTO`, those of each family."""
-    if method != AUTO:
-        return [config_for(method, preset, settings, start, encoder)]
-    feature = {name: settings[name] for name in FeatureConfig.names() if name in settings}
-    neural = {name: value for name, value in settings.items() if name not in feature}
-    return [config_for("ssd", preset, neural, None, encoder), config_for("crf", preset, feature)]
+def _has_encoder(start: Tagger | None, encoder: str | None) -> bool:
+    return bool(encoder or (start and start.summary.get("encoder")))
+
+
+def _among(family: type[Settings], settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: settings[name] for name in family.names() if name in settings}
 
 
 def _path(path: PathLike | None) -> Path | None:

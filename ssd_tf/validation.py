@@ -5,19 +5,23 @@ from __future__ import annotations
 import logging
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
-from ddn.config import FEATURE_METHODS
+from ddn.config import FEATURE_METHODS, FeatureConfig
 from seqtag.evaluation.scores import is_span_task
 from seqtag.formats.normalise import normalised
 from seqtag.formats.reading import read
 from seqtag.system import limits
-from seqtag.system.errors import UserError
+from seqtag.system.errors import UserError, unknown
 from seqtag.system.textfile import PathLike
-from seqtag.tagging.tagger import Tagger, as_sentence
+from seqtag.tagging.job import Job
+from seqtag.tagging.tagger import SOURCE, TARGET, Tagger
 from seqtag.text import schemes
+from seqtag.text.arguments import as_sentence, each_sentence
 from seqtag.text.sentence import Sentence, Tokens, tags_of
+from seqtag.text.splitting import Splitting
 from ssd_tf.config.methods import AUTO, NEURAL_METHODS
+from ssd_tf.config.settings import NeuralConfig
 
 logger = logging.getLogger(__name__)
 
@@ -30,28 +34,29 @@ def check_options(
 ) -> None:
     """Raises unless the options suit the method."""
     if minutes is not None and method != AUTO:
-        raise UserError(f"time_budget is for the method auto, and not for {method}.")
+        raise UserError(f"`time_budget` is for the method auto, and not for {method}.")
     if minutes is not None and not 0 < minutes < math.inf:
-        raise UserError(f"time_budget must be a number of minutes above 0, not {minutes}.")
+        raise UserError(f"`time_budget` must be a number of minutes above 0, not {minutes}.")
     if encoder is not None and start is not None:
-        raise UserError("The model of init_from keeps its own input layer. Leave encoder out.")
+        raise UserError("The model of `init_from` keeps its own input layer. Leave `encoder` out.")
     if encoder is not None and method in FEATURE_METHODS:
         raise UserError(f"{method} cannot use an encoder. Choose a neural method, or auto.")
 
 
-def text_of(text: Unlabelled) -> list[Sentence]:
+def text_of(text: Unlabelled, splitting: Splitting) -> list[Sentence]:
     """The sentences of `text` that are not empty."""
     if isinstance(text, str | os.PathLike):
-        text = read(text, labelled=False)
-    return [sentence for sentence in map(as_sentence, text or ()) if sentence.tokens]
+        text = read(text, labelled=False, language=splitting)
+    sentences = map(as_sentence, each_sentence(text or ()))
+    return [sentence for sentence in sentences if sentence.tokens]
 
 
-def corpus_of(role: str, corpus: Labelled) -> list[Sentence]:
+def corpus_of(role: str, corpus: Labelled, splitting: Splitting) -> list[Sentence]:
     """The sentences of a labelled corpus, with any spans in IOB2."""
     if corpus is None:
         return []
     if isinstance(corpus, str | os.PathLike):
-        corpus = read(corpus)
+        corpus = read(corpus, language=splitting)
     name = getattr(corpus, "name", "") or f"the {role} corpus"
     sentences = [sentence for sentence in normalised(corpus, name) if sentence.tokens]
     if not sentences:
@@ -60,7 +65,7 @@ def corpus_of(role: str, corpus: Labelled) -> list[Sentence]:
     if len(tags) > limits.TAGS:
         raise UserError(
             f"There are {len(tags):,} different tags in {name}, over the limit of "
-            f"{limits.TAGS:,}. If they are not in the column taken, see --tag_column."
+            f"{limits.TAGS:,}. If they are not in the column taken, see `tag_column`."
         )
     if len(tags) < 2 and role != "dev":
         raise UserError(f"Every tag in {name} is {tags[0]}, so there is nothing to learn.")
@@ -84,7 +89,9 @@ def check_inputs(
     if method in ("self_crf", "aso", "scl") and not unlabelled and start is None:
         raise UserError(f"{method} needs unlabelled text of the target. With none, use crf.")
     if embeddings is not None and start is not None:
-        raise UserError("The model of init_from keeps its own word vectors. Leave embeddings out.")
+        raise UserError(
+            "The model of `init_from` keeps its own word vectors. Leave `embeddings` out."
+        )
     if start is not None and source and not neural and target:
         raise UserError(f"A {method} model is adapted to one labelled corpus, not to two.")
     unused = {
@@ -101,7 +108,43 @@ def check_inputs(
 def check_dev(dev: Sequence[Sentence], labelled: Sequence[Sentence]) -> None:
     """Raises unless the dev set is of the same task."""
     if is_span_task(tags_of(dev)) != is_span_task(tags_of(labelled)):
-        raise UserError("Of the dev and training tags, only one set is spans. See --tag_column.")
+        raise UserError("Of the dev and training tags, only one set is spans. See `tag_column`.")
     dev_tags, known = (set(schemes.tag_set(tags_of(corpus))) - {"O"} for corpus in (dev, labelled))
     if not dev_tags & known:
         logger.warning("The dev set has none of the training labels, so its scores will be 0")
+
+
+def check_settings(method: str, given: Collection[str], used: Collection[str]) -> None:
+    """Raises if a name is of no setting, and warns of those that the run does not use.
+
+    A family's whole config, such as a finished run records, draws no warning.
+    """
+    families = NeuralConfig.names(), FeatureConfig.names()
+    for name in given:
+        if not any(name in names for names in families):
+            raise unknown("setting", name, sorted(used))
+    whole = {name for names in families if set(names) <= set(given) for name in names}
+    if unused := [f"`{name}`" for name in given if name not in used and name not in whole]:
+        logger.warning("This run of %s does not use %s", method, ", ".join(unused))
+
+
+def check_labels_kept(job: Job, start: Tagger) -> None:
+    """Warns of the labels that `start` gives, and that the tagger adapted from it will not."""
+    old = {domain: _labels(tags) for domain, tags in start.tag_sets.items()}
+    if lost := old[TARGET] - _labels(schemes.tag_set(tags_of(job.target or job.source))):
+        logger.warning(
+            "The new training data has no %s, so the adapted model will not give %s. To keep a "
+            "label, add sentences that have it.",
+            ", ".join(sorted(lost)),
+            "these labels" if len(lost) > 1 else "this label",
+        )
+    # A feature tagger's new source labels are those of the tagger that it starts from.
+    neural = job.method in NEURAL_METHODS
+    kept = _labels(schemes.tag_set(tags_of(job.source))) if neural else old[TARGET]
+    if lost := old.get(SOURCE, set()) - kept:
+        logger.warning("The adapted model loses the source's labels %s", ", ".join(sorted(lost)))
+
+
+def _labels(tags: Sequence[str]) -> set[str]:
+    """The types of span tags, or else the tags themselves."""
+    return {tag[2:] for tag in tags if tag != "O"} if schemes.are_span_tags(tags) else set(tags)

@@ -34,7 +34,7 @@ def learn(job: Job, config: FeatureConfig, stages: Stages) -> Representation:
     source, target = [*job.source, *job.unlabelled_source], [*job.target, *job.unlabelled]
     domains = [source, target] if job.method == "scl" and source else [target]
     text = [[sentence.tokens for sentence in domain] for domain in domains]
-    return Representation((), projection.fit(text, config, job.seed, job.progress))
+    return Representation((), projection.fit(text, config, job.seed, job.places.progress))
 
 
 def _states(job: Job, config: FeatureConfig, stages: Stages, index: int) -> HMM:
@@ -57,13 +57,13 @@ def _states(job: Job, config: FeatureConfig, stages: Stages, index: int) -> HMM:
     prefix, curve = numbered("em", index), stages.facts.setdefault(numbered("curve", index), [])
     scalar, saved = f"{prefix}/log_likelihood", stages.under(prefix)
     curves = Curves(
-        None if index else job.log_dir, [(i, {scalar: x}) for i, x in enumerate(curve, 1)]
+        None if index else job.places.log_dir, [(i, {scalar: x}) for i, x in enumerate(curve, 1)]
     )
-    job.progress(Progress(task, len(curve), total))
+    job.places.progress(Progress(task, len(curve), total))
     for value in model._iterate(labelled, tags_of(labelled), text, saved or None):
         curve.append(value)
         curves.add(len(curve), {scalar: value})
         stages.save({f"{prefix}/{name}": array for name, array in model._state().items()})
-        job.progress(Progress(task, len(curve), total, f"log-likelihood {value:.4f}"))
-    job.progress(Progress(task, len(curve), len(curve), f"log-likelihood {curve[-1]:.4f}"))
+        job.places.progress(Progress(task, len(curve), total, f"log-likelihood {value:.4f}"))
+    job.places.progress(Progress(task, len(curve), len(curve), f"log-likelihood {curve[-1]:.4f}"))
     return model

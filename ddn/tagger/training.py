@@ -51,7 +51,9 @@ def fit(job: Job, config: FeatureConfig, start: Tagger | None = None) -> Feature
     guides: dict[str, FeatureTagger] = {}
     if isinstance(start, FeatureTagger):
         if job.unlabelled and job.method != "self_crf":
-            raise UserError("The model of init_from keeps its own states. Leave unlabelled out.")
+            raise UserError(
+                "The model of `init_from` keeps its own states. Leave `unlabelled` out."
+            )
         learned, guides[SOURCE] = start.extractor.representation, start
     else:
         learned = learners.learn(job, config, run.stages)
@@ -78,9 +80,8 @@ class _Run:
             (sentence.columns.get(POS) for sentence in (*job.source, *job.target)),
             (sentence.tokens for sentence in (*job.unlabelled_source, *job.unlabelled)),
         )
-        self.stages = Stages(
-            Checkpoint(job.checkpoint, fingerprint(given) if job.checkpoint else "")
-        )
+        file = job.places.checkpoint
+        self.stages = Stages(Checkpoint(file, fingerprint(given) if file else ""))
         if self.stages.arrays:
             logger.info("Resuming from the checkpoint")
         self.word_shapes: dict[str, str] = {}
@@ -130,7 +131,7 @@ class _Run:
         config, tags = extractor.config, schemes.tag_set(tags_of(sentences))
 
         def report(done: int) -> None:
-            self._job.progress(Progress(task, done, config.crf_iterations))
+            self._job.places.progress(Progress(task, done, config.crf_iterations))
 
         if task in self.stages.arrays:
             crf = LinearCRF(self.stages.arrays[task].tobytes(), tags, self.stages.facts[task])

@@ -5,8 +5,8 @@ from __future__ import annotations
 import dataclasses
 import math
 import numbers
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, TypeVar
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, ClassVar, Literal, TypeVar
 
 from seqtag.system.errors import UserError, unknown
 
@@ -24,22 +24,30 @@ def setting(
     least: float = 0,
     below: float = math.inf,
     choices: Sequence[str] = (),
-    only: Sequence[str] | None = None,
+    only: Sequence[str] = (),
+    counted: Literal["if used", "always", "never"] = "if used",
     before: _T | None = None,
 ) -> _T:
     """A dataclass field. A number must lie in [`least`, `below`); a string must be in `choices`.
 
-    `only` names the methods or options that it matters to, if it does not matter to every run.
-    Empty means that it changes only rounding, or only data that is fingerprinted itself.
-    `before` is the value that stands for it in the files of releases that did not have it.
+    Args:
+        only: The parts of a run that use it, if not every run does. See `Settings.parts_of`.
+        counted: When it is in a run's fingerprint. "never" is for what changes only rounding, or
+            only data that is fingerprinted itself. "always" keeps released runs' fingerprints.
+        before: The value that stands for it in the files of releases that did not have it.
     """
-    metadata = dict(help=help, least=least, below=below, choices=choices, only=only, before=before)
+    metadata = dict(help=help, least=least, below=below, choices=choices)
+    metadata |= dict(only=frozenset(only), counted=counted, before=before)
     return dataclasses.field(default=default, metadata=metadata)
 
 
 @dataclasses.dataclass(frozen=True)
 class Settings:
-    """The defaults are the `cpu` preset; `presets` holds what the others change."""
+    """A group of settings, or a family's config, which inherits from each of its groups.
+
+    So a config is flat, as its flags and its stored form are. The defaults are the `cpu` preset;
+    `presets` holds what the others change.
+    """
 
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
 
@@ -53,11 +61,27 @@ class Settings:
         return [field.name for field in dataclasses.fields(cls)]
 
     @classmethod
+    def groups(cls) -> list[type[Settings]]:
+        """The groups of a config, in the order of its fields. Their docstrings are their titles."""
+        return list(reversed(cls.__bases__))
+
+    @classmethod
+    def parts_of(cls, method: str) -> set[str]:
+        """What `method` is made of, in the names that a setting's `only` uses, and its own name."""
+        return {method}
+
+    @classmethod
+    def unused_by(cls, parts: Collection[str]) -> set[str]:
+        """The settings that have no effect on a run with these `parts`."""
+        users = {field.name: field.metadata["only"] for field in dataclasses.fields(cls)}
+        return {name for name, only in users.items() if only and only.isdisjoint(parts)}
+
+    @classmethod
     def ignored_by(cls, method: str, *, encoder: object = None) -> set[str]:
-        """The settings that are for other methods, or for an `encoder` when there is none."""
-        uses = {method, "encoder"} if encoder else {method}
-        limits = {field.name: field.metadata["only"] for field in dataclasses.fields(cls)}
-        return {name for name, only in limits.items() if only and not uses & set(only)}
+        """The settings that count for other methods, or for an `encoder` when there is none."""
+        unused = cls.unused_by(cls.parts_of(method) | ({"encoder"} if encoder else set()))
+        fields = (field for field in dataclasses.fields(cls) if field.name in unused)
+        return {field.name for field in fields if field.metadata["counted"] == "if used"}
 
     def that_matter(self, method: str, *, encoder: object = None) -> dict[str, Any]:
         """The settings that tell a run of `method` from another.
@@ -68,7 +92,7 @@ class Settings:
         return {
             field.name: value
             for field in dataclasses.fields(self)
-            if field.name not in ignored and field.metadata["only"] != ()
+            if field.name not in ignored and field.metadata["counted"] != "never"
             if (value := getattr(self, field.name)) != field.metadata["before"]
         }
 

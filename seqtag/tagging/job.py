@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 
-from seqtag.system import progress as progress_module
+from seqtag.tagging.places import Places
 from seqtag.text.sentence import Sentence
 
 
@@ -20,12 +19,9 @@ class Job:
         dev: Labelled sentences that select among models.
         unlabelled: Text of the target's domain, or of either if the method does not mind.
         unlabelled_source: Text of the source's domain.
-        checkpoint: The file that an unfinished run's state is kept in.
-        log_dir: The folder for curves.
-        cache: The folder for work that other runs can use.
+        places: Its files, its listener and its deadline.
         jobs: Threads for the E-step.
         scheduler: The address of a Dask cluster for the E-step.
-        deadline: The `time.monotonic` at which neural training ends with its best so far.
     """
 
     method: str
@@ -33,22 +29,11 @@ class Job:
     target: Sequence[Sentence] = ()
     dev: Sequence[Sentence] = ()
     unlabelled: Sequence[Sentence] = ()
-    seed: int = 0
-    checkpoint: Path | None = None
-    log_dir: Path | None = None
-    progress: progress_module.OnProgress = progress_module.ignore
     unlabelled_source: Sequence[Sentence] = ()
-    cache: Path | None = None
+    seed: int = 0
+    places: Places = field(default_factory=Places)
     jobs: int | None = None
     scheduler: str | None = None
-    deadline: float | None = None
-
-    @property
-    def feature_cache(self) -> Path:
-        """Where an encoder's features are kept."""
-        import platformdirs
-
-        return self.cache or Path(platformdirs.user_cache_dir("ssd-tf"), "features")
 
     def labelled_content(self) -> list[object]:
         """The labelled data and the seed as JSON, to tell this run from another."""

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from seqtag.system.settings import Settings, setting
+from ssd_tf.config.methods import NEURAL_METHODS, Method
 
 # The settings that decide the shapes of weights, and so carry over from a trained network.
 ARCHITECTURE = (
@@ -14,63 +16,38 @@ ARCHITECTURE = (
     *("units", "heads", "head_size", "residual", "crf"),
     *("encoder_layers", "encoder_size", "finetune_layers"),
 )
-_ENCODER = ("encoder",)
 # What an encoder changes in the `cpu` preset.
 WITH_ENCODER: dict[str, Any] = dict(
     dropout=0.5, word_dropout=0.3, source_sentences=1500, rounds=26, eval_steps=100
 )
 
+# A setting's `only` names methods, `Method.parts`, or the inputs "encoder" and "embeddings".
+_ENCODER, _ATTENTION, _CRITICS = ("encoder",), ("attention",), ("mutual_information",)
+_ANY_SOURCE = ("source", "source_first")
+# Released runs have these settings in their fingerprints, used or not. New ones use `setting`.
+_counted = functools.partial(setting, counted="always")
+
 
 @dataclass(frozen=True)
-class NeuralConfig(Settings):
-    """Sizes, loss weights and schedule. The defaults are the `cpu` preset."""
+class InputSettings(Settings):
+    """Words and characters."""
 
     word_size: int = setting(100, "Word embedding width; pretrained vectors set it.", least=1)
-    max_vectors: int = setting(500_000, "Pretrained words to read, from the top.", least=1)
+    max_vectors: int = _counted(
+        500_000, "Pretrained words to read, from the top.", least=1, only=("embeddings",)
+    )
     char_size: int = setting(32, "Character embedding width.", least=1)
     char_filters: int = setting(100, "Filters of the character CNN.", least=1)
     char_width: int = setting(3, "Characters that a filter sees.", least=1)
-    units: int = setting(100, "LSTM units in each direction.", least=1)
-    heads: int = setting(4, "Attention heads.", least=1)
-    head_size: int = setting(25, "Width of an attention head (u in Eq. 6).", least=1)
-    residual: bool = setting(True, "Add and normalise after attention; off is Eq. 7 as printed.")
-    crf: str = setting(
-        "standard",
-        "pairwise has Eq. 9's weights for each tag pair.",
-        choices=("standard", "pairwise"),
-    )
-    compiled_crf: bool = setting(
-        True, "Run the CRF as compiled loops; off uses tensorflow-addons, if installed.", only=()
-    )
-    hidden_size: int = setting(100, "Hidden width of decoder, domain predictor, critics.", least=1)
-
-    dropout: float = setting(0.3, "Dropout on the input and before the CRF.", below=1)
     word_dropout: float = setting(0.05, "Chance that a training word is shown as unknown.", below=1)
     rare_dropout: float = setting(
         1.0, "a: a word with no pretrained vector, seen n times, is unknown with chance a/(a+n)."
     )
-    batch_size: int = setting(16, "Target sentences in a step.", least=1)
-    source_batch_size: int = setting(32, "Source sentences in a step.", least=1)
-    even_batches: bool = setting(True, "Give batches equal tokens; their sizes are then averages.")
-    learning_rate: float = setting(0.003, "Adam's step size.", least=1e-12)
-    clip_norm: float = setting(5.0, "Largest norm of a gradient.", least=1e-12)
-    average_steps: int = setting(300, "Steps that scored weights are averaged over; 0 for none.")
 
-    source_weight: float = setting(1.0, "Weight of the source's tagging loss.")
-    domain_weight: float = setting(0.01, "Weight of the domain loss (Eq. 15).")
-    reconstruction_weight: float = setting(1.0, "Weight of the reconstruction loss (Eq. 13).")
-    mi_weight: float = setting(0.01, "Weight of the mutual-information loss (Eq. 24).")
-    mi_tokens: int = setting(192, "Tokens sampled from a batch for Eqs. 13 and 24.", least=2)
-    source_rate: float = setting(
-        0.4, "layer_adaptation: the source layers' share of the rate.", only=("layer_adaptation",)
-    )
-    adversary_weight: float = setting(0.1, "cltl: weight of the domain loss.", only=("cltl",))
-    language_model_weight: float = setting(
-        0.1, "cltl: weight of the language-model loss.", only=("cltl",)
-    )
-    language_model_words: int = setting(
-        1000, "cltl: the frequent words that it tells apart.", least=1, only=("cltl",)
-    )
+
+@dataclass(frozen=True)
+class PretrainedEncoderSettings(Settings):
+    """The pretrained encoder."""
 
     encoder_layers: int = setting(
         0, "Blocks of the encoder to run; 0 is five sixths.", only=_ENCODER
@@ -81,23 +58,132 @@ class NeuralConfig(Settings):
     encoder_dropout: float = setting(0.4, "Dropout on its vectors.", below=1, only=_ENCODER)
     finetune_layers: int = setting(0, "Its top blocks to train; 0 keeps it frozen.", only=_ENCODER)
     finetune_rate: float = setting(3e-5, "Their step size.", least=1e-12, only=_ENCODER)
-    source_sentences: int = setting(
-        0, "Keep this many source sentences, those nearest the target; 0 is all.", only=()
-    )
 
+
+@dataclass(frozen=True)
+class NetworkSettings(Settings):
+    """The network."""
+
+    units: int = setting(100, "LSTM units in each direction.", least=1)
+    heads: int = _counted(4, "Attention heads.", least=1, only=_ATTENTION)
+    head_size: int = _counted(
+        25, "Width of an attention head (u in Eq. 6).", least=1, only=_ATTENTION
+    )
+    residual: bool = _counted(
+        True, "Add and normalise after attention; off is Eq. 7 as printed.", only=_ATTENTION
+    )
+    crf: str = setting(
+        "standard",
+        "pairwise has Eq. 9's weights for each tag pair.",
+        choices=("standard", "pairwise"),
+    )
+    compiled_crf: bool = setting(
+        True,
+        "Run the CRF as compiled loops; off uses tensorflow-addons, if installed.",
+        counted="never",
+    )
+    dropout: float = setting(0.3, "Dropout on the input and before the CRF.", below=1)
     ensemble: int = setting(
         1,
         "Networks to train, each from its own seed, whose scores are averaged.",
         least=1,
         before=1,
     )
+
+
+@dataclass(frozen=True)
+class LossSettings(Settings):
+    """The losses."""
+
+    source_weight: float = _counted(1.0, "Weight of the source's tagging loss.", only=("source",))
+    domain_weight: float = _counted(0.01, "Weight of the domain loss (Eq. 15).", only=("domain",))
+    reconstruction_weight: float = _counted(
+        1.0, "Weight of the reconstruction loss (Eq. 13).", only=("reconstruction",)
+    )
+    mi_weight: float = _counted(
+        0.01, "Weight of the mutual-information loss (Eq. 24).", only=("mutual_information",)
+    )
+    adversary_weight: float = setting(0.1, "cltl: weight of the domain loss.", only=("adversary",))
+    language_model_weight: float = setting(
+        0.1, "cltl: weight of the language-model loss.", only=("language_model",)
+    )
+    language_model_words: int = setting(
+        1000, "cltl: the frequent words that it tells apart.", least=1, only=("language_model",)
+    )
+    hidden_size: int = _counted(
+        100,
+        "Hidden width of decoder, domain predictor, critics.",
+        least=1,
+        only=("domain", "adversary", "reconstruction", *_CRITICS),
+    )
+    mi_tokens: int = _counted(
+        192,
+        "Tokens sampled from a batch for Eqs. 13 and 24.",
+        least=2,
+        only=("reconstruction", "language_model", *_CRITICS),
+    )
+
+
+@dataclass(frozen=True)
+class BatchSettings(Settings):
+    """The batches."""
+
+    batch_size: int = setting(16, "Target sentences in a step.", least=1)
+    source_batch_size: int = _counted(32, "Source sentences in a step.", least=1, only=_ANY_SOURCE)
+    even_batches: bool = setting(True, "Give batches equal tokens; their sizes are then averages.")
+    source_sentences: int = setting(
+        0,
+        "Keep this many source sentences, those nearest the target; 0 is all.",
+        only=_ANY_SOURCE,
+        counted="never",
+    )
+
+
+@dataclass(frozen=True)
+class ScheduleSettings(Settings):
+    """The optimiser and its schedule."""
+
+    learning_rate: float = setting(0.003, "Adam's step size.", least=1e-12)
+    source_rate: float = setting(
+        0.4, "layer_adaptation: the source layers' share of the rate.", only=("adapters",)
+    )
+    clip_norm: float = setting(5.0, "Largest norm of a gradient.", least=1e-12)
+    average_steps: int = setting(300, "Steps that scored weights are averaged over; 0 for none.")
     pretrain_steps: int = setting(200, "K_p: steps before the first round.")
     rounds: int = setting(56, "K_i: rounds of critic steps, then model steps.", least=1)
-    critic_steps: int = setting(15, "K_m: critic steps in a round.", least=1)
     model_steps: int = setting(50, "K_n: model steps in a round.", least=1)
-    critic_batches: int = setting(4, "Batches of each domain that a round's critics see.", least=1)
-    critic_learning_rate: float = setting(0.001, "The critics' step size.", least=1e-12)
     eval_steps: int = setting(200, "Model steps between dev scores and checkpoints.", least=1)
+
+    @property
+    def total_steps(self) -> int:
+        """Model steps in the whole schedule."""
+        return self.pretrain_steps + self.rounds * self.model_steps
+
+
+@dataclass(frozen=True)
+class CriticSettings(Settings):
+    """The critics."""
+
+    critic_steps: int = _counted(15, "K_m: critic steps in a round.", least=1, only=_CRITICS)
+    critic_batches: int = _counted(
+        4, "Batches of each domain that a round's critics see.", least=1, only=_CRITICS
+    )
+    critic_learning_rate: float = _counted(
+        0.001, "The critics' step size.", least=1e-12, only=_CRITICS
+    )
+
+
+@dataclass(frozen=True)
+class NeuralConfig(  # The fields of the last group come first.
+    CriticSettings,
+    ScheduleSettings,
+    BatchSettings,
+    LossSettings,
+    NetworkSettings,
+    PretrainedEncoderSettings,
+    InputSettings,
+):
+    """All the settings of the neural methods. The defaults are the `cpu` preset."""
 
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         "smoke": {
@@ -124,7 +210,6 @@ class NeuralConfig(Settings):
         },
     }
 
-    @property
-    def total_steps(self) -> int:
-        """Model steps in the whole schedule."""
-        return self.pretrain_steps + self.rounds * self.model_steps
+    @classmethod
+    def parts_of(cls, method: str) -> set[str]:
+        return {method, *NEURAL_METHODS.get(method, Method()).parts}

@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from seqtag.text.sentence import Sentence, Tokens
 from ssd_tf.inputs.vocabulary import UNKNOWN, Vocabulary, word_key
-from ssd_tf.model.context import Context
 
 _LONGEST_TRAINING_SENTENCE = 128  # Attention is quadratic, so longer ones are trained in pieces.
 _TAGGING_TOKENS = 2000
+
+# From a batch's sentence numbers [B] and token numbers [B, T] to its extras.
+Extras = Callable[[np.ndarray, np.ndarray], dict[str, Any]]
+
+
+class HasExtras(Protocol):
+    """What adds to a batch the inputs other than words and characters: a network's `Context`."""
+
+    def extras(self, sentences: Sequence[Tokens]) -> Extras:
+        """The function that gives them for any batch of `sentences`."""
 
 
 class Batch(NamedTuple):
@@ -37,7 +46,7 @@ class Encoded:
         sentences: Sequence[Tokens],
         vocabulary: Vocabulary,
         width: int,
-        context: Context,
+        context: HasExtras,
         tag_ids: Sequence[int] = (),
     ) -> None:
         self._extras = context.extras(sentences)
@@ -102,7 +111,7 @@ class TrainingBatches:
         even: bool,
         unknown_chance: np.ndarray,
         seed: Sequence[int],
-        context: Context,
+        context: HasExtras,
     ) -> None:
         pieces = [piece for sentence in sentences for piece in _pieces(sentence, tags)]
         ids = {tag: i for i, tag in enumerate(tags)}

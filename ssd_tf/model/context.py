@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,11 +13,11 @@ from ddn.representations.representation import Representation
 from seqtag.system.progress import OnProgress, ignore
 from seqtag.text.sentence import Tokens
 from ssd_tf.config.settings import NeuralConfig
+from ssd_tf.inputs.batches import Extras
 
 if TYPE_CHECKING:
     from ssd_tf.model.pretrained import PretrainedEncoder
 
-Extras = Callable[[np.ndarray, np.ndarray], dict[str, Any]]
 _SAMPLE_SENTENCES = 300
 
 

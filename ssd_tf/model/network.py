@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import random
 from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
@@ -15,12 +17,16 @@ from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.inputs.batches import Batch
 from ssd_tf.inputs.vocabulary import Vocabulary
 from ssd_tf.model.context import Context
+from ssd_tf.ops.stack import initialising_from
 
 _L = TypeVar("_L", bound=layers.base.Layer)
 
 
 class Network:
-    """Built layers, and their variables by the names that saved models use."""
+    """Built layers, and their variables by the names that saved models use.
+
+    `seed` decides the initial weights.
+    """
 
     def __init__(
         self,
@@ -29,6 +35,7 @@ class Network:
         vocabulary: Vocabulary,
         tag_sets: Mapping[str, Sequence[str]],
         context: Context,
+        seed: int = 0,
     ) -> None:
         self.config, self.method, self.vocabulary = config, method, vocabulary
         self.context = context
@@ -36,7 +43,21 @@ class Network:
         self.input_size += config.encoder_size if context.encoder else 0
         self.latent_size = 2 * config.units
         self.variables: dict[str, tf.Variable] = {}
+        self._generator = random.Random(seed)
+        with self.initialising():
+            self._add_layers(tag_sets)
 
+    def initialising(self) -> contextlib.AbstractContextManager[None]:
+        """Layers that are built within this get their initial weights from the network's seed."""
+        return initialising_from(self._generator)
+
+    def _add_layers(self, tag_sets: Mapping[str, Sequence[str]]) -> None:
+        config, method, vocabulary, context = (
+            self.config,
+            self.method,
+            self.vocabulary,
+            self.context,
+        )
         sizes = vocabulary.trained_size, len(vocabulary.frozen), config.word_size
         self.words = self.source_words = self._add("words", layers.WordEmbedding(*sizes), None)
         if method.hierarchical and SOURCE in tag_sets:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from ssd_tf.config.methods import INVARIANT, SPECIFIC
 from ssd_tf.model.network import build
 from ssd_tf.model.neural_tagger import NeuralTagger
 from ssd_tf.ops import mine
-from ssd_tf.ops.stack import keras
+from ssd_tf.ops.stack import Function, initialising_from
 from ssd_tf.training.optimizer import LazyAdam
 
 LATENTS = {"z": SPECIFIC, "v": INVARIANT}
@@ -94,11 +95,11 @@ def information(a: np.ndarray, b: np.ndarray, sentences: np.ndarray, seed: int) 
     pairs = ((pairs - pairs.mean(axis=0)) / (pairs.std(axis=0) + 1e-6)).astype(np.float32)
     shares = sentences % 2 == 0, sentences % 4 == 1, sentences % 4 == 3
     train, stop, test = (random.permutation(pairs[share]) for share in shares)
-    keras.utils.set_random_seed(seed)
-    critic, average = layers.Critic(a.shape[1], 100), tf.Variable(0.0)
-    optimizer = LazyAdam(build("critic", critic, pairs.shape[1]), 5.0)
+    with initialising_from(Random(seed)):
+        critic, average = layers.Critic(a.shape[1], 100), tf.Variable(0.0)
+        optimizer = LazyAdam(build("critic", critic, pairs.shape[1]), 5.0)
 
-    @tf.function(autograph=False)
+    @Function
     def step(batch: tf.Tensor) -> None:
         joint, marginal = critic(batch)
         optimizer.minimise(mine.critic_loss(joint, marginal, average), 0.001)

@@ -11,9 +11,9 @@ import logging
 import math
 import shutil
 import tempfile
-import time
 from collections.abc import Sequence
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from ddn.config import FeatureConfig
@@ -23,8 +23,10 @@ from seqtag.evaluation.scores import main_metric
 from seqtag.system.progress import Progress
 from seqtag.system.textfile import PathLike
 from seqtag.tagging.job import Job
+from seqtag.tagging.places import Places
 from seqtag.tagging.tagger import Tagger
 from seqtag.text.sentence import tags_of
+from ssd_tf.config import usage
 from ssd_tf.config.methods import NEURAL_METHODS
 from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.training import fitting, preparation
@@ -57,17 +59,6 @@ class _Candidate:
         return float(dev[main_metric(dev)]) if dev else -1.0
 
 
-def _candidates(job: Job, pretrained: bool) -> list[_Candidate]:
-    """The cheapest first. With no target, a network learns from the source in its place."""
-    alone, transfer = not job.target, bool(job.source and job.target)
-    methods = [("crf", alone), ("in_domain", alone)]
-    methods += [(method, True) for method in ("multi", "init_tuning", "ssd") if transfer]
-    if not pretrained or alone:  # With target labels, an encoder leaves these far behind.
-        methods += [("crf", True)] if transfer else []
-        methods += [("ddn", bool(job.source))] if job.unlabelled else []
-    return [_Candidate(method, source) for method, source in methods]
-
-
 class Search:
     """One search. `neural` and `feature` are each family's settings."""
 
@@ -84,27 +75,35 @@ class Search:
 
     def run(self, minutes: float) -> Tagger:
         """The tagger that is best on dev. Its summary has the whole table under "auto"."""
-        job, end = self._job, time.monotonic() + 60 * minutes
-        everyone = left = _candidates(job, self._encoder is not None)
+        job, end = self._job, monotonic() + 60 * minutes
+        tried = usage.candidates(
+            source=bool(job.source),
+            target=bool(job.target),
+            unlabelled=bool(job.unlabelled),
+            encoder=self._encoder is not None,
+        )
+        everyone = left = [_Candidate(*each) for each in tried]
         with contextlib.ExitStack() as stack:
-            kept = job.checkpoint and job.checkpoint.with_suffix(".auto")
+            kept = job.places.part("auto").checkpoint
             self._folder = kept or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            shared = dataclasses.replace(job, checkpoint=self._folder / "shared")
-            self._context = preparation.context_for(shared, self._neural, self._encoder)
+            shared = dataclasses.replace(job.places, checkpoint=self._folder / "shared")
+            self._context = preparation.context_for(
+                dataclasses.replace(job, places=shared), self._neural, self._encoder, self._feature
+            )
             self._source = preparation.capped_source(job, self._neural)
             capped = dataclasses.replace(job, source=self._source)
             preparation.prepare_features(capped, self._context)
-            if time.monotonic() > end:
+            if monotonic() > end:
                 logger.warning("The features took the whole time budget. They are kept for a rerun")
             for rounds_left in range(_ROUNDS, 0, -1):
                 running = [each for each in left if each.status != "finished"]
-                round_end = time.monotonic() + (end - time.monotonic()) / rounds_left
+                round_end = monotonic() + (end - monotonic()) / rounds_left
                 for i, each in enumerate(running):
-                    share = (round_end - time.monotonic()) / (len(running) - i)
+                    share = (round_end - monotonic()) / (len(running) - i)
                     if each is everyone[0]:  # However short the time, there must be a result.
                         self._train(each, math.inf)
-                    elif time.monotonic() < end:
-                        self._train(each, time.monotonic() + share)
+                    elif monotonic() < end:
+                        self._train(each, monotonic() + share)
                 left = _survivors(left) if rounds_left > 1 else left
         if kept:
             shutil.rmtree(kept)
@@ -114,22 +113,18 @@ class Search:
         return best
 
     def _train(self, candidate: _Candidate, deadline: float) -> None:
-        job, started, neural = self._job, time.monotonic(), candidate.method in NEURAL_METHODS
-
-        def report(now: Progress) -> None:
-            job.progress(now._replace(task=f"{candidate.name}: {now.task}"))
-            if not neural and time.monotonic() > deadline:
-                raise _OutOfTime
-
+        job, started, neural = self._job, monotonic(), candidate.method in NEURAL_METHODS
+        places = dataclasses.replace(
+            job.places.part(candidate.name).titled(f"{candidate.name}: {{}}"),
+            checkpoint=self._folder / f"{candidate.name}.safetensors",
+            deadline=deadline,
+        )
         source = self._source if neural else job.source
         own = dataclasses.replace(
             job,
             method=candidate.method,
             source=source if candidate.source else (),
-            checkpoint=self._folder / f"{candidate.name}.safetensors",
-            log_dir=job.log_dir and job.log_dir / candidate.name,
-            progress=report,
-            deadline=deadline,
+            places=places if neural else _interrupting(places),
         )
         if neural:
             if not job.target:
@@ -142,7 +137,7 @@ class Search:
             with contextlib.suppress(_OutOfTime):
                 candidate.tagger = feature_training.fit(own, self._feature)
                 candidate.status = "finished"
-        candidate.seconds += time.monotonic() - started
+        candidate.seconds += monotonic() - started
 
     def _summary(self, ranked: Sequence[_Candidate]) -> dict[str, Any]:
         dev, gold, rows = self._job.dev, tags_of(self._job.dev), []
@@ -151,7 +146,7 @@ class Search:
             row = {key: getattr(each, key) for key in ("method", "source", "status", "seconds")}
             rows.append(row | {"score": None, "interval": None})
             if each.tagger:
-                with each.tagger._caching(self._job.feature_cache):
+                with each.tagger._caching(self._job.places.feature_cache):
                     predicted = each.tagger.tag(dev)
                 rows[-1]["score"] = each.score
                 rows[-1]["interval"] = list(significance.bootstrap_interval(gold, predicted))
@@ -162,6 +157,17 @@ class Search:
         p = significance.randomisation_test(gold, best[True][1], best[False][1])
         verdict = "unclear" if p >= _SIGNIFICANT else "helped" if gap > 0 else "hurt"
         return {"candidates": rows, "source": {"gap": gap, "p_value": p, "verdict": verdict}}
+
+
+def _interrupting(places: Places) -> Places:
+    """A feature method has no best so far to end with, so it is stopped when it next reports."""
+
+    def report(now: Progress) -> None:
+        places.progress(now)
+        if places.is_late():
+            raise _OutOfTime
+
+    return dataclasses.replace(places, progress=report)
 
 
 def _survivors(candidates: Sequence[_Candidate]) -> list[_Candidate]:

@@ -11,7 +11,7 @@ import numpy as np
 from seqtag.corpora.vectors import read_vectors
 from seqtag.evaluation.scores import known_words
 from seqtag.system import threads
-from seqtag.system.checkpoint import Checkpoint, fingerprint
+from seqtag.system.checkpoint import fingerprint
 from seqtag.system.textfile import PathLike
 from seqtag.tagging.job import Job
 from seqtag.tagging.tagger import SOURCE, TARGET, WINDOW, Tagger
@@ -24,8 +24,7 @@ from ssd_tf.inputs.vocabulary import Vocabulary, by_key, coverage, word_counts
 from ssd_tf.model.context import Context
 from ssd_tf.model.network import Network
 from ssd_tf.model.neural_tagger import NeuralTagger
-from ssd_tf.ops.stack import keras
-from ssd_tf.training import ensemble, source_model, warm_start
+from ssd_tf.training import device, ensemble, source_model, warm_start
 from ssd_tf.training.loop import Loop
 from ssd_tf.training.preparation import capped_source, identity
 
@@ -64,11 +63,9 @@ def _fit_member(
         return _fit(job, config, None, start, context)
     if not NEURAL_METHODS[job.method].source_first:
         return _fit(job, config, embeddings, None, context)
-    with source_model.checkpoint_for(job, config, embeddings, context) as checkpoint:
+    with source_model.job_for(job, config, embeddings, context) as source_job:
         source_config = dataclasses.replace(config, batch_size=config.source_batch_size)
-        first = _fit(
-            source_model.job_for(job, checkpoint), source_config, embeddings, None, context
-        )
+        first = _fit(source_job, source_config, embeddings, None, context)
     config = dataclasses.replace(config, word_size=first.network.config.word_size)
     tagger = _fit(job, config, None, first.network, context, new_crf=True)
     tagger.summary |= {
@@ -102,13 +99,12 @@ def _fit(
         name = os.path.basename(embeddings)
         used = {"file": name, "coverage": coverage(name, vectors, job.target)}
 
-    keras.utils.set_random_seed(job.seed)  # For the initial weights.
     vocabulary = Vocabulary.of(sentences, vectors, old.vocabulary.characters if old else ())
     tag_sets = {domain: schemes.tag_set(tags_of(corpus)) for domain, corpus in corpora.items()}
-    network = Network(config, method, vocabulary, tag_sets, context)
+    network = Network(config, method, vocabulary, tag_sets, context, job.seed)
     warm_start.load_vectors(network, vectors)
     tagger = NeuralTagger(job.method, [network], known_words(sentences))
-    with tagger._caching(job.feature_cache, job.progress):
+    with tagger._caching(job.places.feature_cache, job.places.progress):
         # mtcl has a word table for each language, so a word's own language decides its rarity.
         batches = {
             domain: TrainingBatches(
@@ -135,11 +131,14 @@ def _fit(
             *identity(job.method, config, context),
             *vectors.values(),
         ]
-        checkpoint = Checkpoint(job.checkpoint, fingerprint(given))
         loop = Loop(network, batches, lambda: tagger.evaluate(job.dev), job.seed)
         with threads.one_thread():
-            tagger.summary = loop.run(checkpoint, job.log_dir, job.progress, job.deadline)
-    tagger.summary |= {"config": dataclasses.asdict(config), "embeddings": used}
+            tagger.summary = loop.run(job.places, fingerprint(given))
+    tagger.summary |= {
+        "config": dataclasses.asdict(config),
+        "embeddings": used,
+        "device": device.name(),
+    }
     tagger.summary |= {"encoder": context.description(), "source_sentences_used": len(job.source)}
     return tagger
 

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import logging
 import math
-import time
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +13,8 @@ from seqtag.evaluation.scores import Scores, main_metric
 from seqtag.system.checkpoint import Checkpoint, State
 from seqtag.system.curves import Curves
 from seqtag.system.errors import UserError
-from seqtag.system.progress import OnProgress, Progress
+from seqtag.system.progress import Progress
+from seqtag.tagging.places import Places
 from ssd_tf.inputs.batches import TrainingBatches
 from ssd_tf.model.network import Network
 from ssd_tf.training.objective import Objective
@@ -45,35 +44,28 @@ class Loop:
     ) -> None:
         self._network, self._config, self._batches = network, network.config, batches
         self._score_dev, self._seed = score_dev, seed
-        self._steps = Steps(Objective(network, batches))
+        self._objective = Objective(network, batches)
+        self._steps = Steps(self._objective)
         self._average = self._best = self._weights()
         self._facts: dict[str, Any] = {"steps": 0, "best_step": 0, "dev": None}
 
-    def run(
-        self,
-        checkpoint: Checkpoint,
-        log_dir: Path | None,
-        report: OnProgress,
-        deadline: float | None = None,
-    ) -> dict[str, Any]:
-        """Runs what is left of the schedule, or what fits before the `deadline`.
+    def run(self, places: Places, fingerprint: str) -> dict[str, Any]:
+        """Runs what is left of the schedule, or what fits before the deadline.
 
+        It resumes from a checkpoint of the run with this `fingerprint`.
         Returns `steps`, `best_step` and its `dev` scores.
         """
-
-        def late() -> bool:
-            return deadline is not None and time.monotonic() > deadline
-
-        config, facts = self._config, self._facts
-        curves = Curves(log_dir, self._restore(checkpoint.load()))
+        config, facts, report = self._config, self._facts, places.progress
+        checkpoint = Checkpoint(places.checkpoint, fingerprint)
+        curves = Curves(places.log_dir, self._restore(checkpoint.load()))
         recent: list[dict[str, float]] = []
-        stopped = late() and facts["dev"] is not None
+        stopped = places.is_late() and facts["dev"] is not None
         # No later model could be chosen over a perfect one.
         while facts["steps"] < config.total_steps and self._best_score() < 100 and not stopped:
             report(Progress("training", facts["steps"], config.total_steps, self._note()))
             recent.append(self._step(facts["steps"]))
             step = facts["steps"] = facts["steps"] + 1
-            stopped = late()
+            stopped = places.is_late()
             scoring = step % config.eval_steps == 0 or step == config.total_steps or stopped
             if step % _TICK == 0 or scoring:
                 curves.add(step, _means(recent))
@@ -90,21 +82,21 @@ class Loop:
         """One model step, and before it the critics' phase if a round starts here."""
         config = self._config
         into_rounds = step - config.pretrain_steps
-        disentangle = into_rounds >= 0
-        round_starts = disentangle and into_rounds % config.model_steps == 0
-        if round_starts and self._network.method.mutual_information:
+        pretraining = into_rounds < 0
+        round_starts = not pretraining and into_rounds % config.model_steps == 0
+        if round_starts and self._objective.with_critics:
             # The critics draw from beyond the model's batches, and so do not shift them.
             first = config.total_steps + into_rounds // config.model_steps * config.critic_batches
             numbers = range(first, first + config.critic_batches)
             pools = {domain: [each[n] for n in numbers] for domain, each in self._batches.items()}
             self._steps.critics(pools, np.array([self._seed, first]))
         batches = {domain: each[step] for domain, each in self._batches.items()}
-        values = self._steps.model(batches, np.array([self._seed, step]), disentangle)
+        values = self._steps.model(batches, np.array([self._seed, step]), pretraining)
         broken = [f"{name} is {x}" for name, x in values.items() if not math.isfinite(x)]
         if broken:
             raise UserError(
-                f"Training diverged at step {step + 1}: {', '.join(broken)}. Lower "
-                f"--learning_rate (now {config.learning_rate}) or that loss's weight."
+                f"Training diverged at step {step + 1}: {', '.join(broken)}. "
+                f"Lower `learning_rate` (now {config.learning_rate}) or that loss's weight."
             )
         return values
 

@@ -4,34 +4,50 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
+import logging
 from collections.abc import Sequence
 
-from ddn.config import FeatureConfig
+from ddn.config import FeatureConfig, StateSettings
+from ddn.representations.representation import Representation
 from seqtag.corpora.nearest import nearest
-from seqtag.system.checkpoint import Checkpoint, Stages, fingerprint
+from seqtag.system.checkpoint import Checkpoint, OtherRun, Stages, fingerprint
 from seqtag.tagging.job import Job
 from seqtag.tagging.tagger import WINDOW
 from seqtag.text.sentence import Sentence
 from ssd_tf.config.settings import NeuralConfig
+from ssd_tf.config.usage import STATES_METHOD
 from ssd_tf.model.context import Context, open_encoder
 
+logger = logging.getLogger(__name__)
 
-def context_for(job: Job, config: NeuralConfig, encoder: str | None) -> Context:
-    """Opens the `encoder`, and learns the states of the job's unlabelled text."""
-    opened = open_encoder(config, encoder)
-    if not job.unlabelled:
-        return Context(opened)
+
+def context_for(
+    job: Job, config: NeuralConfig, encoder: str | None, states: FeatureConfig
+) -> Context:
+    """Opens the `encoder`, and learns states of any unlabelled text as `states` sets them."""
+    return Context(open_encoder(config, encoder), _states(job, states) if job.unlabelled else None)
+
+
+def _states(job: Job, config: FeatureConfig) -> Representation:
     from ddn.representations import learners
 
-    file = job.checkpoint and job.checkpoint.with_suffix(".states")
-    text = (sentence.tokens for sentence in (*job.unlabelled_source, *job.unlabelled))
-    run = fingerprint(itertools.chain(job.labelled_content()[1:], text)) if file else ""
-    states_job = dataclasses.replace(
-        job, method="ddn", log_dir=job.log_dir and job.log_dir / "states"
-    )
-    return Context(
-        opened, learners.learn(states_job, FeatureConfig(), Stages(Checkpoint(file, run)))
-    )
+    own = dataclasses.replace(job, method=STATES_METHOD, places=job.places.part("states"))
+
+    def stages(*settings: object) -> Stages:
+        text = (sentence.tokens for sentence in (*job.unlabelled_source, *job.unlabelled))
+        given = itertools.chain(job.labelled_content()[1:], text, settings)
+        file = own.places.checkpoint
+        return Stages(Checkpoint(file, fingerprint(given) if file else ""))
+
+    counted = config.that_matter(STATES_METHOD).items()
+    try:
+        begun = stages({name: x for name, x in counted if name in StateSettings.names()})
+    except OtherRun:  # It may be from release 0.1, whose states had no settings.
+        begun, earlier = stages(), FeatureConfig()
+        if config != earlier:
+            logger.warning("The states were begun with the cpu preset, and are finished that way")
+        config = earlier
+    return learners.learn(own, config, begun)
 
 
 def prepare_features(job: Job, context: Context) -> None:
@@ -39,7 +55,7 @@ def prepare_features(job: Job, context: Context) -> None:
     if context.encoder and not context.encoder.variables:
         sentences = (*job.target, *job.dev, *job.source)
         text = [sentence.tokens[:WINDOW] for sentence in sentences]
-        context.encoder.features(text, job.feature_cache, job.progress)
+        context.encoder.features(text, job.places.feature_cache, job.places.progress)
 
 
 def capped_source(job: Job, config: NeuralConfig) -> Sequence[Sentence]:

@@ -7,6 +7,7 @@ import tensorflow as tf
 import ssd_tf
 from ssd_tf import layers
 from ssd_tf.training import fitting
+from ssd_tf.training.forward_pass import ForwardPass
 from ssd_tf.training.steps import Steps
 from tests.ssd_tf.training.test_objective import SEED, moved_by, setup
 
@@ -34,7 +35,7 @@ def test_an_ablation_has_just_its_layers_and_losses(method, encoders, attention,
     names = objective.model_variables
     assert {part for part in parts(names) if part.startswith("encoder")} == encoders
     assert any("/attention/" in name for name in names) == attention
-    found = {name[5:] for name in objective.losses(batches, SEED, True) if name.startswith("loss/")}
+    found = {name[5:] for name in objective.values(batches, SEED) if name.startswith("loss/")}
     assert found == {"total", "tagging_source", "tagging_target", *losses.split()}
 
 
@@ -63,7 +64,7 @@ def test_cltls_common_encoder_works_against_its_discriminator():
     objective, batches = setup("cltl")
 
     def loss():
-        return objective.losses(batches, SEED, True)["loss/adversary"]
+        return objective.values(batches, SEED)["loss/adversary"]
 
     for part, sign in (("domain_predictor", -1), ("encoder/shared", 1)):
         own = [v for name, v in objective.model_variables.items() if name.startswith(part)]
@@ -76,16 +77,13 @@ def test_cltls_common_encoder_works_against_its_discriminator():
 
 def test_cltls_language_model_cannot_see_the_word_that_it_predicts():
     objective, batches = setup("cltl", dropout=0.0)
-    model, ranks = objective._language_models["target"]
-    batch, seen = batches["target"], []
-    objective._language_models["target"] = (
-        type(
-            "Spy", (), {"words": model.words, "__call__": lambda _, *a: seen.extend(a) or [0.0]}
-        )(),
-        ranks,
-    )
-    positions = np.stack(np.indices(batch.words.shape), axis=2).astype(np.float32)
-    objective._language_model("target", batch, tf.constant(positions), SEED)
+    loss, batch, seen = objective.losses["language_model"], batches["target"], []
+    model, ranks = loss.models["target"], loss.ranks["target"]
+    spy = {"words": model.words, "__call__": lambda _, *given: seen.extend(given) or [0.0]}
+    loss.models["target"] = type("Spy", (), spy)()
+    forward = ForwardPass(objective.network, "target", batch, SEED)
+    forward.features = tf.constant(np.stack(np.indices(batch.words.shape), axis=2), tf.float32)
+    loss({"target": forward})
     for (b, t), neighbours in zip(seen[0].numpy().astype(int), seen[1].numpy(), strict=True):
         words = [model.words - 1, *ranks[batch.words[b, : batch.lengths[b]]], model.words - 1]
         assert neighbours.tolist() == [words[t], words[t + 2]]
@@ -100,7 +98,7 @@ def test_cltls_language_model_cannot_see_the_word_that_it_predicts():
 def test_layer_adaptation_moves_the_sources_layers_at_their_own_rate():
     objective, batches = setup("layer_adaptation", source_rate=0.25, learning_rate=0.01)
     before = {name: v.numpy() for name, v in objective.model_variables.items()}
-    Steps(objective).model(batches, SEED, False)
+    Steps(objective).model(batches, SEED)
     for name, weight in objective.model_variables.items():  # Adam's first step is its rate.
         rate = 0.01 if name.startswith(("adapter/", "crf/")) else 0.0025
         assert np.abs(weight.numpy() - before[name]).max() == pytest.approx(rate, rel=0.02), name

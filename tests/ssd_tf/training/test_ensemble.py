@@ -40,10 +40,8 @@ def test_it_decodes_the_mean_of_its_networks_scores(pair, job):
         batch = encoded.batch(np.array([0]))
         (a, b), (c, d) = (network.scores(batch, "target") for network in (first, second))
         scores = ((a + c) / 2).numpy()[0], ((b + d) / 2).numpy()[None]
-        wanted = decoding.decoded(
-            *scores, decoding.best_path(*scores), pair.tag_sets["target"], True
-        )
-        [found] = pair._decode([sentence], "target", True)
+        wanted = decoding.decode(decoding.CRFScores(*scores), pair.tag_sets["target"], True)
+        [(_, found)] = pair._stream([sentence], "target", True)
         assert found.tags == wanted.tags
         assert found.confidence == pytest.approx(wanted.confidence, abs=1e-5)
     assert pair.summary["dev"] == pair.evaluate(job["dev"])

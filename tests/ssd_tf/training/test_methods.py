@@ -148,7 +148,6 @@ def test_a_loss_that_is_not_finite_stops_the_run(corpora):
         ({"dropuot": 0.1}, "Did you mean dropout"),
         ({"dropout": 1}, "below 1"),
         ({"units": 2.5}, "type int"),
-        ({"n_states": 3}, "feature methods"),
         ({"seed": -1}, "seed"),
         ({"target": [["bare", "tokens"]]}, "Item 1"),
         ({"target": [Sentence(["a"], ["O"])] * 3}, "nothing to learn"),

@@ -15,7 +15,8 @@ from ssd_tf.inputs.vocabulary import Vocabulary
 from ssd_tf.model.context import Context
 from ssd_tf.model.network import Network
 from ssd_tf.ops import mine
-from ssd_tf.ops.stack import keras
+from ssd_tf.training import sampling
+from ssd_tf.training.forward_pass import ForwardPass
 from ssd_tf.training.objective import Objective
 from ssd_tf.training.steps import Steps
 
@@ -42,7 +43,6 @@ def batches_of(corpus, vocabulary, size=8, even=False):
 
 
 def setup(method="ssd", **settings):
-    keras.utils.set_random_seed(0)
     method = NEURAL_METHODS[method]
     corpora = CORPORA if method.source else {"target": CORPORA["target"]}
     vocabulary = Vocabulary.of([s for corpus in corpora.values() for s in corpus], ["frozen"])
@@ -56,7 +56,7 @@ def setup(method="ssd", **settings):
 
 def moved_by(loss, objective, batches):
     with tf.GradientTape() as tape:
-        value = objective.losses(batches, SEED, disentangle=True)[loss]
+        value = objective.values(batches, SEED)[loss]
     gradients = tape.gradient(value, objective.model_variables)
     return {n for n, g in gradients.items() if g is not None and np.any(tf.convert_to_tensor(g))}
 
@@ -97,31 +97,29 @@ def test_critic_steps_change_only_critics_and_model_steps_never_do():
         return {name for name, v in variables.items() if np.any(v.numpy() != before[name])}
 
     def bounds():
-        scores = objective.critic_scores(objective.sample("target", batches["target"], SEED))
+        [sample] = objective.samples("target", batches["target"], SEED).values()
+        scores = objective.losses["mutual_information"].scores(sample)
         return np.array([mine.lower_bound(*pair) for pair in scores.values()])
 
     model = set(objective.model_variables)
-    pretrained = changed_by(lambda: steps.model(batches, SEED, disentangle=False))
+    pretrained = changed_by(lambda: steps.model(batches, SEED, pretraining=True))
     assert pretrained == {name for name in model if not name.startswith("decoder/")}
-    assert changed_by(lambda: steps.model(batches, SEED, disentangle=True)) == model
+    assert changed_by(lambda: steps.model(batches, SEED)) == model
     before, pools = bounds(), {domain: [batch] for domain, batch in batches.items()}
     assert changed_by(lambda: steps.critics(pools, SEED)) == set(objective.critic_variables)
     assert (bounds() > before).all()  # Each critic ascends its own bound, I(z;v)'s too.
 
 
 def test_the_mi_loss_is_eq_24_with_a_floor():
-    objective, batches = setup()
-    signs = set()
+    objective, batches = setup(critic_steps=60)
+    forward = ForwardPass(objective.network, "target", batches["target"], SEED)
+    signs, steps = set(), Steps(objective)
     for _ in range(2):
-        values = objective.losses({"target": batches["target"]}, SEED, disentangle=True)
-        z_v, z_w, v_w = (values[f"mi/{t}"] for t in ("z_v", "z_reconstruction", "v_reconstruction"))
-        assert float(values["loss/mutual_information"]) == pytest.approx(
-            float(max(z_v, 0) - z_w - v_w)
-        )
+        loss, curves = objective.losses["mutual_information"]({"target": forward})
+        z_v, z_w, v_w = (curves[f"mi/{t}"] for t in ("z_v", "z_reconstruction", "v_reconstruction"))
+        assert float(loss) == pytest.approx(float(max(z_v, 0) - z_w - v_w))
         signs.add(bool(z_v > 0))
-        pools = {domain: [batch] * 10 for domain, batch in batches.items()}
-        objective.network.config = NeuralConfig.from_preset("smoke", critic_steps=60)
-        Steps(objective).critics(pools, SEED)
+        steps.critics({domain: [batch] * 10 for domain, batch in batches.items()}, SEED)
     assert signs == {False, True}
 
 
@@ -137,14 +135,14 @@ def test_padding_changes_no_loss(crf):
         }
         return batch._replace(**wider)
 
-    plain = objective.losses(batches, SEED, disentangle=True)
-    wide = objective.losses({d: padded(b) for d, b in batches.items()}, SEED, disentangle=True)
+    plain = objective.values(batches, SEED)
+    wide = objective.values({d: padded(b) for d, b in batches.items()}, SEED)
     for name, value in plain.items():
         assert float(wide[name]) == pytest.approx(float(value), abs=1e-5), name
 
 
 def test_dropout_has_its_rate_and_keeps_the_mean():
-    dropped = setup(dropout=0.3)[0]._dropout(tf.ones([7, 9999]), SEED).numpy()
+    dropped = sampling.dropout(tf.ones([7, 9999]), 0.3, SEED).numpy()
     assert ((dropped == 0).mean(), dropped.mean()) == pytest.approx((0.3, 1), abs=0.01)
 
 
@@ -166,5 +164,5 @@ def test_an_epoch_has_each_token_once_and_long_sentences_are_cut_legally(even):
 def test_no_sum_of_gradients_depends_on_which_thread_comes_first(method):
     """AddN starts from whichever input's buffer is free, so three terms can round two ways."""
     objective, _ = setup(method)
-    graph = Steps(objective)._model_steps[True].get_concrete_function().graph
+    graph = Steps(objective)._round_step.get_concrete_function().graph
     assert not [op.name for op in graph.get_operations() if op.type == "AddN" and op.inputs[2:]]

@@ -1,0 +1,60 @@
+"""Which of the two families' settings a run uses."""
+
+from __future__ import annotations
+
+from ddn.config import CRFSettings, FeatureConfig, StateSettings
+from seqtag.system.settings import Settings
+from ssd_tf.config.methods import AUTO, NEURAL_METHODS
+from ssd_tf.config.settings import NeuralConfig
+
+STATES_METHOD = "ddn"  # What learns the states that a network reads of unlabelled text.
+
+
+def candidates(
+    *, source: bool, target: bool, unlabelled: bool, encoder: bool
+) -> list[tuple[str, bool]]:
+    """The methods that `auto` tries, the cheapest first, and whether each reads the source.
+
+    With no target, a network learns from the source in its place.
+    """
+    methods = [("crf", not target), ("in_domain", not target)]
+    transfer = source and target
+    methods += [(method, True) for method in ("multi", "init_tuning", "ssd") if transfer]
+    if not (encoder and target):  # With target labels, an encoder leaves these far behind.
+        methods += [("crf", True)] if transfer else []
+        methods += [("ddn", source)] if unlabelled else []
+    return methods
+
+
+def settings_used(
+    method: str,
+    *,
+    source: bool = True,
+    target: bool = True,
+    unlabelled: bool = False,
+    encoder: bool = False,
+    embeddings: bool = False,
+    adapting: bool = False,
+) -> set[str]:
+    """The settings that have an effect on `method`, given which inputs it has.
+
+    `adapting` is whether it starts from a trained tagger, whose states it then keeps.
+    """
+    inputs = dict(source=source, target=target, unlabelled=unlabelled, encoder=encoder)
+    if method == AUTO:
+        tried = (name for name, _ in candidates(**inputs))
+        return set().union(*(settings_used(m, **inputs, embeddings=embeddings) for m in tried))
+    if method not in NEURAL_METHODS:
+        return _used(CRFSettings if adapting else FeatureConfig, FeatureConfig.parts_of(method))
+    neural = NEURAL_METHODS[method]
+    if adapting and not (source and neural.source):
+        neural = neural.on_target_alone()
+    given = {name for name, has in (("encoder", encoder), ("embeddings", embeddings)) if has}
+    used = _used(NeuralConfig, {method, *neural.parts, *given})
+    if unlabelled and not adapting:
+        used |= _used(StateSettings, FeatureConfig.parts_of(STATES_METHOD))
+    return used
+
+
+def _used(group: type[Settings], parts: set[str]) -> set[str]:
+    return set(group.names()) - group.unused_by(parts)

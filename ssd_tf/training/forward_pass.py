@@ -1,0 +1,66 @@
+"""One domain's batch on its way through the network in training: what the losses read."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+
+import tensorflow as tf
+
+from ssd_tf.inputs.batches import Batch
+from ssd_tf.model.network import Network
+from ssd_tf.training.sampling import choose, dropout, dropout_mask, fold
+
+
+class ForwardPass:
+    """The network's values for a batch, with dropout. Each is computed once, for all the losses.
+
+    Attributes:
+        seed: This pass has used `fold(seed, n)` for n from 0 to 3. A loss may use any other n.
+        embedded: The input before dropout, the paper's w. [B, T, input_size]
+        latents: Each encoder's output by its role. [B, T, latent_size]
+    """
+
+    def __init__(self, network: Network, domain: str, batch: Batch, seed: tf.Tensor) -> None:
+        self.domain, self.batch, self.seed = domain, batch, seed
+        self._network, config = network, network.config
+        self._results: dict[object, tf.Tensor] = {}
+        kept = None
+        if encoder := network.context.encoder:
+            shape = tf.concat([tf.shape(batch.words), [encoder.width]], axis=0)
+            kept = dropout_mask(shape, config.encoder_dropout, fold(seed, 3))
+        self.embedded = network.embed(batch, domain, kept)
+        dropped = dropout(self.embedded, config.dropout, fold(seed, 0))
+        self.latents = network.encode(dropped, batch.lengths, domain)
+
+    @functools.cached_property
+    def features(self) -> tf.Tensor:
+        """What the CRF reads. [B, T, width]"""
+        joined = self._network.join(self.latents)
+        return dropout(joined, self._network.config.dropout, fold(self.seed, 1))
+
+    @functools.cached_property
+    def real(self) -> tf.Tensor:
+        """True at tokens, and False at padding. [B, T]"""
+        return tf.sequence_mask(self.batch.lengths, tf.shape(self.batch.words)[1])
+
+    @functools.cached_property
+    def _chosen(self) -> tf.Tensor:
+        positions = tf.where(tf.reshape(self.real, [-1]))[:, 0]
+        chosen = choose(tf.size(positions), self._network.config.mi_tokens, fold(self.seed, 2))
+        return tf.gather(positions, chosen)
+
+    def sampled(self, values: tf.Tensor) -> tf.Tensor:
+        """`values` [B, T, width] at up to `mi_tokens` real tokens, in random order. [N, width]
+
+        Every call takes the same tokens.
+        """
+        return self.once(
+            values.ref(), lambda: tf.gather(tf.reshape(values, [-1, values.shape[2]]), self._chosen)
+        )
+
+    def once(self, key: object, compute: Callable[[], tf.Tensor]) -> tf.Tensor:
+        """What `compute` gave when `key` was first asked for. This is how losses share work."""
+        if key not in self._results:
+            self._results[key] = compute()
+        return self._results[key]

@@ -73,17 +73,13 @@ def _listed(path: Path) -> set[str]:
         manifest = json.loads((path / MANIFEST).read_bytes())
         if not manifest.keys() >= _KEYS:
             return set()
-        intact = manifest["checksum"] == _checksum(manifest)
-        return {MANIFEST} | {
-            name
-            for name, digest in manifest["files"].items()
-            if Path(name).name == name
-            and (
-                intact
-                or ((path / name).is_file() and _digest((path / name).read_bytes()) == digest)
-            )
-        }
-    except (OSError, ValueError, AttributeError, RecursionError):
+        digests = manifest["files"]
+        names = {name for name in digests if Path(name).name == name}
+        if manifest["checksum"] != _checksum(manifest):
+            present = (name for name in names if (path / name).is_file())
+            names = {n for n in present if _digest((path / n).read_bytes()) == digests[n]}
+        return {MANIFEST, *names}
+    except (OSError, ValueError, TypeError, AttributeError, RecursionError):
         return set()
 
 
@@ -92,7 +88,11 @@ def _other_files(path: Path, own: set[str]) -> list[str]:
     pending = path / _NEXT
     ours = {path / ".DS_Store", *atomic.drafts(pending)}
     ours |= {path / name for name in own if not (path / name).is_dir()}
-    if pending.is_dir() and not _other_files(pending, _listed(pending)):
+    if (
+        pending.is_dir()
+        and not pending.is_symlink()
+        and not _other_files(pending, _listed(pending))
+    ):
         ours.add(pending)
     return sorted(entry.name for entry in path.iterdir() if entry not in ours)
 

@@ -1,3 +1,5 @@
+import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -37,20 +39,23 @@ def test_killed_training_resumes_and_ends_as_an_unbroken_run(cli, files):
     flags = ["--source=source.conll", "--target=target.conll", "--dev=dev.conll", "--preset=smoke"]
     flags += ["--pretrain_steps=0", "--rounds=12", "--model_steps=7", "--eval_steps=15"]
     flags += ["--average_steps=20", "--learning_rate=0.003"]
-    command = [sys.executable, "-m", "experiments.train", *flags, "--model_dir=broken"]
+    command = [sys.executable, "-m", "experiments.train", *flags, "--model_dir=whole"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        while (
-            process.poll() is None and not Path("broken.training/checkpoint.safetensors").exists()
-        ):
+        while process.poll() is None and not Path("whole.training/checkpoint.safetensors").exists():
             time.sleep(0.01)
-        process.kill()
-    assert process.returncode == -signal.SIGKILL
-    assert not Path("broken").exists()
+        # Frozen, it has on disk what a kill would leave. Thawed, it serves as the unbroken run.
+        process.send_signal(signal.SIGSTOP)
+        try:
+            assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
+            assert not Path("whole").exists()
+            shutil.copytree("whole.training", "broken.training")
+        finally:
+            process.send_signal(signal.SIGCONT)
+    assert process.returncode == 0
     changed = cli("train", *flags, "--seed=1", "--model_dir=broken", status=1)
     assert "other data or settings" in changed.err
 
     assert "Resuming from step" in cli("train", *flags, "--model_dir=broken").err
-    cli("train", *flags, "--model_dir=whole")
     assert Path("broken/model.json").read_text() == Path("whole/model.json").read_text()
     assert scalars(Path("broken.training")) == scalars(Path("whole.training"))
 

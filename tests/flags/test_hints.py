@@ -9,16 +9,25 @@ FLAGS = ["encoding", "input_format", "output_format", "overwrite", "learning_rat
 @pytest.mark.parametrize(
     ("message", "wanted"),
     [
-        ("It diverged. Lower `learning_rate` (now 0.1).", "It diverged. Lower --learning_rate (now 0.1)."),
-        ("a: read as conll. `format` overrides this.", "a: read as conll. --input_format overrides this."),
+        (
+            "It diverged. Lower `learning_rate` (now 0.1).",
+            "It diverged. Lower --learning_rate (now 0.1).",
+        ),
+        (
+            "a: read as conll. `format` overrides this.",
+            "a: read as conll. --input_format overrides this.",
+        ),
         ('No. Write it with `format="jsonl"`.', "No. Write it with --output_format=jsonl."),
         ("Taken. Pass `overwrite=True`.", "Taken. Pass --overwrite."),
-        ("It's the users' file. See `encoding`, it's easy.", "It's the users' file. See --encoding, it's easy."),
+        (
+            "It's the users' file. See `encoding`, it's easy.",
+            "It's the users' file. See --encoding, it's easy.",
+        ),
         ("Bad. Set `log_dir`. Or start again.", "Bad. Or start again."),
         ("`log_dir` is a file. Set `log_dir`.", "`log_dir` is a file."),
         ("Absent. See `ssd-tf data list`.", "Absent. See `ssd-tf data list`."),
     ],
-)  # fmt: skip
+)
 def test_settings_are_spelt_as_flags_or_their_hints_left_out(message, wanted):
     assert spell(message, FLAGS) == wanted
 

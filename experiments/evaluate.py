@@ -50,8 +50,8 @@ def main(argv: Sequence[str]) -> None:
     command.require("gold")
     if bool(values.model_dir) == bool(values.predicted):
         raise UserError("evaluate needs either --model_dir or --predicted. See --help.")
-    model = models.load(values.model_dir) if values.model_dir else None
     gold = _read(values.gold, values, "gold")
+    model = models.load(values.model_dir) if values.model_dir else None
     predicted, known = _answers(model or values.predicted, gold, values)
     truth = tags_of(gold)
     scores = seqtag.score(gold, predicted, known)
@@ -75,7 +75,8 @@ def main(argv: Sequence[str]) -> None:
 
 
 def _read(paths: list[str], values: Any, role: str = "") -> Corpus:
-    options = {"strict": values.mode == "strict", **files.reading(values, role)}
+    language = models.language(values.language, values.model_dir)
+    options = {"strict": values.mode == "strict", **files.reading(values, role, language)}
     corpus = read_all(paths, **options) if paths[1:] else seqtag.read(paths[0], **options)
     corpus[:] = filter(len, corpus)  # A column file cannot hold an empty sentence.
     return corpus

@@ -31,7 +31,7 @@ def _command() -> Command:
     files.define_writing(command)
     help = "Leave out the entities whose probability is below this, from 0 to 1."
     command.define(absl_flags.DEFINE_float, "min_confidence", 0.0, help)
-    command.common("model_dir", "input", "output", "output_format", "min_confidence")
+    command.common("model_dir", "input", "output", "output_format", "min_confidence", "language")
     return command
 
 
@@ -47,9 +47,8 @@ def main(argv: Sequence[str]) -> None:
             os.stat(path)  # A misspelt name is refused now, and not after hours of tagging.
     if "-" in values.input and sys.stdin.isatty():
         console.logger.info("Type the text, then Ctrl-D")
-    sentences = itertools.chain.from_iterable(
-        stream(path, **files.reading(values)) for path in values.input
-    )
+    options = files.reading(values, language=models.language(values.language, values.model_dir))
+    sentences = itertools.chain.from_iterable(stream(path, **options) for path in values.input)
     first = list(itertools.islice(sentences, 1))  # A bad file is refused before the model loads.
     tagged = models.load(values.model_dir).annotate(
         itertools.chain(first, sentences),

@@ -63,7 +63,7 @@ def _command() -> Command:
     resources.define(command)
     settings.define(command, neural=NeuralConfig, feature=FeatureConfig)
     command.common("target", "source", "dev", "unlabelled", "model_dir", "overwrite")
-    command.common("method", "preset", "encoder")
+    command.common("method", "preset", "encoder", "language")
     return command
 
 
@@ -73,12 +73,19 @@ def main(argv: Sequence[str]) -> None:
     values = command.parse(argv)
     command.require("model_dir")
     model_folder.check_writable(values.model_dir, values.overwrite)
+    language = models.language(values.language, values.init_from)
     corpora: dict[str, Any] = {
-        role: read_all(values[role].value, **files.reading(values, role))
+        role: read_all(values[role].value, **files.reading(values, role, language))
         for role in _ROLES
         if values[role].value
     }
-    text = read_all(values.unlabelled or [], folders=True, labelled=False, encoding=values.encoding)
+    text = read_all(
+        values.unlabelled or [],
+        folders=True,
+        labelled=False,
+        encoding=values.encoding,
+        language=language,
+    )
     start = models.load(values.init_from) if values.init_from else None
     if (values.method or default_method(values.source, values.target, text)) in (
         *NEURAL_METHODS,
@@ -100,6 +107,7 @@ def main(argv: Sequence[str]) -> None:
             time_budget=values.time_budget,
             cache_dir=values.cache_dir,
             init_from=start,
+            language=language,
             checkpoint=checkpoint,
             log_dir=work / "tensorboard",
             progress=progress,

@@ -7,6 +7,7 @@ from typing import Any
 from flags.command import Command
 from seqtag.formats.reading import INPUT_FORMATS
 from seqtag.formats.writing import OUTPUT_FORMATS
+from seqtag.text.splitting import Language
 
 
 def define_reading(command: Command, role: str | None = None) -> None:
@@ -19,16 +20,22 @@ def define_reading(command: Command, role: str | None = None) -> None:
         "Which column holds the tags: its number, counted from 1, or a name such as xpos or upos. "
         "By default it is the last.",
     )
+    command.string(
+        "language",
+        "The language whose rules split raw text, such as de or zh. A model keeps the rules that "
+        "it was trained with, and uses them by default.",
+    )
     if role:
         command.string(f"{role}_tag_column", f"Which column holds the tags in --{role} alone.")
 
 
-def reading(values: Any, role: str = "") -> dict[str, Any]:
-    """Those flags as arguments of `seqtag.read`, for a file of `role`."""
+def reading(values: Any, role: str = "", language: Language = None) -> dict[str, Any]:
+    """Those flags as arguments of `seqtag.read`, for a file of `role` and a model's `language`."""
     return {
         "format": values.input_format,
         "encoding": values.encoding,
         "tag_column": getattr(values, f"{role}_tag_column", None) or values.tag_column,
+        "language": language or values.language or None,
     }
 
 

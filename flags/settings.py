@@ -25,15 +25,21 @@ def define(command: Command, seed: bool = True, **families: type[Settings]) -> N
         help, most = "The random seed. It repeats a result on the same machine.", 2**31 - 1
         command.define(absl_flags.DEFINE_integer, "seed", 0, help, lower_bound=0, upper_bound=most)
     for family, config in families.items():
-        command.section(
-            f"Settings of the {family} methods, with the {DEFAULT_PRESET} preset's values"
-        )
-        for field in dataclasses.fields(config):
-            help = f"{field.metadata['help']} [{field.default}]"
-            if field.metadata["choices"]:
-                command.choice(field.name, field.metadata["choices"], help)
-            else:
-                command.define(_DEFINERS[type(field.default)], field.name, None, help)
+        for group in config.groups():
+            title = str(group.__doc__).rstrip(".")
+            command.section(
+                f"{title} ({family} methods, with the {DEFAULT_PRESET} preset's values)"
+            )
+            for field in dataclasses.fields(group):
+                _define(command, field)
+
+
+def _define(command: Command, field: dataclasses.Field[Any]) -> None:
+    help = f"{field.metadata['help']} [{field.default}]"
+    if field.metadata["choices"]:
+        command.choice(field.name, field.metadata["choices"], help)
+    else:
+        command.define(_DEFINERS[type(field.default)], field.name, None, help)
 
 
 def overrides(values: Any, *configs: type[Settings]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from experiments.cli import console
 from flags.command import Command
 from seqtag.tagging import model_folder
 from seqtag.tagging.tagger import SOURCE, TARGET
+from seqtag.text.splitting import Splitting
 from ssd_tf.config.methods import NEURAL_KIND
 
 
@@ -15,6 +16,13 @@ def define(command: Command) -> None:
     command.input("model_dir", "The folder of a trained model.")
     help = "Which label set to predict: the target's or the source's."
     command.choice("labels", (TARGET, SOURCE), help, TARGET)
+
+
+def language(given: str | None, folder: str | None) -> Splitting:
+    """The rules for raw text: those of --language, or else of the model in `folder`, if any."""
+    if given or not folder:
+        return Splitting(given or None)
+    return Splitting.from_json(model_folder.description(folder).get("splitting"))
 
 
 def load(folder: str) -> ssd_tf.Tagger:

@@ -85,7 +85,7 @@ def _listed(path: Path) -> set[str]:
 
 def _other_files(path: Path, own: set[str]) -> list[str]:
     """The names in `path` that no writer of a model put there."""
-    pending = path / _NEXT
+    entries, pending = set(path.iterdir()), path / _NEXT
     ours = {path / ".DS_Store", *atomic.drafts(pending)}
     ours |= {path / name for name in own if not (path / name).is_dir()}
     if (
@@ -94,30 +94,30 @@ def _other_files(path: Path, own: set[str]) -> list[str]:
         and not _other_files(pending, _listed(pending))
     ):
         ours.add(pending)
-    return sorted(entry.name for entry in path.iterdir() if entry not in ours)
+    return sorted(entry.name for entry in entries - ours if os.path.lexists(entry))
 
 
 def write(folder: PathLike, model: Stored, overwrite: bool = False) -> None:
     """Writes a model. However this ends, the folder holds the old model or the new, whole."""
     path = Path(os.path.realpath(folder))
-    with atomic.explained(folder):
-        check_writable(folder, overwrite)
-    if path.exists():
-        _write_inside(path, model)
+    if os.path.isdir(path):
+        _write_inside(Path(folder), model, overwrite)
     else:
         with atomic.replacing(folder) as draft:
+            check_writable(folder, overwrite)
             _fill(draft, model, like=path)
     atomic.remove_drafts(path)
     for previous in atomic.drafts(path, "previous"):
         shutil.rmtree(previous, ignore_errors=True)
 
 
-def _write_inside(path: Path, model: Stored) -> None:
+def _write_inside(path: Path, model: Stored, overwrite: bool) -> None:
     with atomic.explained(path), atomic.drafting(path / _NEXT) as draft:
         for other in set(atomic.drafts(path / _NEXT)) - {draft.parent}:
             raise UserError(
                 f"Another process is saving a model in {path}. If none is, delete {other}."
             )
+        check_writable(path, overwrite)
         _move_up(path)
         _fill(draft, model, like=path)
         os.replace(draft, path / _NEXT)
@@ -175,6 +175,11 @@ def read(folder: PathLike) -> Stored:
 def kind(folder: PathLike) -> str:
     """Which family a model belongs to."""
     return str(_manifest(Path(folder))["kind"])
+
+
+def description(folder: PathLike) -> dict[str, Any]:
+    """What a model says of itself, without reading its weights."""
+    return dict(_manifest(Path(folder))["description"])
 
 
 def _verified(path: Path, name: str, digest: str) -> bytes:

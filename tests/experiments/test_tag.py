@@ -8,6 +8,11 @@ from pathlib import Path
 
 import pytest
 
+import seqtag
+from experiments.cli import models
+from seqtag.text.splitting import TREEBANK, Splitting
+from tests.conftest import ROOT
+
 TEXT = "Shares of Bakocorp fell on Monday after talks in Port Zuri. Prices were  steady.\n"
 
 
@@ -84,3 +89,23 @@ def test_a_hangup_leaves_nothing_and_a_live_writer_is_not_disturbed(cli, write, 
         assert process.wait() == 130
     assert [path.name for path in Path("out").iterdir()] == ["tags.conll"]
     assert Path("out/tags.conll").read_text().count("Bakocorp") == 1
+
+
+def test_text_is_split_by_the_models_rules_unless_a_language_is_given(cli, write, corpora):
+    seqtag.write(corpora["dev"], "dev.conll")
+    flags = ["--target=dev.conll", "--preset=smoke"]
+    cli("train", *flags, "--method=crf", "--language=de", "--model_dir=german")
+    cli("train", *flags, "--init_from=german", "--model_dir=adapted")
+    path = write("Sie kam am 3. Mai bzw. Anfang Juni. Dann ging sie.\n")
+
+    def lengths(*flags):
+        out = cli("tag", f"--input={path}", "--output_format=jsonl", *flags).out
+        return [len(json.loads(line)["text"]) for line in out.splitlines()]
+
+    assert lengths("--model_dir=german") == lengths("--model_dir=adapted") == [35, 14]
+    assert len(lengths("--model_dir=german", "--language=en")) > 2
+    assert "not a language code" in cli("data", "inspect", path, "--language=German", status=1).err
+
+
+def test_a_released_model_keeps_the_rules_of_its_release():
+    assert models.language(None, ROOT / "tests/stored/v1/scl") == Splitting(None, TREEBANK)

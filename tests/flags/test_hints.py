@@ -1,7 +1,12 @@
+import ast
+import re
+
 import pytest
 
+from experiments.__main__ import COMMANDS
 from flags.hints import spell
 from seqtag.system.errors import excerpt
+from tests.conftest import ROOT
 
 FLAGS = ["encoding", "input_format", "output_format", "overwrite", "learning_rate"]
 
@@ -49,3 +54,25 @@ def test_an_error_says_which_command_has_a_flag_for_reading():
     message = "a.txt has two tag columns. Choose with `tag_column`."
     assert spell(message, []) == "a.txt has two tag columns."
     assert "--tag_column. That is a flag of `ssd-tf data convert`" in spell(message, [], error=True)
+
+
+def test_no_message_of_a_library_spells_a_flag(cli):
+    helps = "".join(cli(name, "--helpfull").out for name in COMMANDS)
+    names = set(re.findall(r"^  --(\w+)", helps, re.MULTILINE))
+    flag = re.compile(
+        rf"(?<![\w-])--(?:no)?(?:{'|'.join(names)})\b|\s--$"
+    )  # The last is f"--{name}".
+    assert all(map(flag.search, ["See --tag_column.", "Lower --"]))
+    found = []
+    for path in (
+        p for package in ("seqtag", "ddn", "ssd_tf") for p in (ROOT / package).rglob("*.py")
+    ):
+        nodes = list(ast.walk(ast.parse(path.read_bytes())))
+        docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+        found += [
+            f"{path.relative_to(ROOT)}:{node.lineno}"
+            for node in nodes
+            if isinstance(node, ast.Constant) and node not in docstrings
+            if flag.search(str(node.value))
+        ]
+    assert found == []

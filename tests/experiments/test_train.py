@@ -35,7 +35,7 @@ def test_a_bad_file_writes_nothing(cli, write, tmp_path, content):
     assert list(tmp_path.iterdir()) == [path]
 
 
-def test_killed_training_resumes_and_ends_as_an_unbroken_run(cli, files):
+def test_killed_training_resumes_and_ends_as_an_unbroken_run(cli, files, monkeypatch):
     flags = ["--source=source.conll", "--target=target.conll", "--dev=dev.conll", "--preset=smoke"]
     flags += ["--pretrain_steps=0", "--rounds=12", "--model_steps=7", "--eval_steps=15"]
     flags += ["--average_steps=20", "--learning_rate=0.003"]
@@ -55,7 +55,13 @@ def test_killed_training_resumes_and_ends_as_an_unbroken_run(cli, files):
     changed = cli("train", *flags, "--seed=1", "--model_dir=broken", status=1)
     assert "other data or settings" in changed.err
 
-    assert "Resuming from step" in cli("train", *flags, "--model_dir=broken").err
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    monkeypatch.setattr("tensorflow.config.list_physical_devices", lambda kind: [])
+    monkeypatch.setattr("ssd_tf.training.device._nvidia_gpus", lambda: ["GTX 1080"])
+    notes = cli("train", *flags, "--model_dir=broken").err
+    assert "Resuming from step" in notes
+    assert "Training on the " in notes
+    assert "warning: This machine has a GPU (GTX 1080)" in notes
     assert Path("broken/model.json").read_text() == Path("whole/model.json").read_text()
     assert scalars(Path("broken.training")) == scalars(Path("whole.training"))
 

@@ -143,7 +143,7 @@ class Command:
 
     def writes(self, *paths: PathLike) -> None:
         """Declares files to write that no flag names, and checks them against the inputs."""
-        self._outputs += map(os.fspath, paths)
+        self._outputs += [os.fspath(path) for path in paths]
         self._check_places()
 
     def _check_places(self) -> None:

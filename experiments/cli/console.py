@@ -82,7 +82,7 @@ def spelt(message: str, *, error: bool = False) -> str:
     command = Command.running
     if command is None:
         return message
-    return hints.spell(message, command.values, command.given, error=error)
+    return hints.spell(message, set(command.values), command.given, error=error)
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -170,9 +170,11 @@ def _fit(
 
         return feature_training.fit(job, feature, start)
     forks.refuse_if_forked()
-    from ssd_tf.training import auto, device, fitting, preparation
+    from ssd_tf.ops import device
+    from ssd_tf.training import auto, fitting, preparation
 
-    device.announce()
+    logger.info("Training on the %s", device.name())
+    device.warn_of_unusable_gpu()
     if job.method == AUTO:
         search = auto.Search(job, neural, feature, embeddings, encoder)
         return search.run(minutes or _DEFAULT_MINUTES)

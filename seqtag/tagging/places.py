@@ -6,6 +6,7 @@ import dataclasses
 from pathlib import Path
 from time import monotonic
 
+from seqtag.system.checkpoint import discard
 from seqtag.system.progress import OnProgress, ignore
 
 
@@ -65,4 +66,4 @@ class Places:
     def discard(self) -> None:
         """Removes the checkpoint of a part that has ended. One with a deadline may yet go on."""
         if self.checkpoint and self.deadline is None:
-            self.checkpoint.unlink(missing_ok=True)
+            discard(self.checkpoint)

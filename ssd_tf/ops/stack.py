@@ -57,9 +57,6 @@ def configure_process() -> None:
             tf.config.experimental.set_memory_growth(gpu, True)
 
 
-configure_process()
-
-
 class Function:
     """A `tf.function` whose results repeat bit for bit, however the process is configured.
 

@@ -24,7 +24,8 @@ from ssd_tf.inputs.vocabulary import Vocabulary, by_key, coverage, word_counts
 from ssd_tf.model.context import Context
 from ssd_tf.model.network import Network
 from ssd_tf.model.neural_tagger import NeuralTagger
-from ssd_tf.training import device, ensemble, source_model, warm_start
+from ssd_tf.ops import device
+from ssd_tf.training import ensemble, source_model, warm_start
 from ssd_tf.training.loop import Loop
 from ssd_tf.training.preparation import capped_source, identity
 

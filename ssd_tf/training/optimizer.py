@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import functools
+from collections.abc import Callable, Mapping
 
 import tensorflow as tf
 
@@ -47,15 +48,24 @@ class LazyAdam:
         }
         norm = tf.linalg.global_norm(list(gradients.values()))
         scale = self._clip_norm / tf.maximum(norm, self._clip_norm)
+        # Tracing takes time for each operation, and a Python number is a new one at each use.
+        constant = functools.cache(lambda number: tf.constant(number, tf.float32))
         for name, gradient in gradients.items():
             share = next((x for start, x in self._shares.items() if name.startswith(start)), 1.0)
-            self._update(name, gradient, scale, rate * share)
+            self._update(name, gradient, scale, rate * share, constant)
         return norm
 
-    def _update(self, name: str, gradient: tf.Tensor, scale: tf.Tensor, rate: float) -> None:
+    def _update(
+        self,
+        name: str,
+        gradient: tf.Tensor,
+        scale: tf.Tensor,
+        rate: float,
+        constant: Callable[[float], tf.Tensor],
+    ) -> None:
         variable, m, v = self.variables[name], self.state[f"{name}/m"], self.state[f"{name}/v"]
-        steps = self.state[f"{name}/steps"].assign_add(1.0)
-        power_1, power_2 = _BETA_1**steps, _BETA_2**steps
+        steps = self.state[f"{name}/steps"].assign_add(constant(1.0)).value()
+        power_1, power_2 = constant(_BETA_1) ** steps, constant(_BETA_2) ** steps
         if not isinstance(gradient, tf.IndexedSlices):
             tf.raw_ops.ResourceApplyAdam(
                 var=variable.handle,
@@ -63,10 +73,10 @@ class LazyAdam:
                 v=v.handle,
                 beta1_power=power_1,
                 beta2_power=power_2,
-                lr=rate,
-                beta1=_BETA_1,
-                beta2=_BETA_2,
-                epsilon=_EPSILON,
+                lr=constant(rate),
+                beta1=constant(_BETA_1),
+                beta2=constant(_BETA_2),
+                epsilon=constant(_EPSILON),
                 grad=gradient * scale,
             )
             return

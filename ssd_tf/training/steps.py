@@ -14,9 +14,7 @@ from ssd_tf.ops.stack import Function
 from ssd_tf.training.losses.base import Sample
 from ssd_tf.training.objective import Objective
 from ssd_tf.training.optimizer import LazyAdam
-from ssd_tf.training.sampling import choose, fold
-
-_SEED = tf.TensorSpec([2], tf.int64)
+from ssd_tf.training.sampling import SEED, choose, fold
 
 
 class Steps:
@@ -39,13 +37,13 @@ class Steps:
         for loss in objective.with_critics.values():
             self.state |= loss.critic_state
 
-        signature = [dict.fromkeys(network.crfs, network.batch_spec), _SEED]
+        signature = [dict.fromkeys(network.crfs, network.batch_spec), SEED]
         self._round_step = Function(functools.partial(self._train_model, False), signature)
         self._pretraining_step = self._round_step
         if not all(loss.in_pretraining for loss in objective.losses.values()):
             self._pretraining_step = Function(functools.partial(self._train_model, True), signature)
         self._samples = {
-            d: Function(functools.partial(objective.samples, d), [network.batch_spec, _SEED])
+            d: Function(functools.partial(objective.samples, d), [network.batch_spec, SEED])
             for d in network.crfs
         }
         self._critic_step: Function | None = None  # Its signature follows from the first samples.
@@ -72,7 +70,7 @@ class Steps:
             spec = tf.nest.map_structure(
                 lambda pool: tf.TensorSpec([None, *pool.shape[1:]], pool.dtype), pools
             )
-            self._critic_step = Function(self._train_critics, [spec, _SEED])
+            self._critic_step = Function(self._train_critics, [spec, SEED])
         for step_seed in seeds:
             self._critic_step(pools, step_seed)
 

@@ -1,11 +1,10 @@
-import time
-
 import pytest
 
 import seqtag
 import ssd_tf
 from seqtag import UserError
 from seqtag.corpora import demo
+from seqtag.tagging import places
 from ssd_tf.training import auto
 
 
@@ -13,7 +12,8 @@ def test_the_command_keeps_the_best_and_says_whether_the_source_helped(cli, corp
     for role, corpus in (corpora | {"target": corpora["target"][:4]}).items():
         seqtag.write(corpus, f"{role}.conll")
     files = [f"--{role}={role}.conll" for role in corpora]
-    out = cli("train", *files, "--method=auto", "--preset=smoke", "--model_dir=model").out
+    quick = ["--preset=smoke", "--pretrain_steps=0"]  # Pre-training is one more step to trace.
+    out = cli("train", *files, "--method=auto", *quick, "--model_dir=model").out
     tagger = ssd_tf.load("model")
     rows, source = (tagger.summary["auto"][key] for key in ("candidates", "source"))
     assert {(row["method"], row["source"]) for row in rows} == {
@@ -28,17 +28,20 @@ def test_the_command_keeps_the_best_and_says_whether_the_source_helped(cli, corp
     assert not list(tmp_path.rglob("*.safetensors"))[1:]
 
 
-def test_the_budget_holds_and_a_stopped_candidate_carries_on(corpora):
-    seen, started = [], time.monotonic()
+def test_the_budget_holds_and_a_stopped_candidate_carries_on(corpora, monkeypatch):
+    seen = []
+    for module in (auto, places):  # A second passes with each report of progress.
+        monkeypatch.setattr(module, "monotonic", lambda: len(seen))
     # No model can be perfect on this dev set, so none ends early.
     dev = [*corpora["dev"], seqtag.Sentence(["the"], ["B-nothing"])]
     options = {"preset": "smoke", "rounds": 10**6, "progress": seen.append}
     tagger = ssd_tf.train(
-        target=corpora["target"], dev=dev, method="auto", time_budget=0.2, **options
+        target=corpora["target"], dev=dev, method="auto", time_budget=2, **options
     )
-    assert 12 <= time.monotonic() - started < 24
+    assert 120 <= len(seen) <= 121  # The last report says that training has ended.
     steps = [now.done for now in seen if now.task == "in_domain_target: training"]
     assert steps == sorted(steps)
+    assert len(steps) - len(set(steps)) == 2  # It was stopped and resumed twice.
     statuses = {row["method"]: row["status"] for row in tagger.summary["auto"]["candidates"]}
     assert statuses == {"crf": "finished", "in_domain": "out of time"}
 

@@ -9,7 +9,7 @@ from ssd_tf import layers
 from ssd_tf.training import fitting
 from ssd_tf.training.forward_pass import ForwardPass
 from ssd_tf.training.steps import Steps
-from tests.ssd_tf.training.test_objective import SEED, moved_by, setup
+from tests.ssd_tf.training.test_objective import SEED, fresh, moved_by, setup
 
 BOTH = {"encoder/domain_specific", "encoder/domain_invariant"}
 
@@ -61,7 +61,7 @@ def test_a_word_is_read_by_the_character_lstm_as_it_would_be_alone():
 
 
 def test_cltls_common_encoder_works_against_its_discriminator():
-    objective, batches = setup("cltl")
+    objective, batches = fresh("cltl")
 
     def loss():
         return objective.values(batches, SEED)["loss/adversary"]
@@ -76,7 +76,7 @@ def test_cltls_common_encoder_works_against_its_discriminator():
 
 
 def test_cltls_language_model_cannot_see_the_word_that_it_predicts():
-    objective, batches = setup("cltl", dropout=0.0)
+    objective, batches = fresh("cltl", dropout=0.0)
     loss, batch, seen = objective.losses["language_model"], batches["target"], []
     model, ranks = loss.models["target"], loss.ranks["target"]
     spy = {"words": model.words, "__call__": lambda _, *given: seen.extend(given) or [0.0]}
@@ -96,7 +96,7 @@ def test_cltls_language_model_cannot_see_the_word_that_it_predicts():
 
 
 def test_layer_adaptation_moves_the_sources_layers_at_their_own_rate():
-    objective, batches = setup("layer_adaptation", source_rate=0.25, learning_rate=0.01)
+    objective, batches = fresh("layer_adaptation", source_rate=0.25, learning_rate=0.01)
     before = {name: v.numpy() for name, v in objective.model_variables.items()}
     Steps(objective).model(batches, SEED)
     for name, weight in objective.model_variables.items():  # Adam's first step is its rate.

@@ -21,10 +21,9 @@ def types(tagged):
     return {span.label for tags in tagged for span in schemes.spans(tags)}
 
 
-@pytest.fixture(scope="module", params=METHODS)
-def tagger(request, corpora):
-    text = None if request.param in NEURAL_METHODS else corpora["dev"]
-    return ssd_tf.train(**corpora, unlabelled=text, method=request.param, preset="smoke")
+@pytest.fixture(params=METHODS)
+def tagger(request, trained):
+    return trained(request.param)
 
 
 def test_it_learns_the_targets_labels_and_finds_unseen_names(tagger):

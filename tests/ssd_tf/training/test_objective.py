@@ -1,14 +1,17 @@
 """Which loss moves which weights, and what padding may not change."""
 
+import functools
+
 import numpy as np
 import pytest
 import tensorflow as tf
 
+import ssd_tf
 from seqtag import Sentence
 from seqtag.corpora import demo
 from seqtag.text import schemes
 from seqtag.text.sentence import tags_of
-from ssd_tf.config.methods import NEURAL_METHODS
+from ssd_tf.config.methods import NEURAL_METHODS, Method
 from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.inputs.batches import TrainingBatches
 from ssd_tf.inputs.vocabulary import Vocabulary
@@ -17,6 +20,8 @@ from ssd_tf.model.network import Network
 from ssd_tf.ops import mine
 from ssd_tf.training import sampling
 from ssd_tf.training.forward_pass import ForwardPass
+from ssd_tf.training.losses import LOSSES
+from ssd_tf.training.losses.base import Loss, Value
 from ssd_tf.training.objective import Objective
 from ssd_tf.training.steps import Steps
 
@@ -42,7 +47,7 @@ def batches_of(corpus, vocabulary, size=8, even=False):
     )
 
 
-def setup(method="ssd", **settings):
+def fresh(method="ssd", **settings):
     method = NEURAL_METHODS[method]
     corpora = CORPORA if method.source else {"target": CORPORA["target"]}
     vocabulary = Vocabulary.of([s for corpus in corpora.values() for s in corpus], ["frozen"])
@@ -52,6 +57,12 @@ def setup(method="ssd", **settings):
     )
     batches = {domain: batches_of(corpus, vocabulary) for domain, corpus in corpora.items()}
     return Objective(network, batches), {domain: each[0] for domain, each in batches.items()}
+
+
+@functools.cache
+def setup(method="ssd", **settings):
+    """An objective that no test changes."""
+    return fresh(method, **settings)
 
 
 def moved_by(loss, objective, batches):
@@ -86,9 +97,25 @@ def test_each_loss_moves_its_encoders(loss, roles):
     assert any(name.startswith("decoder/") for name in moved) == (loss != "domain")
 
 
-def test_critic_steps_change_only_critics_and_model_steps_never_do():
-    objective, batches = setup(critic_steps=30)
-    steps, variables = Steps(objective), objective.model_variables | objective.critic_variables
+@pytest.fixture(scope="module")
+def traced():
+    """SSD's steps, which take seconds to trace, and the first values of all that they change."""
+    objective, batches = fresh(critic_steps=60)
+    steps = Steps(objective)
+    return objective, batches, steps, {name: v.numpy() for name, v in steps.state.items()}
+
+
+@pytest.fixture
+def ssd(traced):
+    objective, batches, steps, first = traced
+    for name, value in first.items():
+        steps.state[name].assign(value)
+    return objective, batches, steps
+
+
+def test_critic_steps_change_only_critics_and_model_steps_never_do(ssd):
+    objective, batches, steps = ssd
+    variables = objective.model_variables | objective.critic_variables
     variables |= objective.network.variables
 
     def changed_by(action):
@@ -110,10 +137,10 @@ def test_critic_steps_change_only_critics_and_model_steps_never_do():
     assert (bounds() > before).all()  # Each critic ascends its own bound, I(z;v)'s too.
 
 
-def test_the_mi_loss_is_eq_24_with_a_floor():
-    objective, batches = setup(critic_steps=60)
+def test_the_mi_loss_is_eq_24_with_a_floor(ssd):
+    objective, batches, steps = ssd
     forward = ForwardPass(objective.network, "target", batches["target"], SEED)
-    signs, steps = set(), Steps(objective)
+    signs = set()
     for _ in range(2):
         loss, curves = objective.losses["mutual_information"]({"target": forward})
         z_v, z_w, v_w = (curves[f"mi/{t}"] for t in ("z_v", "z_reconstruction", "v_reconstruction"))
@@ -161,8 +188,34 @@ def test_an_epoch_has_each_token_once_and_long_sentences_are_cut_legally(even):
 
 
 @pytest.mark.parametrize("method", ["ssd", "cltl"])
-def test_no_sum_of_gradients_depends_on_which_thread_comes_first(method):
+def test_no_sum_of_gradients_depends_on_which_thread_comes_first(method, ssd):
     """AddN starts from whichever input's buffer is free, so three terms can round two ways."""
-    objective, _ = setup(method)
-    graph = Steps(objective)._round_step.get_concrete_function().graph
+    steps = ssd[2] if method == "ssd" else Steps(setup(method)[0])
+    graph = steps._round_step.get_concrete_function().graph
     assert not [op.name for op in graph.get_operations() if op.type == "AddN" and op.inputs[2:]]
+
+
+class MeanDistance(Loss):
+    """A loss that compares the domains."""
+
+    def __init__(self, setup):
+        self.weight = 10.0
+
+    def __call__(self, passes):
+        means = [tf.reduce_mean(p.sampled(p.latents["shared"]), axis=0) for p in passes.values()]
+        gap = means[0] - means[1]
+        return Value(tf.reduce_sum(tf.square(gap)), {"means/largest": tf.reduce_max(tf.abs(gap))})
+
+
+def test_a_new_loss_and_method_need_only_their_registry_lines(corpora, monkeypatch):
+    monkeypatch.setitem(LOSSES, "means", MeanDistance)
+    monkeypatch.setitem(NEURAL_METHODS, "aligned", Method(source=True, losses=("means",)))
+    monkeypatch.setattr(ssd_tf.api, "METHODS", tuple(NEURAL_METHODS))
+    objective, batches = fresh("aligned")
+    values = {name: float(x) for name, x in objective.values(batches, SEED).items()}
+    tagging = values["loss/tagging_target"] + values["loss/tagging_source"]
+    assert values["loss/total"] == pytest.approx(tagging + 10 * values["loss/means"])
+    assert 0 < values["means/largest"] ** 2 < values["loss/means"]
+    assert "encoder/shared/bilstm/forward/kernel" in moved_by("loss/means", objective, batches)
+    ssd_tf.train(**corpora, method="aligned", preset="smoke", rounds=1).save("model")
+    assert ssd_tf.load("model").network.method == NEURAL_METHODS["aligned"]

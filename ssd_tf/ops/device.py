@@ -1,4 +1,4 @@
-"""The device that training runs on, and any GPU that it cannot use."""
+"""The device that TensorFlow runs on, and any GPU that it cannot use."""
 
 from __future__ import annotations
 
@@ -19,9 +19,8 @@ def name() -> str:
     return "CPU"
 
 
-def announce() -> None:
-    """Logs the device, and warns if the machine has a GPU that TensorFlow does not find."""
-    logger.info("Training on the %s", name())
+def warn_of_unusable_gpu() -> None:
+    """Warns if the machine has a GPU that TensorFlow does not find, unless it is hidden."""
     hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
     if not hidden and not tf.config.list_physical_devices("GPU") and (gpus := _nvidia_gpus()):
         logger.warning(

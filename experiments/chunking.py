@@ -5,21 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from experiments.cli import console
-from experiments.papers import adaptation, published
+from experiments.papers import adaptation, adaptation_command
+from flags.command import Command
 
-SETTING = adaptation.Setting(
-    command="chunking",
-    description=__doc__,
-    spans=True,
-    target="masc-fiction",
-    unlabelled="brown-unlabelled",
-    published=published.CHUNKING,
-)
+_EXAMPLES = [
+    "ssd-tf chunking --method=crf,hmm,ddn",
+    "ssd-tf chunking --labelled_sentences=1000 --show_states",
+]
 
 
 def main(argv: Sequence[str]) -> None:
     """Runs the command."""
-    adaptation.main(SETTING, argv)
+    command = Command("chunking", __doc__, examples=_EXAMPLES)
+    adaptation_command.run(adaptation.CHUNKING, command, argv)
 
 
 if __name__ == "__main__":

@@ -5,21 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from experiments.cli import console
-from experiments.papers import published, transfer
+from experiments.papers import transfer, transfer_command
+from flags.command import Command
 
-SETTING = transfer.Setting(
-    command="cross_domain",
-    description=__doc__,
-    directions=list(published.CROSS_DOMAIN),
-    demo=("demo_news", "demo_social"),
-    fractions={"ON": 0.1},
-    glove=True,
-)
+_EXAMPLES = [
+    "ssd-tf cross_domain --src=ON --tgt=R1",
+    "ssd-tf cross_domain --src=GUM --tgt=R1 --method=in_domain,multi,ssd",
+]
 
 
 def main(argv: Sequence[str]) -> None:
     """Runs the command."""
-    transfer.main(SETTING, argv)
+    command = Command("cross_domain", __doc__, examples=_EXAMPLES)
+    transfer_command.run(transfer.CROSS_DOMAIN, command, argv)
 
 
 if __name__ == "__main__":

@@ -5,21 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from experiments.cli import console
-from experiments.papers import published, transfer
+from experiments.papers import transfer, transfer_command
+from flags.command import Command
 
-SETTING = transfer.Setting(
-    command="cross_lingual",
-    description=__doc__,
-    directions=list(published.CROSS_LINGUAL),
-    demo=("demo_english", "demo_dutch"),
-    fractions=dict.fromkeys(("E", "S", "D"), 0.2),
-    glove=False,
-)
+_EXAMPLES = [
+    "ssd-tf cross_lingual --src=E --tgt=D",
+    "ssd-tf cross_lingual --src=S --tgt=D --method=in_domain,multi,ssd",
+]
 
 
 def main(argv: Sequence[str]) -> None:
     """Runs the command."""
-    transfer.main(SETTING, argv)
+    command = Command("cross_lingual", __doc__, examples=_EXAMPLES)
+    transfer_command.run(transfer.CROSS_LINGUAL, command, argv)
 
 
 if __name__ == "__main__":

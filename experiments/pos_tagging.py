@@ -5,21 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from experiments.cli import console
-from experiments.papers import adaptation, published
+from experiments.papers import adaptation, adaptation_command
+from flags.command import Command
 
-SETTING = adaptation.Setting(
-    command="pos_tagging",
-    description=__doc__,
-    spans=False,
-    target="genia",
-    unlabelled="medline-unlabelled",
-    published=published.POS_TAGGING,
-)
+_EXAMPLES = [
+    "ssd-tf pos_tagging --method=crf,hmm,ddn",
+    "ssd-tf pos_tagging --source=news.conll --test=mine.conll --unlabelled_target=mine.txt",
+]
 
 
 def main(argv: Sequence[str]) -> None:
     """Runs the command."""
-    adaptation.main(SETTING, argv)
+    command = Command("pos_tagging", __doc__, examples=_EXAMPLES)
+    adaptation_command.run(adaptation.POS_TAGGING, command, argv)
 
 
 if __name__ == "__main__":

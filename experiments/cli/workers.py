@@ -1,22 +1,19 @@
-"""Running commands in other processes, here or on a Dask cluster, so that one may fail alone.
+"""Running jobs in other processes, here or on a Dask cluster, so that one may fail alone.
 
-Run as a module, this is the worker: it reads a job from each line of its input, and answers with
-a line. It ends when its input does, so it never outlives the process that started it.
+The pool is Pebble's, in which a killed worker fails only the job that it held. In the pools of the
+standard library and of joblib, it fails every job or leaves one waiting for good.
 """
 
 from __future__ import annotations
 
 import contextlib
-import json
+import multiprocessing
 import os
-import queue
-import subprocess
 import sys
 import threading
-import time
 import traceback
-from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import as_completed
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,119 +21,102 @@ from experiments.cli import console
 from seqtag.system import cluster
 from seqtag.system.errors import UserError
 
-_REUSE_SECONDS = 120  # Starting takes seconds, but TensorFlow keeps memory from each run.
 
-
-class Work(NamedTuple):
-    """Command lines to run in order, what to call them, and the file for their output."""
+class Job(NamedTuple):
+    """Functions to call in order, what to call them, and the file for their output."""
 
     name: str
-    commands: list[list[str]]
-    log: str
+    steps: list[Callable[[], object]]
+    log: Path
 
 
-Ended = tuple[Work, str | None]  # With why it failed, if it did.
+JobEnd = tuple[Job, str | None]  # With why it failed, if it did.
 
 
-class _Worker:
-    """A process that is started when it is needed, with `cores` for its libraries' threads."""
+def run_locally(
+    jobs: Sequence[Job], processes: int, jobs_per_process: int = 1, cores: int | None = None
+) -> Generator[JobEnd, None, None]:
+    """Runs `processes` jobs at a time on `cores`, by default all, and yields each as it ends.
 
-    def __init__(self, cores: int) -> None:
-        names = ("TF_NUM_INTEROP_THREADS", "OMP_NUM_THREADS", "LOKY_MAX_CPU_COUNT")
-        self._environment = dict.fromkeys(names, str(cores)) | os.environ
-        self._process: subprocess.Popen[str] | None = None
-        self._started = 0.0
+    A process is replaced after `jobs_per_process`, because TensorFlow keeps memory from each run.
+    """
+    import joblib
+    import pebble
 
-    def run(self, work: Work) -> Ended:
-        if self._process is None:
-            self._started = time.monotonic()
-            self._process = subprocess.Popen(
-                [sys.executable, "-m", __spec__.name],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=self._environment,
-                text=True,
-                start_new_session=True,  # Ctrl-C is the parent's to answer.
-            )
-        process, answer = self._process, ""
-        with contextlib.suppress(OSError, ValueError):
-            print(json.dumps(work), file=process.stdin, flush=True)
-            answer = next(process.stdout or iter(()), "")
-        failure = (
-            json.loads(answer) if answer else f"Its process died with status {process.wait()}."
-        )
-        if failure or time.monotonic() - self._started > _REUSE_SECONDS:
-            self.close()
-        return work, failure
-
-    def close(self) -> None:
-        process, self._process = self._process, None
-        if process is not None:
-            process.kill()
-            process.wait()
-            with contextlib.suppress(OSError):
-                for pipe in filter(None, (process.stdin, process.stdout)):
-                    pipe.close()
-
-
-def here(works: Sequence[Work], jobs: int) -> Generator[Ended, None, None]:
-    """Runs `jobs` at a time, and yields each as it ends."""
-    from joblib import cpu_count
-
-    workers = [_Worker(max(1, cpu_count() // jobs)) for _ in range(jobs)]
-    idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
-    for worker in workers:
-        idle.put(worker)
-
-    def run(work: Work) -> Ended:
-        worker = idle.get()
-        try:
-            return worker.run(work)
-        finally:
-            idle.put(worker)
-
-    pool = ThreadPoolExecutor(jobs)
+    threads = max(1, (cores or joblib.cpu_count()) // processes)
+    spawn = multiprocessing.get_context("spawn")  # TensorFlow does not survive a fork.
+    size = min(processes, len(jobs))
+    pool = pebble.ProcessPool(size, jobs_per_process, _start_worker, [threads], spawn)
     try:
-        for future in as_completed([pool.submit(run, work) for work in works]):
-            yield future.result()
+        futures = {pool.schedule(_perform, [job]): job for job in jobs}
+        for future in as_completed(futures):
+            try:
+                failure = future.result()
+            except pebble.ProcessExpired as error:
+                failure = f"Its process died with status {error.exitcode}."
+            except Exception as error:
+                failure = f"The pool could not run it: {error}"
+            yield futures[future], failure
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-        for worker in workers:
-            worker.close()
+        pool.stop()
+        pool.join()
 
 
-def on_cluster(works: Sequence[Work], scheduler: str) -> Generator[Ended, None, None]:
+def run_on_cluster(jobs: Sequence[Job], scheduler: str) -> Generator[JobEnd, None, None]:
     """Runs one on each of the cluster's threads. Its workers must see the same files."""
     with cluster.connected(scheduler) as client, cluster.failures_explained(scheduler):
         import distributed
 
         futures = {
-            client.submit(_once, work, pure=False, priority=-i): work
-            for i, work in enumerate(works)
+            client.submit(_run_in_child, job, pure=False, priority=-i): job
+            for i, job in enumerate(jobs)
         }
         for future in distributed.as_completed(futures, loop=client.loop):
             if future.status == "error":
                 yield futures[future], f"The cluster could not run it: {future.exception()}"
             else:
-                yield future.result()
+                yield futures[future], future.result()
 
 
-def _once(work: Work) -> Ended:
-    with contextlib.closing(_Worker(1)) as worker:
-        return worker.run(work)
+def _run_in_child(job: Job) -> str | None:
+    """A Dask worker's threads share a process, and so would share seeds, output and a crash."""
+    # Python forbids a daemon, as that worker is, to have children that it might orphan. Ours end
+    # with their parent.
+    multiprocessing.current_process().daemon = False
+    with contextlib.closing(run_locally([job], 1, cores=1)) as ends:
+        return next(ends)[1]
 
 
-def _perform(work: Work) -> str | None:
-    from experiments.__main__ import dispatch
+def _start_worker(threads: int) -> None:
+    from threadpoolctl import threadpool_limits
 
+    for name in ("TF_NUM_INTEROP_THREADS", "LOKY_MAX_CPU_COUNT"):
+        os.environ.setdefault(name, str(threads))
+    if "OMP_NUM_THREADS" not in os.environ:
+        os.environ["OMP_NUM_THREADS"] = str(threads)
+        threadpool_limits(threads)  # NumPy's BLAS is loaded already.
+    with contextlib.suppress(SystemExit):
+        console.run(lambda _: None, [])  # Its log then reads as a command's messages do.
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _perform(job: Job) -> str | None:
+    """Returns why the job failed, if it did."""
     try:
-        Path(work.log).parent.mkdir(parents=True, exist_ok=True)
-        with open(work.log, "a") as log:
+        job.log.parent.mkdir(parents=True, exist_ok=True)
+        with open(job.log, "ab") as log:
             for stream in (1, 2):
                 os.dup2(log.fileno(), stream)
-        for command in work.commands:
-            dispatch(command)
+        for step in job.steps:
+            step()
     except (UserError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
         return str(error)
     except Exception as error:
         traceback.print_exc()
@@ -144,21 +124,3 @@ def _perform(work: Work) -> str | None:
     finally:
         sys.stdout.flush()
     return None
-
-
-def _serve(argv: Sequence[str]) -> None:
-    answers = os.fdopen(os.dup(1), "w")
-    lines: queue.SimpleQueue[str] = queue.SimpleQueue()
-
-    def listen() -> None:
-        for line in sys.stdin:
-            lines.put(line)
-        os._exit(1)
-
-    threading.Thread(target=listen, daemon=True).start()
-    while True:
-        print(json.dumps(_perform(Work(*json.loads(lines.get())))), file=answers, flush=True)
-
-
-if __name__ == "__main__":
-    console.run(_serve)

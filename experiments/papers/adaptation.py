@@ -1,33 +1,25 @@
-"""The DDN paper's experiment, which `pos_tagging` and `chunking` each set up."""
+"""The DDN paper's experiments: their corpora, and the data that each method gets."""
 
 from __future__ import annotations
 
 import dataclasses
-import itertools
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from absl import flags as absl_flags
-
-from ddn.config import FEATURE_METHODS, FeatureConfig
-from experiments.cli import console
+from ddn.config import FEATURE_METHODS
 from experiments.cli.console import logger
-from experiments.cli.score_tables import print_by_type
-from experiments.papers import runs, state_report
-from flags import folders, resources, settings
-from flags.command import Command
+from experiments.papers import published
+from experiments.papers.tasks import DataSpec, Task
 from seqtag.corpora import demo, splits
-from seqtag.corpora.datasets import data_folder, find
-from seqtag.evaluation import significance
-from seqtag.evaluation.scores import is_span_task, main_metric
+from seqtag.corpora.datasets import find
+from seqtag.evaluation.scores import is_span_task
 from seqtag.formats.reading import read_kept
 from seqtag.system.errors import UserError
 from seqtag.text.sentence import Sentence, tags_of
 
-METHODS = FEATURE_METHODS
-_ROLES = {
+ROLES = {
     "source": "Labelled source sentences, such as the WSJ's",
     "dev": "Labelled target sentences to tune on",
     "test": "Labelled target sentences to score",
@@ -42,8 +34,8 @@ _SOURCE_FILES = {
 Corpora = dict[str, list[Sentence]]
 
 
-class Setting(NamedTuple):
-    """One of the paper's two tasks.
+class Experiment(NamedTuple):
+    """Tagging parts of speech, or chunking.
 
     Attributes:
         spans: Whether the tags are chunks, and not parts of speech.
@@ -53,70 +45,60 @@ class Setting(NamedTuple):
     """
 
     command: str
-    description: str
     spans: bool
     target: str
     unlabelled: str
     published: Mapping[str, float]
 
 
-def main(setting: Setting, argv: Sequence[str]) -> None:
-    """Runs each method that the flags ask for, and prints the scores and paired tests."""
-    values, finished = _command(setting).parse(argv), {}
-    for order in _orders(setting, values):
-        task = order.task
-        run = finished[order.method] = runs.execute(order, **resources.given(values))
-        state_report.write(run, task.source, task.unlabelled or task.dev, values.show_states)
-        if setting.spans:
-            print(f"{order.method}, test set\n")
-            print_by_type(run.result["test"])
-    _print_summary(task, finished)
+POS_TAGGING = Experiment(
+    command="pos_tagging",
+    spans=False,
+    target="genia",
+    unlabelled="medline-unlabelled",
+    published=published.POS_TAGGING,
+)
+CHUNKING = Experiment(
+    command="chunking",
+    spans=True,
+    target="masc-fiction",
+    unlabelled="brown-unlabelled",
+    published=published.CHUNKING,
+)
+EXPERIMENTS = {each.command: each for each in (POS_TAGGING, CHUNKING)}
 
 
-def plan(setting: Setting, argv: Sequence[str]) -> list[runs.Order]:
-    """The runs that `main` would make."""
-    return _orders(setting, _command(setting).parse(argv))
+@dataclasses.dataclass(frozen=True)
+class AdaptationData(DataSpec):
+    """The data of one of `EXPERIMENTS`. The fields are the flags of its `command`.
+
+    Attributes:
+        files: The user's own files for any of `ROLES`, in place of the data folder's.
+    """
+
+    command: str
+    data_dir: Path
+    labelled_sentences: int | None = None
+    files: Mapping[str, Sequence[str]] = dataclasses.field(default_factory=dict)
+
+    def _read(self) -> Mapping[str, Task]:
+        task = _task(self)
+        # Self-training is transductive, as in the paper: it sees the test set's words.
+        texts = {"crf": [], "self_crf": [Sentence(sentence.tokens) for sentence in task.test]}
+        return dict.fromkeys(FEATURE_METHODS, task) | {
+            method: dataclasses.replace(task, unlabelled=text, unlabelled_source=())
+            for method, text in texts.items()
+        }
 
 
-def _orders(setting: Setting, values: Any) -> list[runs.Order]:
-    methods = runs.chosen("method", values.method, METHODS)
-    config = FeatureConfig.from_preset(values.preset, **settings.overrides(values, FeatureConfig))
-    task = _task(setting, values)
-    # Self-training is transductive, as in the paper: it sees the test set's words.
-    texts = {"crf": [], "self_crf": [Sentence(sentence.tokens) for sentence in task.test]}
-    own = {
-        m: dataclasses.replace(task, unlabelled=t, unlabelled_source=()) for m, t in texts.items()
-    }
-    paper = {} if task.facts["synthetic"] else setting.published
-    common = config, values.preset, values.seed, Path(values.output_dir)
-    return [runs.Order(own.get(m, task), m, *common, paper.get(m)) for m in methods]
-
-
-def _command(setting: Setting) -> Command:
-    command = Command(setting.command, setting.description)
-    command.string("method", f"Any of {', '.join(FEATURE_METHODS)}, with commas between.", "ddn")
-    help = "Use only this many of the labelled source sentences."
-    command.define(absl_flags.DEFINE_integer, "labelled_sentences", None, help, lower_bound=1)
-    command.boolean("show_states", "Print each state's words, tags and share of each domain.")
-    folders.define_data_dir(command)
-    folders.define_output_dir(command)
-    resources.define(command)
-    command.section(
-        "Your own files or folders, in place of the data folder's; each can be repeated"
-    )
-    for role, help in _ROLES.items():
-        command.files(role, f"{help}.")
-    settings.define(command, feature=FeatureConfig)
-    return command
-
-
-def _paths(setting: Setting, values: Any, data_dir: Path) -> dict[str, list[str]] | None:
+def _paths(experiment: Experiment, data: AdaptationData) -> dict[str, list[str]] | None:
     """Each role's files: the user's, else the data folder's. None means that there are none."""
-    given = {role: [os.path.abspath(path) for path in values[role].value or []] for role in _ROLES}
+    data_dir = data.data_dir
+    given = {role: [os.path.abspath(path) for path in data.files.get(role, ())] for role in ROLES}
     usual = _SOURCE_FILES | {
-        "dev": [f"{setting.target}/dev.txt"],
-        "test": [f"{setting.target}/test.txt"],
-        "unlabelled_target": [setting.unlabelled],
+        "dev": [f"{experiment.target}/dev.txt"],
+        "test": [f"{experiment.target}/test.txt"],
+        "unlabelled_target": [experiment.unlabelled],
     }
     if given["test"]:  # Another target's dev set and text would say nothing of this one.
         usual |= {"dev": [], "unlabelled_target": []}
@@ -136,17 +118,17 @@ def _demo() -> Corpora:
     sizes = {"source": 300, "dev": 100, "test": 200}
     return {
         role: demo.syntax("source" if "source" in role else "target", role, sizes.get(role, 3000))
-        for role in _ROLES
+        for role in ROLES
     }
 
 
-def _for_task(setting: Setting, sentences: Sequence[Sentence], role: str) -> list[Sentence]:
+def _for_task(experiment: Experiment, sentences: Sequence[Sentence], role: str) -> list[Sentence]:
     """The sentences with this task's tags."""
-    if setting.spans and not is_span_task(tags_of(sentences)):
+    if experiment.spans and not is_span_task(tags_of(sentences)):
         raise UserError(
             f"The {role} files have no chunk tags. They need columns: word, POS, chunk."
         )
-    if setting.spans or not is_span_task(tags_of(sentences)):
+    if experiment.spans or not is_span_task(tags_of(sentences)):
         return list(sentences)
     if not all("pos" in sentence.columns for sentence in sentences):
         raise UserError(f"The {role} files have span tags, but no column of parts of speech.")
@@ -154,78 +136,46 @@ def _for_task(setting: Setting, sentences: Sequence[Sentence], role: str) -> lis
     return [Sentence(sentence.tokens, sentence.columns["pos"]) for sentence in sentences]
 
 
-def _task(setting: Setting, values: Any) -> runs.Task:
-    data_dir = data_folder(values.data_dir)
-    paths = _paths(setting, values, data_dir)
+def _task(data: AdaptationData) -> Task:
+    experiment = EXPERIMENTS[data.command]
+    paths = _paths(experiment, data)
     corpora = _demo() if paths is None else {}
     for role, files in (paths or {}).items():
         corpora[role] = read_kept(files, labelled="unlabelled" not in role)
-    source, dev, test = (_for_task(setting, corpora[r], r) for r in ("source", "dev", "test"))
+    source, dev, test = (_for_task(experiment, corpora[r], r) for r in ("source", "dev", "test"))
     if not dev:
         logger.info("With no dev set, a tenth of the source is held out")
         source, dev = splits.hold_out(source)
-    wanted = values.labelled_sentences or len(source)
+    wanted = data.labelled_sentences or len(source)
     if wanted > len(source):
         raise UserError(f"--labelled_sentences is {wanted}, but the source has {len(source)}.")
     available, source = len(source), splits.subset(source, wanted / len(source))
     text = corpora["unlabelled_source"] + corpora["unlabelled_target"]
     tokens = sum(map(len, source)) + sum(map(len, text))
     logger.info("%d labelled and %d unlabelled sentences, %d tokens", wanted, len(text), tokens)
-    names = ["demo_source", "demo_target"]
-    if paths is not None:
-        names = [Path(values.source[0]).name if values.source else "wsj"]
-        names += [Path(values.test[0]).name if values.test else setting.target]
-    flags = {role: (paths or {}).get(role) if values[role].value else None for role in _ROLES}
-    return runs.Task(
-        command=setting.command,
+    own = {role: files for role, files in (paths or {}).items() if data.files.get(role)}
+    usual = ("demo_source", "demo_target") if paths is None else ("wsj", experiment.target)
+    names = [
+        Path(data.files[role][0]).name if role in own else name
+        for role, name in zip(("source", "test"), usual, strict=True)
+    ]
+    return Task(
+        command=experiment.command,
         source_name=names[0],
         target_name=names[1],
         source=source,
         target=(),
         dev=dev,
         test=test,
-        flags={**flags, "labelled_sentences": wanted, "data_dir": os.path.abspath(data_dir)},
-        facts={
+        flags={**own, "labelled_sentences": wanted, "data_dir": os.path.abspath(data.data_dir)},
+        metadata={
             "labelled_sentences": wanted,
             "source_sentences": available,
             "training_tokens": tokens,
             "synthetic": paths is None,
         },
-        unusual={role: [Path(f).name for f in files] for role, files in flags.items() if files},
+        overrides={role: [Path(f).name for f in files] for role, files in own.items()},
+        published={} if paths is None else experiment.published,
         unlabelled=corpora["unlabelled_target"],
         unlabelled_source=corpora["unlabelled_source"],
     )
-
-
-def _print_summary(task: runs.Task, finished: Mapping[str, runs.Run]) -> None:
-    print(f"{task.source_name} → {task.target_name}{task.caveat}\n")
-    results = {method: run.result for method, run in finished.items()}
-    metric = main_metric(next(iter(results.values()))["test"])
-    console.print_table(
-        [
-            "method",
-            f"dev {metric}",
-            f"test {metric}",
-            "OOV accuracy",
-            "paper, on its data",
-            "run folder",
-        ],
-        [
-            [
-                m,
-                r["dev"][metric],
-                r["test"][metric],
-                r["test"]["oov_accuracy"],
-                r["paper"],
-                finished[m].folder,
-            ]
-            for m, r in results.items()
-        ],
-    )
-    rows = []
-    for (a, first), (b, second) in itertools.combinations(finished.items(), 2):
-        gap = results[b]["test"][metric] - results[a]["test"][metric]
-        test = significance.mcnemar(tags_of(task.test), first.predicted, second.predicted)
-        rows.append([f"{b} against {a}", gap, f"{test.p_value:.2g}"])
-    if rows:
-        console.print_table(["on test", "difference", "McNemar's p"], rows)

@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     from ssd_tf.recipes.probes import Latents
 
 PLOT = "latents.png"
+FILES = (
+    PLOT,
+    *(f"tensorboard/{name}" for name in ("tokens.tsv", "z.tsv", "v.tsv", "projector_config.pbtxt")),
+)
 _TOKENS = 600  # Of each domain.
 
 Points = Mapping[str, Mapping[str, list[list[float]]]]  # By latent, then by domain.

@@ -5,10 +5,11 @@ from __future__ import annotations
 import dataclasses
 import functools
 import json
+import os
 import platform
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,16 +17,23 @@ from typing import Any, NamedTuple
 import seqtag
 import ssd_tf
 from experiments.cli import console
-from seqtag.evaluation.correctness import Outcomes
+from experiments.papers import state_report
+from experiments.papers.tasks import DataSpec, Task
+from flags import flagfiles, lists
+from flags.overwriting import Place
+from seqtag.evaluation.correctness import Correctness
+from seqtag.evaluation.scores import main_metric
 from seqtag.system import atomic
 from seqtag.system.checkpoint import fingerprint
-from seqtag.system.errors import UserError, unknown
+from seqtag.system.errors import UserError
 from seqtag.system.settings import Settings
 from seqtag.text.sentence import Sentence, tags_of
 from ssd_tf.api import config_for
+from ssd_tf.config.methods import NEURAL_METHODS
 
 RESULT_VERSION = 1
-RESULT = "result.json"
+RESULT, FLAGS, MODEL, LOG = "result.json", "flags.txt", "model", "log.txt"
+chosen = lists.names  # For the benchmark.
 _LIBRARIES = (
     "tensorflow",
     "tensorflow-addons",
@@ -37,56 +45,20 @@ _LIBRARIES = (
 
 
 @dataclasses.dataclass(frozen=True)
-class Task:
-    """The data that a method gets.
+class RunSpec:
+    """Everything that decides a run. Commands and grids both build these."""
 
-    Attributes:
-        flags: The command's flags that choose this data.
-        facts: What else `result.json` should say of it.
-        unusual: Those of the flags that make it another recipe than the paper's tables have.
-    """
-
-    command: str
-    source_name: str
-    target_name: str
-    source: Sequence[Sentence]
-    target: Sequence[Sentence]
-    dev: Sequence[Sentence]
-    test: Sequence[Sentence]
-    flags: Mapping[str, Any]
-    facts: Mapping[str, Any]
-    unusual: Mapping[str, Any]
-    unlabelled: Sequence[Sentence] = ()
-    unlabelled_source: Sequence[Sentence] = ()
-    embeddings: Path | None = None
-    encoder: str | None = None
-
-    @property
-    def caveat(self) -> str:
-        """What must be said beside its scores."""
-        return " (SYNTHETIC demo data: scores mean nothing)" if self.facts["synthetic"] else ""
-
-    @functools.cached_property
-    def digest(self) -> str:
-        """Tells this data from any other."""
-        labelled = (self.source, self.target, self.dev, self.test)
-        corpora = (*labelled, self.unlabelled_source, self.unlabelled)
-        names = [self.embeddings and self.embeddings.name, self.encoder]
-        size = self.embeddings.stat().st_size if self.embeddings else 0
-        return fingerprint([names, size, *([[s.tokens, s.tags] for s in c] for c in corpora)])
-
-
-@dataclasses.dataclass(frozen=True)
-class Order:
-    """A run that is yet to be made. `paper` is the paper's score for it, if there is one."""
-
-    task: Task
+    data: DataSpec
     method: str
     config: Settings
     preset: str
     seed: int
     output_dir: Path
-    paper: float | None
+
+    @property
+    def task(self) -> Task:
+        """The data that its method gets."""
+        return self.data.tasks[self.method]
 
     @functools.cached_property
     def folder(self) -> Path:
@@ -104,31 +76,28 @@ class Order:
         return results[0].parent if results else None
 
 
-class Run(NamedTuple):
-    """A finished run."""
+class FinishedRun(NamedTuple):
+    """A run's folder, its `result.json`, its tags for the test set and its table of states."""
 
     folder: Path
     result: dict[str, Any]
-    tagger: ssd_tf.Tagger
     predicted: list[list[str]]
+    states: list[list[object]]
 
 
-def chosen(what: str, flag: str, choices: Sequence[str]) -> list[str]:
-    """The names in a comma-separated list, each one of `choices`."""
-    names = list(dict.fromkeys(name.strip() for name in flag.split(",") if name.strip()))
-    for name in names or [""]:
-        if name not in choices:
-            raise unknown(what, name, choices)
-    return names
+def execute(spec: RunSpec, inputs: Iterable[Place] = (), **resources: Any) -> FinishedRun:
+    """Makes the run, or resumes it.
 
-
-def execute(order: Order, **resources: Any) -> Run:
-    """Makes the run, or resumes it. `resources` are `ssd_tf.train`'s `jobs` and `scheduler`."""
-    task, folder, settings = order.task, order.folder, dataclasses.asdict(order.config)
-    flags = {**task.flags, "method": order.method, "preset": order.preset, "seed": order.seed}
-    lines = [f"# python -m experiments.{task.command} --flagfile=flags.txt"]
-    atomic.write_text(folder / "flags.txt", "\n".join(lines + flag_lines(flags | settings)) + "\n")
-    console.logger.info("Training %s in %s", order.method, folder)
+    Args:
+        inputs: What the command reads. If the run's own flagfile is among them, it is left alone.
+        resources: `ssd_tf.train`'s `jobs` and `scheduler`.
+    """
+    task, folder, settings = spec.task, spec.folder, dataclasses.asdict(spec.config)
+    if os.path.realpath(folder / FLAGS) not in (os.path.realpath(each.path) for each in inputs):
+        _write_flags(spec)
+    if spec.method in NEURAL_METHODS:
+        console.import_tensorflow()
+    console.logger.info("Training %s in %s", spec.method, folder)
 
     with atomic.alone(folder / "checkpoint.safetensors") as checkpoint:
         started, resumed = time.monotonic(), checkpoint.exists()
@@ -139,48 +108,51 @@ def execute(order: Order, **resources: Any) -> Run:
                 dev=task.dev,
                 unlabelled=task.unlabelled,
                 unlabelled_source=task.unlabelled_source,
-                method=order.method,
-                seed=order.seed,
+                method=spec.method,
+                seed=spec.seed,
                 embeddings=task.embeddings,
                 encoder=task.encoder,
                 checkpoint=checkpoint,
                 log_dir=folder / "tensorboard",
-                cache_dir=order.output_dir / "shared",
+                cache_dir=spec.output_dir / "shared",
                 progress=progress,
                 **resources,
                 **settings,
             )
-        tagger.save(folder / "model", overwrite=True)
-        with tagger._caching(order.output_dir / "shared"):
+        tagger.save(folder / MODEL, overwrite=True)
+        with tagger._caching(spec.output_dir / "shared"):
             predicted = tagger.tag(task.test)
         seqtag.write(task.test, folder / "test_gold.conll")
         answers = (Sentence(s.tokens, tags) for s, tags in zip(task.test, predicted, strict=True))
         seqtag.write(answers, folder / "test_predictions.conll")
-        result = _result(order, tagger, predicted)
+        states = state_report.write(tagger, task, folder)
+        result = _result(spec, tagger, predicted)
         result |= {"resumed": resumed, "seconds": round(time.monotonic() - started, 1)}
         atomic.write_text(folder / RESULT, json.dumps(result, indent=1) + "\n")
         checkpoint.unlink(missing_ok=True)
-    return Run(folder, result, tagger, predicted)
+    metric = main_metric(result["test"])
+    console.logger.info("Test %s of %s: %.2f", metric, spec.method, result["test"][metric])
+    return FinishedRun(folder, result, predicted, states)
 
 
-def _result(order: Order, tagger: ssd_tf.Tagger, predicted: list[list[str]]) -> dict[str, Any]:
-    task = order.task
-    usual = dataclasses.asdict(config_for(order.method, order.preset, {}, encoder=task.encoder))
-    changed = {n: v for n, v in dataclasses.asdict(order.config).items() if v != usual[n]}
+def _result(spec: RunSpec, tagger: ssd_tf.Tagger, predicted: list[list[str]]) -> dict[str, Any]:
+    task = spec.task
+    usual = dataclasses.asdict(config_for(spec.method, spec.preset, {}, encoder=task.encoder))
+    changed = {n: v for n, v in dataclasses.asdict(spec.config).items() if v != usual[n]}
     return {
         "format_version": RESULT_VERSION,
         "command": task.command,
-        "method": order.method,
+        "method": spec.method,
         "source": task.source_name,
         "target": task.target_name,
-        "seed": order.seed,
-        "preset": order.preset,
-        "overrides": {**task.unusual, **changed},
-        **task.facts,
+        "seed": spec.seed,
+        "preset": spec.preset,
+        "overrides": {**task.overrides, **changed},
+        **task.metadata,
         **tagger.summary,
         "test": seqtag.score(task.test, predicted, tagger.known_words),
-        "test_outcomes": Outcomes.of(tags_of(task.test), predicted).to_json(),
-        "paper": order.paper,
+        "test_outcomes": Correctness.of(tags_of(task.test), predicted).to_json(),
+        "paper": task.published.get(spec.method),
         "versions": _versions(),
         "finished": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
     }
@@ -190,15 +162,23 @@ def _slug(name: str) -> str:
     return re.sub(r"\W+", "_", Path(name).name).strip("_") or "data"
 
 
-def flag_lines(flags: Mapping[str, Any]) -> list[str]:
-    """Flags as a command line or a flagfile has them. Those that are None are left out."""
-    lines = []
-    for name, value in flags.items():
+def _write_flags(spec: RunSpec) -> None:
+    """Writes the flagfile that repeats the run, in UTF-8 whatever the locale."""
+    flags = {**spec.task.flags, "method": spec.method, "preset": spec.preset, "seed": spec.seed}
+    lines = [f"# python -m experiments.{spec.task.command} --flagfile={FLAGS}"]
+    for name, value in (flags | dataclasses.asdict(spec.config)).items():
         for each in value if isinstance(value, list) else [value]:
             if "\n" in str(each):
                 raise UserError(f"--{name} holds a line break, which a flagfile cannot keep.")
             lines += [] if each is None else [f"--{name}={each}"]
-    return lines
+    with atomic.replacing(spec.folder / FLAGS) as draft:
+        draft.write_bytes("\n".join([*lines, ""]).encode("utf-8", "surrogateescape"))
+
+
+def read_flags(folder: Path) -> dict[str, str]:
+    """The flags of the run in `folder`."""
+    arguments = flagfiles.expand([f"--flagfile={folder / FLAGS}"])
+    return dict(argument.text.lstrip("-").partition("=")[::2] for argument in arguments)
 
 
 def _versions() -> dict[str, str]:

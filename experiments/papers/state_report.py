@@ -7,25 +7,22 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ddn.representations.describe import describe_states
-from experiments.cli import console
-from experiments.papers.runs import Run
+from experiments.papers.tasks import Task
 from seqtag.formats import writing
 from seqtag.formats.sheet import guard
 from seqtag.system import atomic
-from seqtag.text.sentence import Sentence
+from seqtag.tagging.tagger import Tagger
 
-_HEADER = ["state", "top words", "top tags", "% of source", "% of target"]
+HEADER = ["state", "top words", "top tags", "% of source", "% of target"]
 
 
-def write(run: Run, source: Sequence[Sentence], target: Sequence[Sentence], show: bool) -> None:
-    """Adds states.csv and log_likelihood.png to the folder of a run that has states."""
+def write(tagger: Tagger, task: Task, folder: Path) -> list[list[object]]:
+    """Writes states.csv and log_likelihood.png if `tagger` has states, and returns the rows."""
     from ddn.tagger.feature_tagger import FeatureTagger
 
-    if not isinstance(run.tagger, FeatureTagger):
-        return
-    models = run.tagger.extractor.representation.states
+    models = tagger.extractor.representation.states if isinstance(tagger, FeatureTagger) else ()
     if not models:
-        return
+        return []
     rows: list[list[object]] = [
         [
             each.state,
@@ -34,14 +31,13 @@ def write(run: Run, source: Sequence[Sentence], target: Sequence[Sentence], show
             round(each.source_share, 2),
             round(each.target_share, 2),
         ]
-        for each in describe_states(models[0], source, target)
+        for each in describe_states(models[0], task.source, task.unlabelled or task.dev)
     ]
-    with writing.output(run.folder / "states.csv") as out:
+    with writing.output(folder / "states.csv") as out:
         cells = ([guard(str(cell)) for cell in row] for row in rows)
-        csv.writer(out, lineterminator="\n").writerows([_HEADER, *cells])
-    _plot(run.result["log_likelihoods"], run.folder / "log_likelihood.png")
-    if show:
-        console.print_table(_HEADER, rows)
+        csv.writer(out, lineterminator="\n").writerows([HEADER, *cells])
+    _plot(tagger.summary["log_likelihoods"], folder / "log_likelihood.png")
+    return rows
 
 
 def _plot(curve: Sequence[float], file: Path) -> None:

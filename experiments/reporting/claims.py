@@ -18,7 +18,7 @@ class Claim(NamedTuple):
     Attributes:
         rival: A method, or none if the claim is that `method` reaches `paper`.
         paper: The paper's own figure for the difference, where it prints one.
-        figure: "score", "oov", "common" or "other" as in Table 7, or a key of the probes.
+        metric: "score", "oov", "common" or "other" as in Table 7, or a key of the probes.
         amounts: Shares of the target, or numbers of labelled source sentences.
         trend: The claim is that the gap is greater at the first of two `amounts`.
     """
@@ -30,16 +30,16 @@ class Claim(NamedTuple):
     rival: str | None
     paper: float | None
     pairs: Sequence[Pair | None] = (None,)
-    figure: str = "score"
+    metric: str = "score"
     amounts: Sequence[float | None] = (USUAL,)
     trend: bool = False
     headline: bool = False
 
 
-Table = Mapping[Pair, Mapping[str, float]]
+PublishedTable = Mapping[Pair, Mapping[str, float]]
 _DOMAINS, _LANGUAGES = "cross_domain", "cross_lingual"
 _TWEETS, _DUTCH = [("ON", "R1")], [("E", "D")]
-_TABLES: dict[int, tuple[str, Table]] = {
+_TABLES: dict[int, tuple[str, PublishedTable]] = {
     5: (_DOMAINS, published.TABLE_5),
     8: (_LANGUAGES, published.TABLE_8),
     9: (_LANGUAGES, published.TABLE_9),
@@ -98,12 +98,16 @@ def _ssd() -> Iterator[Claim]:
         ("The MI terms help", "ssd", "ssd_rd"),
     ):
         yield _from_table(f"{reason}: {method} beats {rival}", 9, method, rival)
-    for command, pairs, name in ((_DOMAINS, _TWEETS, "ON→R1"), (_LANGUAGES, _DUTCH, "E→D")):
+    # The text under Figure 4 has the lead grow with the target across domains, and shrink across
+    # languages.
+    for command, pairs, name, sizes, ends in (
+        (_DOMAINS, _TWEETS, "ON→R1", "all of R1 than with 20%", (1.0, 0.2)),
+        (_LANGUAGES, _DUTCH, "E→D", "20% of D than with all", (0.2, 1.0)),
+    ):
         text = f"ssd beats multi over the sizes of the target, on {name}"
         curve = Claim(text, "Figure 4", command, "ssd", "multi", None, pairs)
         yield curve._replace(amounts=grids.FRACTIONS)
-    text = "That lead is greater with 20% of D than with all"
-    yield curve._replace(text=text, amounts=(0.2, 1.0), trend=True)
+        yield curve._replace(text=f"That lead is greater with {sizes}", amounts=ends, trend=True)
     for rival in ("in_domain", "multi", "two_encoders", "ssd_rd"):
         text = f"ssd beats {rival} with 20% of R1"
         claim = Claim(text, "ours", _DOMAINS, "ssd", rival, None, _TWEETS, amounts=(grids.SMALL,))
@@ -121,7 +125,7 @@ def _ddn(command: str, task: str, table: int, scores: Mapping[str, float]) -> It
     for rival in ("crf", "hmm") if table == 2 else ():
         whole, paper = claim("ddn", rival), published.POS_OOV["ddn"] - published.POS_OOV[rival]
         text = f"{whole.text} on OOV words"
-        yield Claim(text, whole.where, command, "ddn", rival, paper, figure="oov")
+        yield Claim(text, whole.where, command, "ddn", rival, paper, metric="oov")
     where, fewest = f"Figure {table // 2 + 1}", grids.SIZES[0]
     text = f"{task}: ddn beats hmm over the amounts of labels"
     yield Claim(text, where, command, "ddn", "hmm", None, amounts=(*grids.SIZES, USUAL))

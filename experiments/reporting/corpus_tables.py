@@ -9,22 +9,24 @@ from pathlib import Path
 
 from experiments.papers import published
 from experiments.reporting.results import Result
-from experiments.reporting.sheets import Cell, Sheet
+from experiments.reporting.tables import Cell, Table
 from seqtag.system.errors import UserError
 
 DEFAULT_TYPES = Path(__file__).with_name("common_types.json")
 
-Types = Mapping[str, Mapping[str, Sequence[str]]]  # By kind of entity, each corpus's labels for it.
+TypeMapping = Mapping[
+    str, Mapping[str, Sequence[str]]
+]  # By kind of entity, each corpus's labels for it.
 
 
-def read_types(file: Path) -> Types:
+def read_types(file: Path) -> TypeMapping:
     """A mapping of types, checked."""
     try:
         types = json.loads(file.read_bytes())
     except json.JSONDecodeError as error:
-        raise UserError(f"{file}, line {error.lineno}: {error.msg}.") from None
-    except UnicodeError:
-        raise UserError(f"{file} is not JSON text.") from None
+        raise UserError(f"{file}, line {error.lineno}: {error.msg}.") from error
+    except UnicodeError as error:
+        raise UserError(f"{file} is not JSON text.") from error
     if not isinstance(types, dict):
         raise UserError(f"{file} must hold an object, as {DEFAULT_TYPES} does.")
     for kind, corpora in types.items():
@@ -36,19 +38,19 @@ def read_types(file: Path) -> Types:
     return types
 
 
-def common(types: Types, source: str, target: str) -> set[str]:
+def common(types: TypeMapping, source: str, target: str) -> set[str]:
     """The target's labels for those kinds that the source labels too."""
     return {label for kind in types.values() if kind.get(source) for label in kind.get(target, ())}
 
 
-def sheets(corpora: Sequence[Result], types: Types) -> Iterator[tuple[str, Sheet]]:
+def tables(corpora: Sequence[Result], types: TypeMapping) -> Iterator[tuple[str, Table]]:
     """The tables of those corpora that were counted."""
     domains = [corpus for corpus in corpora if corpus["command"] == "cross_domain"]
     languages = [corpus for corpus in corpora if corpus["command"] == "cross_lingual"]
     if domains:
         rows = [[c["name"], c["title"], _shares(c, c["types"])] for c in domains]
         title = "SSD Table 1: entity types, and their shares of all splits"
-        yield "ssd_table1", Sheet(title, ["corpus", "text", "types"], rows)
+        yield "ssd_table1", Table(title, ["corpus", "text", "types"], rows)
         yield "ssd_table2", _tokens("SSD Table 2: tokens of the domains", domains)
     if languages:
         yield "ssd_table3", _tokens("SSD Table 3: tokens of the languages", languages)
@@ -62,7 +64,7 @@ def sheets(corpora: Sequence[Result], types: Types) -> Iterator[tuple[str, Sheet
             for a, b in itertools.combinations(domains, 2)
         ]
         header = ["corpora", "in the first", "in the second"]
-        yield "ssd_table6", Sheet("SSD Table 6: common types, and their shares", header, rows)
+        yield "ssd_table6", Table("SSD Table 6: common types, and their shares", header, rows)
 
 
 def _shares(corpus: Result, labels: Sequence[str]) -> str:
@@ -70,11 +72,11 @@ def _shares(corpus: Result, labels: Sequence[str]) -> str:
     return ", ".join(f"{label} ({100 * counts.get(label, 0) / total:.1f}%)" for label in labels)
 
 
-def _tokens(title: str, corpora: Sequence[Result]) -> Sheet:
+def _tokens(title: str, corpora: Sequence[Result]) -> Table:
     splits = ("train", "dev", "test")
     rows: list[list[Cell]] = [
         [c["name"], *map(c["tokens"].get, splits), *published.TOKENS.get(c["name"], [None] * 3)]
         for c in corpora
     ]
     note = "Where the paper has no dev set, ours is a tenth of its training set."
-    return Sheet(title, ["corpus", *splits, *(f"paper's {split}" for split in splits)], rows, note)
+    return Table(title, ["corpus", *splits, *(f"paper's {split}" for split in splits)], rows, note)

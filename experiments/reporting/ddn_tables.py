@@ -6,30 +6,30 @@ from collections.abc import Iterator, Mapping
 
 from ddn.config import FEATURE_METHODS
 from experiments.papers import grids, published
-from experiments.reporting.plots import Curves
+from experiments.reporting.plots import LearningCurves
 from experiments.reporting.results import (
     COMPARISON,
     COMPARISON_NOTE,
     Results,
-    Seeds,
+    RunsBySeed,
     comparison,
-    headline,
+    correctness,
+    main_score,
     oov_accuracy,
-    outcomes,
     paired,
     score,
 )
-from experiments.reporting.sheets import LEGEND, Cell, P, Score, Sheet
+from experiments.reporting.tables import LEGEND, Cell, PValue, Score, Table
 from seqtag.evaluation.significance import mcnemar_of
 
-_STAND_INS = "The corpora stand in for the paper's, so compare margins and not scores."
+_STAND_INS = "Our corpora are not the paper's, so compare the gaps and not the scores."
 _TASKS = {
     "pos_tagging": (2, 2, "POS accuracy", published.POS_TAGGING, published.POS_P),
     "chunking": (4, 3, "chunk F1", published.CHUNKING, published.CHUNKING_P),
 }
 
 
-def sheets(results: Results) -> Iterator[tuple[str, Sheet | Curves]]:
+def tables(results: Results) -> Iterator[tuple[str, Table | LearningCurves]]:
     """Those tables and figures that have a run."""
     for command, (table, figure, metric, papers, p_values) in _TASKS.items():
         if not (found := results.of(command)):
@@ -53,18 +53,22 @@ def sheets(results: Results) -> Iterator[tuple[str, Sheet | Curves]]:
             panels = {f"{found[0]['source']}→{found[0]['target']}": curves}
             yield (
                 f"ddn_figure{figure}",
-                Curves(f"DDN Figure {figure}", "labelled sentences", f"test {metric}", panels),
+                LearningCurves(
+                    f"DDN Figure {figure}", "labelled sentences", f"test {metric}", panels
+                ),
             )
 
 
-def over_crf(runs: Mapping[str, Seeds], method: str, papers: Mapping[str, float]) -> Score:
+def over_crf(runs: Mapping[str, RunsBySeed], method: str, papers: Mapping[str, float]) -> Score:
     """Each seed's margin over the plain CRF, if that has been run, beside the paper's."""
     plain = score(runs["crf"], None).mean
     margins = [] if plain is None else [x - plain for x in score(runs[method], None).values]
     return Score(margins, round(papers[method] - papers["crf"], 2) if method in papers else None)
 
 
-def _scores(title: str, runs: Mapping[str, Seeds], papers: Mapping[str, float], pos: bool) -> Sheet:
+def _scores(
+    title: str, runs: Mapping[str, RunsBySeed], papers: Mapping[str, float], pos: bool
+) -> Table:
     rows = []
     for method, seeds in runs.items():
         figure = score(seeds, papers.get(method))
@@ -79,17 +83,19 @@ def _scores(title: str, runs: Mapping[str, Seeds], papers: Mapping[str, float], 
         upc = Score((), published.UPC_CHUNKER)
         rows.append(["UPC chunker, a published figure", upc, *[None] * (2 + len(COMPARISON))])
     header = ["method", "all words" if pos else "F1", "OOV accuracy", "over crf", *COMPARISON]
-    return Sheet(title, header, rows, f"{LEGEND} {_STAND_INS} {COMPARISON_NOTE}")
+    return Table(title, header, rows, f"{LEGEND} {_STAND_INS} {COMPARISON_NOTE}")
 
 
 def _tests(
-    title: str, runs: Mapping[str, Seeds], papers: Mapping[tuple[str, str], float], real: bool
-) -> Sheet:
+    title: str, runs: Mapping[str, RunsBySeed], papers: Mapping[tuple[str, str], float], real: bool
+) -> Table:
     rows: list[list[Cell]] = []
     for (a, b), paper in papers.items():
         pairs = paired(runs[a], runs[b])
-        gaps = Score([headline(first) - headline(second) for first, second in pairs])
-        p = max((P(mcnemar_of(*map(outcomes, pair)).p_value) for pair in pairs), default=None)
-        rows.append([f"{a} against {b}", gaps, p, P(paper) if real else None])
-    note = "Gaps are a mean ± standard deviation (seeds), and p is the largest of any seed's."
-    return Sheet(title, ["systems", "gap", "p", "paper's p"], rows, note)
+        gaps = Score([main_score(first) - main_score(second) for first, second in pairs])
+        p = max(
+            (PValue(mcnemar_of(*map(correctness, pair)).p_value) for pair in pairs), default=None
+        )
+        rows.append([f"{a} against {b}", gaps, p, PValue(paper) if real else None])
+    note = f"{LEGEND} Our p-value is the largest that any seed gives."
+    return Table(title, ["systems", "gap", "p", "paper's p"], rows, note)

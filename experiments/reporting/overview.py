@@ -1,4 +1,4 @@
-"""The headlines of both papers: a few claims, and a plot of every seed behind them."""
+"""The headlines of both papers: a few scores and claims, and a plot of every seed behind them."""
 
 from __future__ import annotations
 
@@ -6,30 +6,42 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from experiments.papers import grids, published
-from experiments.reporting import ddn_tables, plots, ssd_tables, verdicts
+from experiments.papers import grids, published, transfer
+from experiments.reporting import ddn_tables, plots, verdicts
 from experiments.reporting.claims import CLAIMS
-from experiments.reporting.corpus_tables import Types
+from experiments.reporting.corpus_tables import TypeMapping
 from experiments.reporting.results import Results, score
-from experiments.reporting.sheets import LEGEND, Cell, Score, Sheet
+from experiments.reporting.tables import LEGEND, Cell, Score, Table
 
-NAMES = ("headlines", "seeds")
+NAMES = ("summary", "headlines", "seeds")
+_TRANSFER = {
+    "cross_domain": "Entities, OntoNotes to tweets (F1)",
+    "cross_lingual": "Entities, English to Dutch (F1)",
+}
+_ADAPTATION = {
+    "pos_tagging": "Parts of speech, news to biomedicine (accuracy)",
+    "chunking": "Chunks, news to fiction (F1)",
+}
+_SUMMARY_NOTE = (
+    "The baseline is in_domain for entities and crf otherwise, and simple transfer is multi "
+    "or hmm. The DDN paper's figures are left out, because its corpora are not ours."
+)
 
 
-class Dots(NamedTuple):
+class SeedPlot(NamedTuple):
     """A figure: in each of its `panels`, each method's score at each seed."""
 
     title: str
     panels: Mapping[str, Mapping[str, Score]]
 
-    def sheet(self) -> Sheet:
+    def table(self) -> Table:
         """Its points."""
         rows: list[list[Cell]] = [
             [panel, method, each, each.by_seed()]
             for panel, methods in self.panels.items()
             for method, each in methods.items()
         ]
-        return Sheet(self.title, ["", "method", "score", "by seed"], rows, LEGEND)
+        return Table(self.title, ["", "method", "score", "by seed"], rows, LEGEND)
 
     def plot(self, file: Path) -> None:
         """A dot is a seed, a bar is their mean, and a cross is the paper's figure."""
@@ -52,13 +64,13 @@ class Dots(NamedTuple):
             axes.set(ylim=(len(methods) - 0.5, -0.5), title=panel)
             axes.grid(axis="x", alpha=0.3)
         figure.legend(keys.values(), keys, loc="outside lower center", ncols=3, frameon=False)
-        plots.save(figure, self.sheet(), file)
+        plots.save(figure, self.table(), file)
 
 
 def _panels(results: Results) -> Iterator[tuple[str, dict[str, Score]]]:
     for grid in grids.TABLES["disentanglement"]:
         [pair] = grid.pairs
-        runs = {m: ssd_tables.with_share(results, grid.command, m, pair) for m in grid.methods}
+        runs = results.by_method(grid, pair)
         yield (
             f"{'→'.join(pair)}: F1",
             {m: score(seeds, published.ssd_f1(*pair, m)) for m, seeds in runs.items()},
@@ -72,10 +84,30 @@ def _panels(results: Results) -> Iterator[tuple[str, dict[str, Score]]]:
         yield f"{name} over crf", margins
 
 
-def sheets(results: Results, types: Types) -> Iterator[tuple[str, Sheet | Dots]]:
-    """Both, if any of their runs has been made."""
+def _summary(results: Results) -> Table:
+    """Each paper's method beside its two plainest rivals, on the tasks that have been run."""
+    tasks = []
+    for command, name in _TRANSFER.items():
+        pair = transfer.EXPERIMENTS[command].directions[0]
+        runs = [results.with_share(command, m, pair) for m in ("in_domain", "multi", "ssd")]
+        tasks.append((name, "SSD", runs, published.ssd_f1(*pair, "ssd")))
+    for command, name in _ADAPTATION.items():
+        runs = [results.with_labels(command, m) for m in ("crf", "hmm", "ddn")]
+        tasks.append((name, "DDN", runs, None))
+    rows: list[list[Cell]] = [
+        [name, method, *(score(seeds, None) for seeds in runs), paper]
+        for name, method, runs, paper in tasks
+        if any(runs)
+    ]
+    header = ["task", "method", "baseline", "simple transfer", "the method", "in its paper"]
+    return Table("Headline test scores", header, rows, f"{LEGEND} {_SUMMARY_NOTE}")
+
+
+def tables(results: Results, types: TypeMapping) -> Iterator[tuple[str, Table | SeedPlot]]:
+    """All three, if any of their runs has been made."""
     ran = ((name, {m: s for m, s in each.items() if s.values}) for name, each in _panels(results))
     if panels := {name: methods for name, methods in ran if methods}:
         claims = [claim for each in CLAIMS.values() for claim in each if claim.headline]
-        yield "headlines", verdicts.sheet("Headlines", claims, results, types)
-        yield "seeds", Dots("Test scores at each seed", panels)
+        yield "summary", _summary(results)
+        yield "headlines", verdicts.table("Headlines", claims, results, types)
+        yield "seeds", SeedPlot("Test scores at each seed", panels)

@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from experiments.reporting.sheets import LEGEND, Score, Sheet
+from experiments.reporting.tables import LEGEND, Score, Table
 from seqtag.system import atomic
 
 Curve = Mapping[float, Score]
 
 
-class Curves(NamedTuple):
+class LearningCurves(NamedTuple):
     """A figure: in each of its `panels`, a curve for each method."""
 
     title: str
@@ -21,7 +21,7 @@ class Curves(NamedTuple):
     y_label: str
     panels: Mapping[str, Mapping[str, Curve]]
 
-    def sheet(self) -> Sheet:
+    def table(self) -> Table:
         """Its points."""
         methods = list(dict.fromkeys(m for curves in self.panels.values() for m in curves))
         rows = [
@@ -29,23 +29,23 @@ class Curves(NamedTuple):
             for panel, curves in self.panels.items()
             for x in sorted({x for curve in curves.values() for x in curve})
         ]
-        return Sheet(f"{self.title}: {self.y_label}", ["", self.x_label, *methods], rows, LEGEND)
+        return Table(f"{self.title}: {self.y_label}", ["", self.x_label, *methods], rows, LEGEND)
 
     def plot(self, file: Path) -> None:
-        """Bars are standard deviations over seeds. A cross is the paper's figure."""
+        """Bars are 95% confidence intervals over seeds. A cross is the paper's figure."""
         from matplotlib.figure import Figure
 
         columns = min(3, len(self.panels))
         rows = -(-len(self.panels) // columns)
         figure = Figure(figsize=(0.5 + 4.3 * columns, 3.6 * rows), layout="constrained")
-        colours = {m: f"C{i}" for i, m in enumerate(self.sheet().header[2:])}
+        colours = {m: f"C{i}" for i, m in enumerate(self.table().header[2:])}
         for i, (panel, curves) in enumerate(self.panels.items(), 1):
             axes: Any = figure.add_subplot(rows, columns, i)
             for method, curve in curves.items():
                 ours = {x: score for x, score in sorted(curve.items()) if score.values}
                 means, bars = (
                     [s.mean for s in ours.values()],
-                    [s.deviation or 0 for s in ours.values()],
+                    [s.margin or 0 for s in ours.values()],
                 )
                 if ours:
                     style = {"color": colours[method], "label": method, "capsize": 2, "marker": "."}
@@ -56,21 +56,33 @@ class Curves(NamedTuple):
                 axes.plot([], [], "kx", label="the paper")
             axes.set(xlabel=self.x_label, ylabel=self.y_label)
             axes.set_title(panel, parse_math=False)
-            axes.legend(fontsize=8)
-        figure.suptitle(self.title)
-        save(figure, self.sheet(), file)
+            if axes.get_legend_handles_labels()[0]:
+                axes.legend(fontsize=8)
+        figure.suptitle(f"{self.title}. Bars show 95% confidence intervals over seeds.")
+        save(figure, self.table(), file)
 
 
-def save(figure: Any, sheet: Sheet, file: Path) -> None:
+def save(figure: Any, table: Table, file: Path) -> None:
     """Writes a PNG that carries the table that it shows, by which a stale one is known."""
     with atomic.replacing(file) as draft:
-        figure.savefig(draft, format="png", dpi=120, metadata={"Description": sheet.table()})
+        figure.savefig(
+            draft, format="png", dpi=120, metadata={"Description": table.markdown_rows()}
+        )
 
 
-def shows(file: Path, sheet: Sheet) -> bool:
-    """Whether `file` is a plot that `save` made of `sheet`."""
+def shows(file: Path, table: Table) -> bool:
+    """Whether `file` is a plot that `save` made of `table`."""
+    return _description(file) == table.markdown_rows()
+
+
+def is_replaceable(file: Path) -> bool:
+    """Whether `file` is absent, or a plot that `save` made of any table."""
+    return not file.exists() or "|\n|---|" in _description(file)
+
+
+def _description(file: Path) -> str:
     from PIL import Image
 
     with contextlib.suppress(OSError), Image.open(file) as image:
-        return bool(image.info.get("Description") == sheet.table())
-    return False
+        return str(image.info.get("Description", ""))
+    return ""

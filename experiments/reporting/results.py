@@ -12,13 +12,14 @@ import numpy as np
 
 from ddn.config import FeatureConfig
 from experiments.cli.console import logger
-from experiments.papers import runs
+from experiments.papers import runs, transfer
 from experiments.papers.corpus_counts import COUNTS
+from experiments.papers.grids import Grid
+from experiments.papers.probing import PROBES
 from experiments.papers.published import Pair
-from experiments.probe import PROBES
-from experiments.reporting.sheets import Cell, P, Score
+from experiments.reporting.tables import Cell, PValue, Score
 from seqtag.evaluation import significance
-from seqtag.evaluation.correctness import Outcomes
+from seqtag.evaluation.correctness import Correctness
 from seqtag.evaluation.scores import main_metric
 from seqtag.system.checkpoint import fingerprint
 from seqtag.system.errors import UserError
@@ -27,8 +28,8 @@ from ssd_tf.config.methods import NEURAL_METHODS
 from ssd_tf.config.settings import NeuralConfig
 
 Result = dict[str, Any]
-Seeds = Mapping[int, Result]
-Figure = Callable[[Result], Any]  # A number, or None if the run lacks it.
+RunsBySeed = Mapping[int, Result]
+Metric = Callable[[Result], Any]  # A number, or None if the run lacks it.
 
 _RUN_KEYS = ("command", "method", "source", "target", "seed", "preset", "overrides", "synthetic")
 _NEEDED = {
@@ -39,9 +40,9 @@ _NEEDED = {
 _UNSEEDED = ("crf", "self_crf")  # Nothing in them is random.
 COMPARISON = ["best baseline", "gap", "p, sentences", "p, seeds"]
 COMPARISON_NOTE = (
-    "The best baseline is the one with the highest test mean. The first p is a paired "
-    "randomisation test over sentences, which pools the seeds that both have and does not allow "
-    "for their spread. The second is Welch's t-test over seeds."
+    "The best baseline is the other method with the highest mean test score. The p-value over "
+    "sentences is from a paired randomisation test, which pools the seeds that both methods have "
+    "and ignores the spread between them. The p-value over seeds is from Welch's t-test."
 )
 
 
@@ -53,10 +54,10 @@ def read(file: Path) -> Result:
             raise UserError(f"{file} is from a newer release. Upgrade ssd-tf.")
         return {**found, **{key: found[key] for key in _NEEDED[file.name]}}
     except json.JSONDecodeError as error:
-        raise UserError(f"{file}, line {error.lineno}: {error.msg}. Mend or move it.") from None
+        raise UserError(f"{file}, line {error.lineno}: {error.msg}. Mend or move it.") from error
     except (KeyError, TypeError, UnicodeError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else "it is not ours"
-        raise UserError(f"{file} is not a result file: {cause}. Move it.") from None
+        raise UserError(f"{file} is not a result file: {cause}. Move it.") from error
 
 
 def by_recipe(folder: Path) -> dict[str, Results]:
@@ -108,7 +109,9 @@ class Results:
         found = sorted({(result["source"], result["target"]) for result in self.of(command)})
         return list(dict.fromkeys([*(papers if found and not self.synthetic else ()), *found]))
 
-    def seeds(self, command: str, method: str, pair: Pair | None = None, **facts: Any) -> Seeds:
+    def _seeds(
+        self, command: str, method: str, pair: Pair | None = None, **facts: Any
+    ) -> RunsBySeed:
         """The newest run at each seed. A method that uses no source serves every direction."""
         any_source = _serves_any_source(method)
         found: dict[int, Result] = {}
@@ -127,12 +130,23 @@ class Results:
                 logger.warning("Leaving out the %s runs with older settings or data", method)
         return dict(sorted(found.items()))
 
-    def with_labels(self, command: str, method: str, size: float | None = None) -> Seeds:
+    def with_share(
+        self, command: str, method: str, pair: Pair, share: float | None = None
+    ) -> RunsBySeed:
+        """A direction's runs with that `share` of the target, or else with the paper's."""
+        share = share or transfer.EXPERIMENTS[command].papers_share(pair[1])
+        return self._seeds(command, method, pair, target_fraction=share)
+
+    def by_method(self, grid: Grid, pair: Pair) -> dict[str, RunsBySeed]:
+        """A direction's runs of each of the grid's methods, at the grid's share of the target."""
+        return {m: self.with_share(grid.command, m, pair, grid.share) for m in grid.methods}
+
+    def with_labels(self, command: str, method: str, size: float | None = None) -> RunsBySeed:
         """The runs of a DDN experiment with `size` labelled sentences, or else with all."""
         size = size or next((result["source_sentences"] for result in self.of(command)), 0)
-        return self.seeds(command, method, labelled_sentences=size)
+        return self._seeds(command, method, labelled_sentences=size)
 
-    def cells(self, command: str) -> list[Seeds]:
+    def cells(self, command: str) -> list[RunsBySeed]:
         """A command's runs, grouped with those that differ from them in seed alone."""
         found: dict[str, dict[int, Result]] = {}
         for result in self.of(command):
@@ -155,7 +169,7 @@ def _identity(result: Result) -> object:
     return result["test"]["tokens"], settings
 
 
-def headline(result: Result) -> float:
+def main_score(result: Result) -> float:
     """Test F1, or accuracy."""
     return float(result["test"][main_metric(result["test"])])
 
@@ -165,26 +179,26 @@ def oov_accuracy(result: Result) -> float | None:
     return result["test"]["oov_accuracy"] if result["test"]["oov_tokens"] else None
 
 
-def score(seeds: Seeds, paper: float | None, figure: Figure = headline) -> Score:
+def score(seeds: RunsBySeed, paper: float | None, metric: Metric = main_score) -> Score:
     """A figure of each seed that has it, beside the paper's."""
-    return Score([x for x in map(figure, seeds.values()) if x is not None], paper)
+    return Score([x for x in map(metric, seeds.values()) if x is not None], paper)
 
 
-def outcomes(result: Result) -> Outcomes:
+def correctness(result: Result) -> Correctness:
     """What a run got right on test."""
-    return Outcomes.from_json(result["test_outcomes"])
+    return Correctness.from_json(result["test_outcomes"])
 
 
-def seeded(seeds: Seeds) -> bool:
+def seeded(seeds: RunsBySeed) -> bool:
     """Whether the seed matters to these runs."""
     return any(result["method"] not in _UNSEEDED for result in seeds.values())
 
 
-def _single(seeds: Seeds) -> bool:
+def _single(seeds: RunsBySeed) -> bool:
     return len(seeds) == 1 or not seeded(seeds)
 
 
-def paired(first: Seeds, second: Seeds) -> list[tuple[Result, Result]]:
+def paired(first: RunsBySeed, second: RunsBySeed) -> list[tuple[Result, Result]]:
     """The two systems' runs at each seed that both have. A system's only run serves every seed."""
     seeds = sorted(first.keys() | second.keys())
     first, second = (
@@ -194,7 +208,7 @@ def paired(first: Seeds, second: Seeds) -> list[tuple[Result, Result]]:
     return [(first[seed], second[seed]) for seed in seeds if seed in first and seed in second]
 
 
-def comparison(methods: Mapping[str, Seeds], ours: str) -> list[Cell]:
+def comparison(methods: Mapping[str, RunsBySeed], ours: str) -> list[Cell]:
     """The `COMPARISON` of the method `ours` with the best of the others."""
     from scipy.stats import ttest_ind
 
@@ -203,12 +217,14 @@ def comparison(methods: Mapping[str, Seeds], ours: str) -> list[Cell]:
     if not mine or not figures:
         return [None] * len(COMPARISON)
     best = max(figures, key=lambda method: float(np.mean(figures[method])))
-    counts = [[outcomes(r).sentences for r in two] for two in paired(methods[ours], methods[best])]
+    counts = [
+        [correctness(r).sentences for r in two] for two in paired(methods[ours], methods[best])
+    ]
     alike = counts and counts[0][0].shape == counts[0][1].shape
     spread = min(len(mine), len(figures[best])) > 1 and min(map(np.std, (mine, figures[best]))) > 0
     return [
         best,
         float(np.mean(mine) - np.mean(figures[best])),
-        P(significance.randomisation_of(*np.sum(counts, axis=0))) if alike else None,
-        P(ttest_ind(mine, figures[best], equal_var=False).pvalue) if spread else None,
+        PValue(significance.randomisation_of(*np.sum(counts, axis=0))) if alike else None,
+        PValue(ttest_ind(mine, figures[best], equal_var=False).pvalue) if spread else None,
     ]

@@ -8,20 +8,28 @@ import statistics
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from experiments import probe
+from experiments.papers import probing
 from experiments.papers.published import Pair
 from experiments.reporting import contrasts, ssd_tables
 from experiments.reporting.claims import CLAIMS, Claim
 from experiments.reporting.contrasts import Term
-from experiments.reporting.corpus_tables import Types, common
-from experiments.reporting.results import Figure, Results, Seeds, headline, oov_accuracy, seeded
-from experiments.reporting.sheets import Cell, Sheet
+from experiments.reporting.corpus_tables import TypeMapping, common
+from experiments.reporting.results import (
+    Metric,
+    Results,
+    RunsBySeed,
+    main_score,
+    oov_accuracy,
+    seeded,
+)
+from experiments.reporting.tables import Cell, Table
 
 NAMES = [f"{paper.lower()}_claims" for paper in CLAIMS]
 _NOTE = (
-    "A gap is a mean over the cells that have been run, ± half its 95% interval. That comes from "
-    "the spread between seeds, pooled over the same experiment's cells that have several, and says "
-    "nothing of other test sets. A claim held if the interval is above 0, and failed if below."
+    "Our figure is a mean over the cells that have been run. The figure after ± is half the width "
+    "of its 95% confidence interval. That interval comes from the spread between seeds, pooled "
+    "over all the experiment's cells that have several, and says nothing of other test sets. A "
+    "claim held if the whole interval is on its side, and failed if it is on the other."
 )
 
 
@@ -44,25 +52,25 @@ class Verdict(NamedTuple):
         return f"{word}; short of the paper's gap" if short else word
 
 
-def judge(claim: Claim, results: Results, types: Types) -> Verdict | None:
+def judge(claim: Claim, results: Results, types: TypeMapping) -> Verdict | None:
     """The verdict, if any of the claim's cells has been run."""
     methods = [claim.method, *([claim.rival] if claim.rival else [])]
     found = []
     for pair, amount in itertools.product(claim.pairs, claim.amounts):
-        figure = _figure(claim, types, pair)
-        cell = [_having(figure, _seeds(claim, results, m, pair, amount)) for m in methods]
+        metric = _metric(claim, types, pair)
+        cell = [_having(metric, _seeds(claim, results, m, pair, amount)) for m in methods]
         if all(cell):
-            found.append((cell, figure))
+            found.append((cell, metric))
     if not found or (claim.trend and len(found) < 2):
         return None
     weights = [1, -1] if claim.trend else [1 / len(found)] * len(found)
     gap, terms = 0.0, list[Term]()
-    for weight, (cell, figure) in zip(weights, found, strict=True):
+    for weight, (cell, metric) in zip(weights, found, strict=True):
         for signed, seeds in zip((weight, -weight), cell, strict=False):
-            gap += signed * statistics.mean(map(figure, seeds.values()))
+            gap += signed * statistics.mean(map(metric, seeds.values()))
             terms.append((signed, seeds))
     # A part of F1 is given the noise of the whole, since its types differ with the direction.
-    noisy = headline if claim.figure in ("common", "other") else figure
+    noisy = main_score if claim.metric in ("common", "other") else metric
     noise = contrasts.pooled([_having(noisy, each) for each in results.cells(claim.command)], noisy)
     error = noise and contrasts.margin_of_error(terms, noise)
     counts = [len(seeds) for _, seeds in terms if seeded(seeds)]
@@ -71,27 +79,27 @@ def judge(claim: Claim, results: Results, types: Types) -> Verdict | None:
 
 def _seeds(
     claim: Claim, results: Results, method: str, pair: Pair | None, amount: float | None
-) -> Seeds:
+) -> RunsBySeed:
     if pair is None:
         return results.with_labels(claim.command, method, amount)
-    return ssd_tables.with_share(results, claim.command, method, pair, amount)
+    return results.with_share(claim.command, method, pair, amount)
 
 
-def _having(figure: Figure, seeds: Seeds) -> Seeds:
+def _having(metric: Metric, seeds: RunsBySeed) -> RunsBySeed:
     """A run may not have been probed, and a test set may have no OOV word."""
-    return {seed: result for seed, result in seeds.items() if figure(result) is not None}
+    return {seed: result for seed, result in seeds.items() if metric(result) is not None}
 
 
-def _figure(claim: Claim, types: Types, pair: Pair | None) -> Figure:
-    if pair and claim.figure in ("common", "other"):
-        within = claim.figure == "common"
+def _metric(claim: Claim, types: TypeMapping, pair: Pair | None) -> Metric:
+    if pair and claim.metric in ("common", "other"):
+        within = claim.metric == "common"
         return functools.partial(ssd_tables.share_of_f1, common(types, *pair), within)
-    if claim.figure in probe.COLUMNS:
-        return lambda result: result["probes"] and result["probes"][claim.figure]
-    return headline if claim.figure == "score" else oov_accuracy
+    if claim.metric in probing.COLUMNS:
+        return lambda result: result["probes"] and result["probes"][claim.metric]
+    return main_score if claim.metric == "score" else oov_accuracy
 
 
-def _row(claim: Claim, results: Results, types: Types) -> list[Cell]:
+def _row(claim: Claim, results: Results, types: TypeMapping) -> list[Cell]:
     verdict, total = judge(claim, results, types), len(claim.pairs) * len(claim.amounts)
     paper = None if claim.paper is None else f"{claim.paper:{'+' if claim.rival else ''}.2f}"
     if verdict is None:
@@ -110,14 +118,14 @@ def _row(claim: Claim, results: Results, types: Types) -> list[Cell]:
     return [claim.text, claim.where, paper, ours, basis, word]
 
 
-def sheet(title: str, claims: Sequence[Claim], results: Results, types: Types) -> Sheet:
+def table(title: str, claims: Sequence[Claim], results: Results, types: TypeMapping) -> Table:
     """The verdict on each of `claims`."""
     header = ["claim", "from", "paper", "here", "basis", "verdict"]
-    return Sheet(title, header, [_row(claim, results, types) for claim in claims], _NOTE)
+    return Table(title, header, [_row(claim, results, types) for claim in claims], _NOTE)
 
 
-def sheets(results: Results, types: Types) -> Iterator[tuple[str, Sheet]]:
+def tables(results: Results, types: TypeMapping) -> Iterator[tuple[str, Table]]:
     """A table for each paper that has a run."""
     for name, (paper, claims) in zip(NAMES, CLAIMS.items(), strict=True):
         if any(results.of(claim.command) for claim in claims):
-            yield name, sheet(f"The {paper} paper's claims", claims, results, types)
+            yield name, table(f"The {paper} paper's claims", claims, results, types)

@@ -23,7 +23,7 @@ _SPLIT_WORDS = {
 _ONTONOTES_FOLDERS = {"train": "train", "dev": "development", "test": "conll-2012-test"}
 
 
-class Missing(UserError):
+class MissingCorpus(UserError):
     """A corpus is not in the data folder, and cannot be downloaded."""
 
 
@@ -79,13 +79,13 @@ class Dataset:
         return self.name if self.entry or self.synthetic else os.path.abspath(self.name)
 
     def check_obtainable(self) -> None:
-        """Raises `Missing`, with directions, unless it is present or can be downloaded."""
+        """Raises `MissingCorpus`, with directions, unless it is present or can be downloaded."""
         if self.present or self.entry is None or self.entry.downloadable:
             return
         folder = self._data_dir / Path(self.entry.train).parent
         files = ", ".join(Path(file).name for file in self.entry.files.values())
         tree = "the CoNLL-2012 data/ tree, or " if self.name == "ON" else ""
-        raise Missing(
+        raise MissingCorpus(
             f"{self.name} ({self.entry.title}; {self.entry.terms}) is not in {self._data_dir}, and "
             f"is never downloaded. {self.entry.obtain}. Put {files} in {folder}; "
             f"{tree}column files named train, dev and test also serve."

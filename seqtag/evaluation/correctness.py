@@ -14,8 +14,8 @@ from seqtag.evaluation.scores import Tags, is_span_task
 from seqtag.text import schemes
 
 
-class Outcomes(NamedTuple):
-    """A system's answers on a test set.
+class Correctness(NamedTuple):
+    """Which of a system's answers on a test set are right.
 
     Attributes:
         sentences: Each one's share of the numerator and denominator of F1 or accuracy. [N, 2]
@@ -26,8 +26,8 @@ class Outcomes(NamedTuple):
     tokens: np.ndarray
 
     @classmethod
-    def of(cls, gold: Tags, predicted: Tags) -> Outcomes:
-        """The outcomes of `predicted`."""
+    def of(cls, gold: Tags, predicted: Tags) -> Correctness:
+        """What `predicted` has right of `gold`."""
 
         def of_spans(truth: Sequence[str], tags: Sequence[str]) -> tuple[int, int]:
             wanted, found = set(schemes.spans(truth)), set(schemes.spans(tags))
@@ -52,7 +52,7 @@ class Outcomes(NamedTuple):
         }
 
     @classmethod
-    def from_json(cls, data: Mapping[str, str]) -> Outcomes:
+    def from_json(cls, data: Mapping[str, str]) -> Correctness:
         """The reverse of `to_json`."""
         sentences, tokens = (zlib.decompress(base64.b64decode(data[name])) for name in cls._fields)
         return cls(np.frombuffer(sentences, "<i4").reshape(-1, 2), np.frombuffer(tokens, bool))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqtag.evaluation.correctness import Outcomes
+from seqtag.evaluation.correctness import Correctness
 from seqtag.evaluation.scores import Tags
 
 _RESAMPLES = 2000
@@ -22,11 +22,11 @@ class McNemar(NamedTuple):
 
 def mcnemar(gold: Tags, first: Tags, second: Tags) -> McNemar:
     """The exact two-sided test on tokens (Gillick and Cox, 1989), as the DDN paper uses."""
-    return mcnemar_of(Outcomes.of(gold, first), Outcomes.of(gold, second))
+    return mcnemar_of(Correctness.of(gold, first), Correctness.of(gold, second))
 
 
-def mcnemar_of(first: Outcomes, second: Outcomes) -> McNemar:
-    """`mcnemar`, from the two systems' outcomes."""
+def mcnemar_of(first: Correctness, second: Correctness) -> McNemar:
+    """`mcnemar`, from what each system got right."""
     from scipy.special import bdtr
 
     only_first = int((first.tokens & ~second.tokens).sum())
@@ -37,7 +37,7 @@ def mcnemar_of(first: Outcomes, second: Outcomes) -> McNemar:
 
 def bootstrap_interval(gold: Tags, predicted: Tags) -> tuple[float, float]:
     """The central 95% of F1, or of accuracy, as sentences are resampled."""
-    counts, random = Outcomes.of(gold, predicted).sentences, np.random.default_rng(0)
+    counts, random = Correctness.of(gold, predicted).sentences, np.random.default_rng(0)
     draws = (random.integers(len(counts), size=len(counts)) for _ in range(_RESAMPLES))
     low, high = np.percentile([_ratio(counts[rows].sum(axis=0)) for rows in draws], [2.5, 97.5])
     return float(low), float(high)
@@ -45,11 +45,13 @@ def bootstrap_interval(gold: Tags, predicted: Tags) -> tuple[float, float]:
 
 def randomisation_test(gold: Tags, first: Tags, second: Tags) -> float:
     """The two-sided p-value of the gap in F1 or accuracy, by swapping sentences (Yeh, 2000)."""
-    return randomisation_of(Outcomes.of(gold, first).sentences, Outcomes.of(gold, second).sentences)
+    return randomisation_of(
+        Correctness.of(gold, first).sentences, Correctness.of(gold, second).sentences
+    )
 
 
 def randomisation_of(a: np.ndarray, b: np.ndarray) -> float:
-    """`randomisation_test`, from the `sentences` of the two systems' outcomes."""
+    """`randomisation_test`, from the `sentences` of each system's `Correctness`."""
     total_a, total_b = a.sum(axis=0), b.sum(axis=0)
     differences = (a - b)[(a != b).any(axis=1)]
     observed, random = abs(_ratio(total_a) - _ratio(total_b)), np.random.default_rng(0)

@@ -20,12 +20,12 @@ def connected(scheduler: str) -> Iterator[Any]:
     """A client of the scheduler at that address, once the cluster has a worker."""
     try:
         from distributed import Client
-    except ImportError:
-        raise UserError("A scheduler needs Dask. Install ssd-tf with its cluster extra.") from None
+    except ImportError as error:
+        raise UserError("A scheduler needs Dask. Install ssd-tf with its cluster extra.") from error
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise UserError(f"No Dask scheduler answers at {scheduler}: {error}") from None
+        raise UserError(f"No Dask scheduler answers at {scheduler}: {error}") from error
     with contextlib.closing(client):
         if not client.nthreads():
             logger.info("Waiting for a worker to join %s", scheduler)
@@ -45,7 +45,7 @@ def failures_explained(scheduler: str) -> Iterator[None]:
 
     try:
         yield
-    except KilledWorker:
-        raise UserError(f"Workers of {scheduler} keep dying. Have they enough memory?") from None
-    except (CancelledError, OSError):
-        raise UserError(f"The scheduler {scheduler} was lost. The same command resumes.") from None
+    except KilledWorker as error:
+        raise UserError(f"Workers of {scheduler} keep dying. Have they enough memory?") from error
+    except (CancelledError, OSError) as error:
+        raise UserError(f"The scheduler {scheduler} was lost. The same command resumes.") from error

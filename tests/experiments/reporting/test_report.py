@@ -4,14 +4,16 @@ from pathlib import Path
 from statistics import mean, stdev
 
 import pytest
-from scipy.stats import ttest_ind
+from scipy.stats import ttest_1samp, ttest_ind
 
 import seqtag
 from experiments.papers import published
-from experiments.reporting.sheets import Sheet
+from experiments.reporting.tables import Table
 from seqtag import Sentence
 from seqtag.evaluation import significance
-from seqtag.evaluation.correctness import Outcomes
+from seqtag.evaluation.correctness import Correctness
+
+pytestmark = pytest.mark.usefixtures("tables_only")
 
 GOLD = [["B-person", "O", "B-movie"]] * 20
 
@@ -30,7 +32,7 @@ def run(method, seed, people, films, source="ON", **changes):
         **dict(seed=seed, preset="cpu", overrides={}, synthetic=False, target_fraction=1.0),
         **dict(config={"units": 100}, finished="2026-01-02T00:00:00Z"),
         "test": seqtag.score([Sentence(list("abc"), tags) for tags in GOLD], predicted, {"a"}),
-        "test_outcomes": Outcomes.of(GOLD, predicted).to_json(),
+        "test_outcomes": Correctness.of(GOLD, predicted).to_json(),
     }
     folder = Path("runs", str(len(list(Path("runs").glob("*")))))
     folder.mkdir(parents=True)
@@ -47,8 +49,10 @@ def test_a_row_has_the_mean_the_spread_the_paper_and_the_tests_against_the_best_
     ssd = [run("ssd", 0, 18, 9), run("ssd", 1, 16, 10)]
     multi = [run("multi", 0, 12, 8), run("multi", 1, 14, 8)]
     alone = run("in_domain", 0, 5, 5, source="GUM")
-    assert f"{sum(ssd) / 2:.2f} ± " in cli("report").out
+    margin = ttest_1samp(ssd, 0).confidence_interval().high - mean(ssd)
+    assert f"{mean(ssd):.2f} ± {margin:.2f} (2) [69.1]" in cli("report").out
     found = row("ssd_table5")
+    assert float(found["ssd margin"]) == pytest.approx(margin)
     assert float(found["ssd sd"]) == pytest.approx(abs(ssd[0] - ssd[1]) / 2**0.5)
     assert (found["ssd seeds"], found["ssd paper"], found["best baseline"]) == (
         "2",
@@ -112,6 +116,37 @@ def test_table_7s_parts_add_up_and_follow_the_users_types(cli, write):
     assert "film must look like" in cli("report", f"--types={broken}", status=1).err
 
 
+def test_the_summary_sets_a_method_beside_its_rivals(cli):
+    scores = [run(method, 0, 5 * i, 9) for i, method in enumerate(("in_domain", "multi", "ssd"))]
+    cli("report")
+    found = row("summary", "Entities, OntoNotes to tweets (F1)")
+    columns = ("baseline mean", "simple transfer mean", "the method mean", "in its paper")
+    assert [float(found[column]) for column in columns] == [*scores, 69.1]
+
+
+def test_figure_4_has_the_papers_panels_and_those_that_were_run_for_it(cli):
+    def panels():
+        cli("report")
+        rows = Path("runs/report/cpu/ssd_figure4.csv").read_text("utf-8").splitlines()[1:]
+        return list(dict.fromkeys(each.split(",")[0] for each in rows))
+
+    run("ssd", 0, 9, 9, source="GUM"), run("in_domain", 0, 9, 9, target_fraction=0.4)
+    dutch = {"command": "cross_lingual", "target": "D"}
+    run("ssd", 0, 9, 9, "S", **dutch, target_fraction=0.2)
+    run("in_domain", 0, 9, 9, "E", **dutch, target_fraction=0.4)
+    papers = ["ON→R1", "ON→GUM", "ON→MM", "E→D", "E→S"]
+    assert panels() == papers
+    run("ssd", 0, 9, 9, "S", **dutch, target_fraction=0.4)
+    assert panels() == [*papers, "S→D"]
+
+
+def test_a_report_does_not_replace_its_types(cli, write):
+    run("ssd", 0, 9, 9)
+    types = write("{}", "runs/report/cpu/ssd_table5.csv")
+    assert "is an input too" in cli("report", f"--types={types}", status=1).err
+    assert types.read_text() == "{}"
+
+
 def test_no_cell_mixes_recipes_or_old_settings(cli):
     wanted = run("ssd", 0, 18, 9)
     other = run("ssd", 1, 2, 2, overrides={"dropout": 0.9})
@@ -154,7 +189,7 @@ def test_a_broken_result_is_one_message(cli, write, content, message):
 
 
 def test_a_users_text_stays_text():
-    sheet = Sheet("t", ["name"], [["=1+1 | <b>\\input{x}_ 50%\n"]])
+    sheet = Table("t", ["name"], [["=1+1 | <b>\\input{x}_ 50%\n"]])
     assert r"| =1+1 \| \<b\>\\input{x}\_ 50% |" in sheet.markdown()
     assert r"$<$b$>$\textbackslash{}input\{x\}\_ 50\%" in sheet.latex()
     assert not sheet.csv().splitlines()[1].lstrip('"').startswith("=")

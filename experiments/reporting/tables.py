@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import math
 import re
 import statistics
 from collections.abc import Sequence
@@ -17,7 +18,18 @@ _LATEX = {
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
     **{"±": r"$\pm$", "→": r"$\to$", "<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "]": "{]}"},
 }
-LEGEND = "Cells are our mean ± standard deviation (seeds), then [the paper's figure]."
+LEGEND = (
+    "A cell gives our mean over seeds, then the number of seeds in parentheses and the paper's "
+    "figure in square brackets. The figure after ± is half the width of the mean's 95% confidence "
+    "interval, from that cell's own seeds, so a cell with one seed has none."
+)
+
+
+def half_interval(standard_error: float, freedom: int) -> float:
+    """Half of Student's 95% confidence interval: what ± means in every table and plot."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(freedom, 0.975)) * standard_error
 
 
 class Score(NamedTuple):
@@ -34,37 +46,46 @@ class Score(NamedTuple):
     def deviation(self) -> float | None:
         return statistics.stdev(self.values) if len(self.values) > 1 else None
 
+    @property
+    def margin(self) -> float | None:
+        """Half the 95% confidence interval of the mean."""
+        if self.deviation is None:
+            return None
+        return half_interval(self.deviation / math.sqrt(len(self.values)), len(self.values) - 1)
+
     def by_seed(self) -> str:
         """Each figure, in the order of the seeds."""
         return ", ".join(f"{value:.2f}" for value in self.values)
 
     def __str__(self) -> str:
         ours = "" if self.mean is None else f"{self.mean:.2f}"
-        ours += "" if self.deviation is None else f" ± {self.deviation:.2f}"
+        ours += "" if self.margin is None else f" ± {self.margin:.2f}"
         ours += f" ({len(self.values)})" if self.values else "not run"
         return ours + ("" if self.paper is None else f" [{self.paper:g}]")
 
 
-class P(float):
+class PValue(float):
     """A p-value, which is shown to two significant digits."""
 
 
 Cell = Score | str | float | int | None
 
 
-class Sheet(NamedTuple):
-    """`rows` under a `header`, with a `note` on how to read them."""
+class Table(NamedTuple):
+    """`rows` under a `header`, with a `caption` on how to read them."""
 
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
-    note: str = ""
+    caption: str = ""
 
     def markdown(self) -> str:
-        """A heading, the table, and its note."""
-        return f"### {_plain(self.title)}\n\n{self.table()}\n\n{self.note}".rstrip() + "\n"
+        """A heading, the table, and its caption."""
+        return (
+            f"### {_plain(self.title)}\n\n{self.markdown_rows()}\n\n{self.caption}".rstrip() + "\n"
+        )
 
-    def table(self) -> str:
+    def markdown_rows(self) -> str:
         """The Markdown table alone."""
 
         def line(row: Sequence[Cell]) -> str:
@@ -85,7 +106,7 @@ class Sheet(NamedTuple):
             [
                 r"% \usepackage{booktabs,adjustbox}",
                 r"\begin{table}\centering",
-                rf"\caption{{{escaped(f'{self.title}. {self.note}'.strip())}}}",
+                rf"\caption{{{escaped(f'{self.title}. {self.caption}'.strip())}}}",
                 r"\begin{adjustbox}{max width=\linewidth}",
                 rf"\begin{{tabular}}{{{'l' * len(self.header)}}}",
                 *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
@@ -94,15 +115,15 @@ class Sheet(NamedTuple):
         )
 
     def csv(self) -> str:
-        """Numbers in full, with four columns for each column of scores."""
+        """Numbers in full, with five columns for each column of scores."""
         columns: list[list[object]] = []
         for name, *cells in zip(self.header, *self.rows, strict=True):
             if not any(isinstance(cell, Score) for cell in cells):
                 columns.append([name, *cells])
                 continue
             scores = [cell if isinstance(cell, Score) else Score(()) for cell in cells]
-            parts = [(s.mean, s.deviation, len(s.values), s.paper) for s in scores]
-            for i, part in enumerate(("mean", "sd", "seeds", "paper")):
+            parts = [(s.mean, s.deviation, len(s.values), s.paper, s.margin) for s in scores]
+            for i, part in enumerate(("mean", "sd", "seeds", "paper", "margin")):
                 columns.append([f"{name} {part}", *(each[i] for each in parts)])
         out = io.StringIO()
         for row in zip(*columns, strict=True):
@@ -112,7 +133,7 @@ class Sheet(NamedTuple):
 
 
 def _text(cell: Cell) -> str:
-    if isinstance(cell, P):
+    if isinstance(cell, PValue):
         return f"{cell:.2g}" if cell else "below 1e-300"
     if isinstance(cell, int | float):
         return f"{cell:,}" if isinstance(cell, int) else f"{cell:.2f}"

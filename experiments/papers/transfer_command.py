@@ -1,0 +1,65 @@
+"""The flags and the output that `cross_domain` and `cross_lingual` share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from absl import flags as absl_flags
+
+from experiments.cli import console
+from experiments.cli.score_tables import print_by_type
+from experiments.papers import runs, transfer
+from experiments.papers.transfer import METHODS, NO_VECTORS
+from flags import files, folders, lists, settings
+from flags.command import Command
+from seqtag.corpora.datasets import data_folder
+from ssd_tf.api import config_for
+from ssd_tf.config.settings import NeuralConfig
+
+
+def run(experiment: transfer.Experiment, command: Command, argv: Sequence[str]) -> None:
+    """Gives `command` its flags, runs each method that `argv` asks for, and prints the scores."""
+    _define(experiment, command)
+    values, rows = command.parse(argv), []
+    methods = lists.names("method", values.method, METHODS)
+    changed = settings.overrides(values, NeuralConfig)
+    config = config_for(methods[0], values.preset, changed, encoder=values.encoder)
+    data_dir, output_dir = data_folder(values.data_dir), Path(values.output_dir)
+    pair = transfer.choose_pair(experiment, values.src, values.tgt, data_dir)
+    data = transfer.TransferData(
+        experiment.command,
+        *pair,
+        data_dir,
+        target_fraction=values.target_fraction,
+        embeddings=values.embeddings,
+        encoder=values.encoder,
+    )
+    for method in methods:
+        spec = runs.RunSpec(data, method, config, values.preset, values.seed, output_dir)
+        task, result = spec.task, runs.execute(spec, command.inputs).result
+        print(f"{method}, {task.source_name} → {task.target_name}, test set{task.caveat}\n")
+        print_by_type(result["test"])
+        rows.append(
+            [method, result["dev"]["f1"], result["test"]["f1"], result["paper"], spec.folder]
+        )
+    console.print_table(["method", "dev F1", "test F1", "paper's F1", "run folder"], rows)
+    print(f"Word vectors: {task.embeddings.name if task.embeddings else NO_VECTORS}")
+    print(f"Curves: tensorboard --logdir {output_dir}")
+
+
+def _define(experiment: transfer.Experiment, command: Command) -> None:
+    command.input("src", "The source: a name from `ssd-tf data list`, or a folder of splits.")
+    command.input("tgt", "The target, likewise. With neither, the first pair that can be had.")
+    command.string("method", f"Any of {', '.join(METHODS)}, with commas between.", "ssd")
+    help = "How much of the target's training set to use. By default, as much as the paper."
+    command.define(absl_flags.DEFINE_float, "target_fraction", None, help)
+    default = "the data folder's 100-d GloVe, for English" if experiment.glove else NO_VECTORS
+    command.input("embeddings", f"A file of word vectors, or {NO_VECTORS}. By default {default}.")
+    files.define_encoder(command)
+    folders.define_data_dir(command)
+    folders.define_output_dir(command)
+    settings.define(command, neural=NeuralConfig)
+    command.common(
+        "src", "tgt", "method", "target_fraction", "preset", "seed", "data_dir", "output_dir"
+    )

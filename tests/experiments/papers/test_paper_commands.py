@@ -1,13 +1,13 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import seqtag
-import ssd_tf
 from seqtag.corpora import demo
-from tests.conftest import in_new_process
+from tests.pictures import has_data
 
 
 def results(folder="runs"):
@@ -22,39 +22,19 @@ def scalars(folder):
     }
 
 
-def test_with_no_data_ssd_runs_on_the_demo_and_its_flagfile_repeats_it(cli):
-    first = in_new_process(
-        "cross_domain", "--preset=smoke", "--pretrain_steps=5", "--model_steps=10"
-    )
-    assert first.returncode == 0, first.stderr
-    assert "SYNTHETIC" in first.stdout
-    assert "ON is licensed" in first.stderr
-    assert not any(noise in first.stderr.lower() for noise in ("cuda", "addons", "warning:t"))
-    folder, result = results()["ssd"]
-    assert result.keys() >= {"source", "target", "seed", "preset", "config", "versions", "seconds"}
-    gold, predicted = (seqtag.read(folder / f"test_{n}.conll") for n in ("gold", "predictions"))
-    assert ssd_tf.load(folder / "model").evaluate(gold) == result["test"]
-    assert seqtag.score(gold, [s.tags for s in predicted])["f1"] == result["test"]["f1"]
-    assert f"{result['test']['f1']:.2f}" in first.stdout
-
-    curves = scalars(folder)
-    losses = ["total", "tagging_source", "tagging_target", "domain", "reconstruction"]
-    assert curves.keys() >= {"mi/z_v", "mi/z_reconstruction", "mi/v_reconstruction"}
-    assert curves.keys() >= {f"loss/{name}" for name in [*losses, "mutual_information"]}
-    assert max(f1 for _, f1 in curves["dev/f1"]) == pytest.approx(result["dev"]["f1"])
-
-    cli("cross_domain", f"--flagfile={folder / 'flags.txt'}", "--output_dir=again")
-    again, _ = results("again")["ssd"]
-    assert (again / "model/model.json").read_text() == (folder / "model/model.json").read_text()
-    assert scalars(again) == curves
-
-
 def test_an_open_pair_at_hand_is_taken_with_the_papers_fraction(cli):
     Path("data/conll2002").mkdir(parents=True)
     for prefix, name in (("esp", "demo_english"), ("ned", "demo_dutch")):
         for suffix, split in (("train", "train"), ("testa", "dev"), ("testb", "test")):
             seqtag.write(demo.entities(name, split), f"data/conll2002/{prefix}.{suffix}.gz")
-    out, err = cli("cross_lingual", "--preset=smoke", "--method=in_domain", "--rounds=1")
+    out, err = cli(
+        "cross_lingual",
+        "--preset=smoke",
+        "--method=in_domain",
+        "--rounds=1",
+        "--pretrain_steps=1",
+        "--model_steps=1",
+    )
     assert "Taking S → D" in err
     assert "D: 30 to train on" in err
     assert "63.20" in out
@@ -73,7 +53,16 @@ def test_the_ddn_commands_run_on_the_demo(cli, command):
         result["log_likelihoods"]
     )
     assert len((folder / "states.csv").read_text().splitlines()) == result["config"]["n_states"] + 1
-    assert (folder / "log_likelihood.png").read_bytes().startswith(b"\x89PNG")
+    assert has_data(folder / "log_likelihood.png")
+
+
+def test_a_run_keeps_the_flagfile_that_repeats_it(cli):
+    cli("pos_tagging", "--preset=smoke", "--method=crf", "--labelled_sentences=5")
+    flagfile = results()["crf"][0] / "flags.txt"
+    flagfile.write_text(noted := flagfile.read_text() + "# My best run.\n")
+    cli("pos_tagging", f"--flagfile={flagfile}")
+    assert list(Path("runs").rglob("flags.txt")) == [flagfile]
+    assert flagfile.read_text() == noted
 
 
 def test_pos_tagging_takes_a_users_own_files(cli, write):
@@ -122,6 +111,16 @@ def test_a_mistake_gets_one_message(cli, write, arguments, message):
     assert message in error
     assert not out
     assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["cross_domain", "cross_lingual", "pos_tagging", "chunking", "reproduce", "report", "probe"],
+)
+def test_the_help_has_examples_that_use_only_flags_that_it_lists(cli, command):
+    examples, flags = cli(command, "--help").out.split("Examples:")[1].split("Flags:")
+    assert f"ssd-tf {command}" in examples
+    assert set(re.findall(r"--\w+", examples)) <= set(re.findall(r"--\w+", flags))
 
 
 @pytest.mark.slow

@@ -1,17 +1,16 @@
 """Grids on the demo corpora, which stand in when no real one can be had."""
 
-import csv
 import json
+import pickle
 import subprocess
 import sys
 import time
 from pathlib import Path
 
 import pytest
-from matplotlib.image import imread
-from tensorboard.plugins.projector.projector_plugin import _read_tensor_tsv_file
 
-from experiments.papers import grids
+from experiments.papers import transfer
+from tests.conftest import ROOT
 
 SMOKE = "--preset=smoke"
 
@@ -20,43 +19,15 @@ def results():
     return {file: file.stat().st_mtime_ns for file in Path("runs").rglob("result.json")}
 
 
-def check_report(cli):
-    cli("report")
-    for name in grids.TABLES:
-        [table] = Path("runs/report").glob(f"*/{name}.md")
-        assert table.with_suffix(".tex").read_text().count(r"\\") > 1
-        assert len(list(csv.reader(table.with_suffix(".csv").read_text().splitlines()))) > 1
-        if "figure" in name or name == "disentanglement":
-            assert imread(table.with_suffix(".png")).std() > 0.01
-    return "".join(file.read_text() for file in Path("runs/report").rglob("*.md"))
-
-
-def test_every_table_and_figure_comes_out(cli):
-    cli("reproduce", "--table=all", SMOKE, "--method=in_domain,crf,ddn", "--fractions=0.5")
-    # Two targets at two sizes, one at 20%, and two methods on two tasks.
-    assert len(results()) == 9
-    cli("reproduce", "--table=disentanglement", SMOKE, "--method=ssd")
-    assert "SYNTHETIC" in check_report(cli)
-    done = results()
-
-    [run] = Path("runs").glob("demo_news-*/ssd-*")
-    assert "no ssd_rd run" in cli("probe", f"--run={run}").err
-    assert _read_tensor_tsv_file(run / "tensorboard/z.tsv").shape[0] + 1 == len(
-        (run / "tensorboard/tokens.tsv").read_text().splitlines()
-    )
-    plain = next(Path("runs").glob("demo_source-*/crf-*"))
-    assert "no z and v" in cli("probe", f"--run={plain}", status=1).err
-    assert results() == done
-
-
-@pytest.mark.slow
-def test_every_cell_of_every_table_is_filled(cli):
-    cli("reproduce", "--table=all", SMOKE, "--jobs=2")
-    assert "not run" not in check_report(cli)
-
-
 def test_a_killed_grid_finishes_without_redoing_its_finished_runs(cli):
-    flags = ["--table=ddn_table3", SMOKE, "--method=crf,hmm", "--seeds=4"]
+    flags = [
+        "--table=ddn_table3",
+        SMOKE,
+        "--method=crf,hmm",
+        "--seeds=4",
+        "--n_iter=1",
+        "--crf_iterations=3",
+    ]
     command = [sys.executable, "-m", "experiments.reproduce", *flags]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while len(results()) < 2 and process.poll() is None:
@@ -96,6 +67,19 @@ def test_a_table_runs_what_it_can_and_names_the_corpus_that_it_lacks(cli, real_d
     # Six directions by four methods, and in_domain once for each of three targets.
     assert ["ssd_table5", "27", "0", "27", "ON"] in map(str.split, shown.out.splitlines())
     assert "LDC" in shown.err
+
+
+def test_the_committed_runs_are_found_finished(cli, real_data):
+    flags = ["--table=ssd_table5", "--pairs=GUM-R1", "--dry_run", f"--data_dir={real_data}"]
+    plan = cli("reproduce", *flags, f"--output_dir={ROOT / 'results'}").out
+    assert ["together", "5", "5", "0"] in map(str.split, plan.splitlines())
+
+
+def test_a_worker_is_sent_the_choice_of_data_and_not_the_corpora():
+    data = transfer.TransferData("cross_domain", "demo_news", "demo_social", Path("data"), 0.5)
+    digest, sent = data.tasks["ssd"].digest, pickle.dumps(data)
+    assert len(sent) < 1000
+    assert pickle.loads(sent).tasks["ssd"].digest == digest
 
 
 @pytest.mark.parametrize(

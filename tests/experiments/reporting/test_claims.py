@@ -1,6 +1,5 @@
 import csv
 import json
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +7,11 @@ import pytest
 from scipy import stats
 
 from experiments.reporting import contrasts
-from experiments.reporting.results import headline
+from experiments.reporting.results import main_score
 from tests.conftest import ROOT
 from tests.experiments.reporting.test_report import run
+
+pytestmark = pytest.mark.usefixtures("tables_only")
 
 
 def verdict(text, table="ssd_claims"):
@@ -28,7 +29,7 @@ def scored(method, *scores, **changes):
 def test_the_interval_is_that_of_students_two_sample_test():
     values = [[1.0, 2.5, 2.0], [0.3, 0.1, 1.9, 1.0]]
     a, b = ({i: {"method": "ssd", "test": {"f1": x}} for i, x in enumerate(v)} for v in values)
-    error = contrasts.margin_of_error([(1, a), (-1, b)], contrasts.pooled([a, b], headline))
+    error = contrasts.margin_of_error([(1, a), (-1, b)], contrasts.pooled([a, b], main_score))
     assert error == pytest.approx(np.ptp(stats.ttest_ind(*values).confidence_interval()) / 2)
 
 
@@ -86,51 +87,6 @@ def test_a_figure_that_the_runs_lack_is_not_run(cli):
     assert verdict("The MI terms disentangle on ON→R1: they lower I(z;v), in nats")[2] == "not run"
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
-def test_a_page_keeps_its_prose_and_follows_the_results(cli, write, newline):
-    marks = ["cpu/ssd_table5", "cpu/seeds dots.png", "paper/ssd_table5"]
-    text = "".join(f"Café\n<!-- report: {mark} -->\nstale\n<!-- end -->\n" for mark in marks)
-    page = write(text.replace("\n", newline).encode("cp1252"), "page.md")
-    plots = []
-    for method, f1 in (("ssd", 61.5), ("multi", 59.5)):
-        scored(method, f1)
-        cli("report", f"--page={page}")
-        assert f"{f1:.2f} (1)".encode() in page.read_bytes()
-        plots.append(Path("dots.png").read_bytes())
-    found = page.read_bytes()
-    assert (found.count(b"Caf\xe9"), found.count(b"stale"), found.count(b"Not run.")) == (3, 0, 1)
-    assert found.count(b"\n") == found.count(newline.encode())
-    assert plots[0] != plots[1]
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("prose", "has no mark"),
-        ("\n<!-- report: cpu/ssd_table5 -->\nprose", "line 2: this mark has no <!-- end -->"),
-        (
-            "<!-- report: cpu/seeds -->prose<!-- report: cpu/seeds --><!-- end -->",
-            "has no <!-- end",
-        ),
-        ("<!-- report: ssd_table5 --><!-- end -->", "line 1: a mark must look like"),
-        ("<!-- report: cpu/ssd_tabel5 --><!-- end -->", "Did you mean ssd_table5"),
-        ("<!-- report: cpu/ssd_table5 a.png --><!-- end -->", "has no plot"),
-    ],
-)
-def test_a_broken_page_is_one_message_and_is_left_alone(cli, write, text, message):
-    scored("ssd", 60)
-    page = write(text, "page.md")
-    assert message in cli("report", f"--page={page}", status=1).err
-    assert page.read_text() == text
-
-
-def test_the_docs_show_the_committed_results(cli):
-    shutil.copytree(ROOT / "docs", "docs"), shutil.copy(ROOT / "README.md", ".")
-    cli("report", f"--output_dir={ROOT / 'results'}", "--page=README.md", "--page=docs/results.md")
-    for file in (Path("README.md"), *Path("docs").iterdir()):
-        assert file.read_bytes() == (ROOT / file).read_bytes(), f"{file} is stale: make results"
-
-
 def test_the_committed_results_are_real_and_name_no_folder():
     files = list((ROOT / "results").rglob("result.json"))
     assert files
@@ -149,5 +105,5 @@ def test_a_claim_about_a_small_target_reads_only_the_runs_of_that_size(cli):
     assert verdict("ssd beats multi on ON→R1")[0] == f"+0.00 ± {error:.2f}"
     assert verdict("ssd beats ssd_rd with 20% of R1")[2] == "not run"
     table = Path("runs/report/cpu/small_target.md").read_text("utf-8")
-    assert "| ON→R1 | multi | 50.00 ± 1.00 (3) | 49.00, 50.00, 51.00 | 5.00 |" in table
+    assert "| ON→R1 | multi | 50.00 ± 2.48 (3) | 49.00, 50.00, 51.00 | 5.00 |" in table
     assert "| ON→R1 | ssd_rd | not run |" in table

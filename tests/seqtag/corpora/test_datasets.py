@@ -1,26 +1,31 @@
 import hashlib
 import http.server
+import os
+import ssl
+import stat
 import threading
 
 import pytest
+import trustme
 
 from seqtag import Sentence, UserError
 from seqtag.corpora import demo, download, splits
 from seqtag.corpora.catalogue import CATALOGUE
-from seqtag.corpora.datasets import Dataset, Missing
+from seqtag.corpora.datasets import Dataset, MissingCorpus
 from seqtag.text import schemes
 
 BODY = b"Ada B-PER\nleft O\n\n" * 20
 
 
 @pytest.fixture
-def server(monkeypatch):
+def server(monkeypatch, request):
     """A mirror on the loopback address, which serves `BODY` for every file of R1."""
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             httpd.requests.append(self.path)
-            self.send_response(404 if httpd.fault == "absent" else 200)
+            usual = 404 if httpd.fault == "absent" else 200
+            self.send_response(httpd.statuses.pop(0) if httpd.statuses else usual)
             self.send_header("Content-Length", str(len(BODY)))
             self.end_headers()
             self.wfile.write({"cut": BODY[:50], "corrupt": BODY[::-1]}.get(httpd.fault, BODY))
@@ -29,9 +34,14 @@ def server(monkeypatch):
             pass
 
     httpd = http.server.HTTPServer(("127.0.0.1", 0), Handler)
-    httpd.fault, httpd.requests = None, []
+    httpd.fault, httpd.requests, httpd.statuses = None, [], []
+    if (scheme := getattr(request, "param", "http")) == "https":
+        httpd.authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        httpd.authority.issue_cert("127.0.0.1").configure_cert(context)
+        httpd.socket = context.wrap_socket(httpd.socket, server_side=True)
+    monkeypatch.setattr("urllib3.Retry.get_backoff_time", lambda self: 0)
     threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
-    monkeypatch.setenv("SSD_TF_MIRROR", f"http://127.0.0.1:{httpd.server_port}")
+    monkeypatch.setenv("SSD_TF_MIRROR", f"{scheme}://127.0.0.1:{httpd.server_port}")
     for file in CATALOGUE["R1"].files.values():
         monkeypatch.setitem(download.pinned()[file], "sha256", hashlib.sha256(BODY).hexdigest())
     yield httpd
@@ -54,13 +64,48 @@ def test_a_bad_download_leaves_nothing_and_can_be_retried(server, tmp_path, faul
     with pytest.raises(UserError, match=message):
         Dataset("R1", tmp_path).fetch()
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert len(server.requests) == 1
     server.fault = None
     assert len(Dataset("R1", tmp_path).dev()) == 20
 
 
+def test_passing_server_errors_are_retried_and_lasting_ones_are_named(server, tmp_path):
+    server.statuses = [503] * 5
+    with pytest.raises(UserError, match="answered 503"):
+        download.fetch(CATALOGUE["R1"].train, tmp_path)
+    server.statuses = [503, 429, 500, 502]
+    assert download.fetch(CATALOGUE["R1"].train, tmp_path).read_bytes() == BODY
+    assert len(server.requests) == 10
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a umask")
+@pytest.mark.parametrize(("umask", "mode"), [(0o022, 0o644), (0o007, 0o660)])
+def test_a_fetched_file_has_the_mode_of_the_umask(server, tmp_path, umask, mode):
+    before = os.umask(umask)
+    try:
+        file = download.fetch(CATALOGUE["R1"].train, tmp_path)
+    finally:
+        os.umask(before)
+    assert stat.S_IMODE(file.stat().st_mode) == mode
+
+
+@pytest.mark.parametrize("server", ["https"], indirect=True)
+def test_an_untrusted_certificate_is_named_and_the_way_out_works(server, tmp_path, monkeypatch):
+    with pytest.raises(UserError, match=r"TLS.*certificate verify failed.*REQUESTS_CA_BUNDLE"):
+        Dataset("R1", tmp_path).fetch()
+    server.authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "authority.pem"))
+    assert len(Dataset("R1", tmp_path).train()) == 20
+
+
+def test_a_data_folder_that_cannot_be_written_is_named(server, write):
+    with pytest.raises(UserError, match=r"Cannot write .*`data_dir`"):
+        Dataset("R1", write("a file", "taken")).fetch()
+
+
 @pytest.mark.parametrize(("name", "owner"), [("ON", "LDC2013T19"), ("E", "NIST")])
 def test_a_licensed_corpus_is_never_downloaded(server, tmp_path, name, owner):
-    with pytest.raises(Missing, match=f"{owner}.*Put .* in "):
+    with pytest.raises(MissingCorpus, match=f"{owner}.*Put .* in "):
         Dataset(name, tmp_path).fetch()
     assert not server.requests
 

@@ -54,6 +54,11 @@ class HMM(BaseEstimator):
         transitions_: P(Y_t+1 | Y_t), a row for each Y_t. [states, states]
         emissions_: P(X_t | Y_t), a row for each Y_t. [states, words]
         log_likelihoods_: Of the training data, as each iteration's E-steps found it.
+
+    Example:
+        >>> model = ddn.HMM(2, min_count=1, random_state=0).fit([["the", "cat"], ["a", "dog"]])
+        >>> model.transitions_.shape
+        (2, 2)
     """
 
     _labels: LabelLayer | None = None  # Only a DDN has one.
@@ -86,13 +91,25 @@ class HMM(BaseEstimator):
         tags: Sequence[Sequence[str]] | None = None,
         unlabelled: Sentences = (),
     ) -> _Self:
-        """Learns from `sentences`, their `tags` if any, and more `unlabelled` sentences."""
+        """Learns from `sentences`, their `tags` if any, and more `unlabelled` sentences.
+
+        Example:
+            >>> model = ddn.HMM(2, n_iter=3, tol=None).fit([["the", "cat"]], unlabelled=[["a"]])
+            >>> len(model.log_likelihoods_)
+            3
+        """
         for _ in self._iterate(sentences, tags, unlabelled):
             pass
         return self
 
     def transform(self, sentences: Sentences) -> list[list[int]]:
-        """Each sentence's Viterbi states, found without any labels."""
+        """Each sentence's Viterbi states, found without any labels.
+
+        Example:
+            >>> model = ddn.HMM(2, min_count=1, random_state=0).fit([["the", "cat"], ["a", "dog"]])
+            >>> [len(states) for states in model.transform([["the", "old", "dog"], ["a"]])]
+            [3, 1]
+        """
         paths = self._infer(sentences, self._viterbi, np.empty(0, int))
         return [path.tolist() for path in paths]
 
@@ -102,17 +119,34 @@ class HMM(BaseEstimator):
         tags: Sequence[Sequence[str]] | None = None,
         unlabelled: Sentences = (),
     ) -> list[list[int]]:
-        """`fit`, then `transform` of `sentences`."""
+        """`fit`, then `transform` of `sentences`.
+
+        Example:
+            >>> ddn.HMM(n_states=1).fit_transform([["the", "cat"], ["dogs"]])
+            [[0, 0], [0]]
+        """
         sentences = _tokens(sentences)
         return self.fit(sentences, tags, unlabelled).transform(sentences)
 
     def predict_proba(self, sentences: Sentences) -> list[np.ndarray]:
-        """Each sentence's posterior probabilities. [tokens, states]"""
+        """Each sentence's posterior probabilities. [tokens, states]
+
+        Example:
+            >>> model = ddn.HMM(2, min_count=1, random_state=0).fit([["the", "cat"], ["a", "dog"]])
+            >>> model.predict_proba([["the", "old", "dog"]])[0].shape
+            (3, 2)
+        """
         empty = np.empty((0, self.n_states))
         return self._infer(sentences, self._posteriors, empty)
 
     def score(self, sentences: Sentences, tags: None = None) -> float:
-        """The log-likelihood of the words of `sentences`."""
+        """The log-likelihood of the words of `sentences`.
+
+        Example:
+            >>> model = ddn.HMM(2, min_count=1, random_state=0).fit([["the", "cat"], ["a", "dog"]])
+            >>> bool(model.score([["the", "dog"]]) > model.score([["unseen", "words"]]))
+            True
+        """
         return self._expect(self._blocks(_tokens(sentences))).log_likelihood
 
     @property
@@ -187,7 +221,7 @@ class HMM(BaseEstimator):
             **{name: settings[name] for name in FeatureConfig.names() if name in settings}
         )
         if self.dtype not in ("float32", "float64"):
-            raise UserError(f"dtype must be float32 or float64, not {self.dtype!r}.")
+            raise UserError(f"`dtype` must be float32 or float64, not {self.dtype!r}.")
         if tags is not None and list(map(len, tags)) != list(map(len, sentences)):
             raise UserError("There must be one list of tags for each sentence, and a tag a token.")
         if tags is None or not any(tags):

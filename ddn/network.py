@@ -26,6 +26,14 @@ class DDN(HMM):
         newton_steps: The label layer's Newton steps in each M-step, from where the last ended.
 
     The other arguments, and the attributes, are `HMM`'s.
+
+    Example:
+        >>> words, tags = [["the", "cat"], ["a", "dog"]], [["DT", "NN"], ["DT", "NN"]]
+        >>> model = ddn.DDN(2, min_count=1, random_state=0)
+        >>> model = model.fit(words, tags, unlabelled=[["the", "gene"]])
+        >>> first, second = model.transform([["a", "gene"], ["the", "cat"]])
+        >>> first == second
+        True
     """
 
     def __init__(

@@ -20,6 +20,10 @@ class BiLSTM(Layer):
 
     Args:
         units: The width of each direction.
+
+    Example:
+        >>> BiLSTM(units=4)(tf.ones([2, 5, 3]), tf.constant([5, 2])).shape
+        TensorShape([2, 5, 8])
     """
 
     def __init__(self, units: int, **kwargs: Any) -> None:
@@ -43,7 +47,14 @@ class BiLSTM(Layer):
         return tf.reshape(states, [size, steps, 2 * self.units])
 
     def last_states(self, rows: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
-        """Each direction's last state [B, 2 * units], for sequences end to end in [N, features]."""
+        """Each direction's last state [B, 2 * units], for sequences end to end in [N, features].
+
+        Example:
+            >>> layer = BiLSTM(units=4)
+            >>> layer.build((None, None, 3))
+            >>> layer.last_states(tf.ones([7, 3]), tf.constant([5, 2])).shape
+            TensorShape([2, 8])
+        """
         starts = tf.cumsum(lengths, exclusive=True)
         if use_kernels():
             forward, backward = self._through_kernel(rows, starts, lengths)

@@ -19,6 +19,11 @@ class CharCNN(Layer):
         characters: The size of the alphabet.
         size: The width of a character's embedding.
         filters: The width of the output.
+
+    Example:
+        >>> windows = tf.constant([[1, 4, 5], [4, 5, 1], [1, 7, 1]])  # Two words: 4 5, and 7.
+        >>> CharCNN(characters=9, size=2, filters=6)(windows, tf.constant([0, 0, 1])).shape
+        TensorShape([2, 6])
     """
 
     def __init__(self, characters: int, size: int, filters: int, **kwargs: Any) -> None:

@@ -23,6 +23,11 @@ class CRF(Layer):
         tags: The tag set, in the order of its ids.
         compiled: On a CPU, use our compiled loops. Otherwise inference is tensorflow-addons' where
             that is installed, and `ssd_tf.ops.crf`'s elsewhere.
+
+    Example:
+        >>> emissions, transitions = CRF(["O", "B-PER", "I-PER"])(tf.ones([2, 5, 4]))
+        >>> emissions.shape, transitions.shape
+        (TensorShape([2, 5, 3]), TensorShape([3, 3]))
     """
 
     def __init__(self, tags: Sequence[str], compiled: bool = False, **kwargs: Any) -> None:
@@ -49,7 +54,15 @@ class CRF(Layer):
     def log_likelihood(
         self, scores: tuple[tf.Tensor, tf.Tensor], tags: tf.Tensor, lengths: tf.Tensor
     ) -> tf.Tensor:
-        """log p(tags | sentence). [B]"""
+        """log p(tags | sentence). [B]
+
+        Example:
+            >>> scores = tf.zeros([1, 2, 2]), tf.zeros([2, 2])  # Four paths, all as likely.
+            >>> tags, lengths = tf.constant([[0, 1]]), tf.constant([2])
+            >>> found = CRF(["N", "V"]).log_likelihood(scores, tags, lengths)
+            >>> round(float(tf.exp(found[0])), 2)
+            0.25
+        """
         emissions, transitions = scores
         if self.compiled and use_kernels() and transitions.shape.rank == 2:
             return crf_kernel.log_likelihood(emissions, transitions, tags, lengths)
@@ -58,7 +71,13 @@ class CRF(Layer):
         return crf.log_likelihood(emissions, transitions, tags, lengths)
 
     def decode(self, scores: tuple[tf.Tensor, tf.Tensor], lengths: tf.Tensor) -> tf.Tensor:
-        """The most probable legal tags. [B, T]"""
+        """The most probable legal tags. [B, T]
+
+        Example:
+            >>> scores = tf.constant([[[2.0, 0.0], [0.0, 1.0]]]), tf.zeros([2, 2])
+            >>> CRF(["N", "V"]).decode(scores, tf.constant([2])).numpy().tolist()
+            [[0, 1]]
+        """
         emissions, transitions = scores
         if addons_text is not None and transitions.shape.rank == 2:
             return addons_text.crf_decode(emissions, transitions, lengths)[0]

@@ -20,6 +20,11 @@ class Critic(Layer):
     Args:
         first_size: The width of a; the rest of the input is b.
         hidden_size: The width of both hidden layers.
+
+    Example:
+        >>> joint, marginal = Critic(first_size=2, hidden_size=8)(tf.ones([7, 5]))
+        >>> joint.shape, marginal.shape
+        (TensorShape([7]), TensorShape([7]))
     """
 
     def __init__(self, first_size: int, hidden_size: int, **kwargs: Any) -> None:

@@ -15,6 +15,10 @@ class Decoder(Layer):
     Args:
         hidden_size: The width of the first.
         output_size: The width of the input embedding.
+
+    Example:
+        >>> Decoder(hidden_size=8, output_size=3)(tf.ones([7, 4])).shape
+        TensorShape([7, 3])
     """
 
     def __init__(self, hidden_size: int, output_size: int, **kwargs: Any) -> None:

@@ -14,6 +14,10 @@ class DomainPredictor(Layer):
 
     Args:
         hidden_size: The width of the hidden layer.
+
+    Example:
+        >>> DomainPredictor(hidden_size=8)(tf.ones([2, 5, 3]), tf.constant([5, 2])).shape
+        TensorShape([2])
     """
 
     def __init__(self, hidden_size: int, **kwargs: Any) -> None:

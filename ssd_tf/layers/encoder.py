@@ -12,7 +12,12 @@ from ssd_tf.layers.self_attention import SelfAttention
 
 
 class Encoder(Layer):
-    """A `BiLSTM`, then `SelfAttention` unless `heads` is 0. The arguments are theirs."""
+    """A `BiLSTM`, then `SelfAttention` unless `heads` is 0. The arguments are theirs.
+
+    Example:
+        >>> Encoder(units=4, heads=2, head_size=3)(tf.ones([2, 5, 3]), tf.constant([5, 2])).shape
+        TensorShape([2, 5, 8])
+    """
 
     def __init__(
         self, units: int, heads: int, head_size: int, residual: bool = True, **kwargs: Any

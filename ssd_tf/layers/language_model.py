@@ -14,6 +14,10 @@ class LanguageModel(Layer):
 
     Args:
         words: How many words or classes of word there are to choose among.
+
+    Example:
+        >>> LanguageModel(words=9)(tf.ones([2, 4]), tf.constant([[0, 5], [3, 0]])).shape
+        TensorShape([2])
     """
 
     def __init__(self, words: int, **kwargs: Any) -> None:

@@ -12,6 +12,11 @@ class PairwiseCRF(CRF):
     """A weight vector and a bias for each pair of tags (Ma and Hovy, 2016).
 
     The first token's previous tag is a start symbol. The arguments are `CRF`'s.
+
+    Example:
+        >>> _, transitions = PairwiseCRF(["O", "B-PER", "I-PER"])(tf.ones([2, 5, 4]))
+        >>> transitions.shape
+        TensorShape([2, 5, 3, 3])
     """
 
     def build(self, input_shape: Shape) -> None:

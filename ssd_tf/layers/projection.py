@@ -15,6 +15,10 @@ class Projection(Layer):
 
     Args:
         size: The width of the output.
+
+    Example:
+        >>> Projection(size=4)(tf.ones([2, 5, 384])).shape
+        TensorShape([2, 5, 4])
     """
 
     def __init__(self, size: int, **kwargs: Any) -> None:

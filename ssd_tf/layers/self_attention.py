@@ -17,6 +17,10 @@ class SelfAttention(Layer):
         heads: The paper's τ.
         head_size: The paper's u.
         residual: Add the input and normalise, as the authors' code does. Eq. 7 does neither.
+
+    Example:
+        >>> SelfAttention(heads=2, head_size=4)(tf.ones([2, 5, 3]), tf.constant([5, 2])).shape
+        TensorShape([2, 5, 3])
     """
 
     def __init__(self, heads: int, head_size: int, residual: bool = True, **kwargs: Any) -> None:

@@ -20,6 +20,10 @@ class WordEmbedding(Layer):
         trained_words: Ids below this are trained.
         frozen_words: How many ids come after those.
         size: The vectors' width.
+
+    Example:
+        >>> WordEmbedding(trained_words=5, frozen_words=2, size=3)(tf.constant([[1, 6]])).shape
+        TensorShape([1, 2, 3])
     """
 
     def __init__(self, trained_words: int, frozen_words: int, size: int, **kwargs: Any) -> None:

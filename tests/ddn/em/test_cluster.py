@@ -16,6 +16,14 @@ LABELLED = demo.syntax("source", "train", 200)
 DATA = LABELLED, [s.columns["pos"] for s in LABELLED], demo.syntax("target", "train", 300)
 
 
+def test_stepwise_em_is_the_same_there(cluster, monkeypatch):
+    monkeypatch.setattr("ddn.em.stepwise.LEAST_TOKENS", 1000)
+    local = ddn.DDN(8, 3, em_steps=2, tol=None, dtype="float64", random_state=0).fit(*DATA)
+    remote = clone(local).set_params(scheduler=cluster.scheduler_address).fit(*DATA)
+    assert remote._running is not None
+    np.testing.assert_allclose(remote.emissions_, local.emissions_, atol=1e-6)
+
+
 def test_shards_stay_on_their_workers_and_a_killed_ones_are_made_again(cluster):
     local = ddn.DDN(8, 6, tol=None, dtype="float64", random_state=0).fit(*DATA)
     remote = clone(local).set_params(scheduler=cluster.scheduler_address)
@@ -41,14 +49,6 @@ def test_shards_stay_on_their_workers_and_a_killed_ones_are_made_again(cluster):
         list(iterations)
     np.testing.assert_allclose(remote.emissions_, local.emissions_, atol=1e-6)
     np.testing.assert_allclose(remote.log_likelihoods_, local.log_likelihoods_)
-
-
-def test_stepwise_em_is_the_same_there(cluster, monkeypatch):
-    monkeypatch.setattr("ddn.em.stepwise.LEAST_TOKENS", 1000)
-    local = ddn.DDN(8, 3, em_steps=2, tol=None, dtype="float64", random_state=0).fit(*DATA)
-    remote = clone(local).set_params(scheduler=cluster.scheduler_address).fit(*DATA)
-    assert remote._running is not None
-    np.testing.assert_allclose(remote.emissions_, local.emissions_, atol=1e-6)
 
 
 def test_a_scheduler_that_does_not_answer_is_one_message(monkeypatch):

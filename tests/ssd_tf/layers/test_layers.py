@@ -10,7 +10,7 @@ INPUTS = tf.random.stateless_normal([2, 5, 6], [1, 2])
 LENGTHS = tf.constant([5, 3])
 
 
-@pytest.mark.parametrize(
+every_layer = pytest.mark.parametrize(
     ("kind", "arguments"),
     [
         (layers.BiLSTM, {"units": 3}),
@@ -24,9 +24,24 @@ LENGTHS = tf.constant([5, 3])
         (layers.DomainPredictor, {"hidden_size": 2}),
         (layers.Encoder, {"units": 3, "heads": 2, "head_size": 4, "residual": False}),
         (layers.SelfAttention, {"heads": 2, "head_size": 4, "residual": True}),
+        (layers.Projection, {"size": 3}),
         (layers.WordEmbedding, {"trained_words": 4, "frozen_words": 2, "size": 3}),
     ],
 )
+
+
+@every_layer
+def test_a_global_policy_leaves_every_part_float32(kind, arguments):
+    keras.mixed_precision.set_global_policy("mixed_float16")
+    try:
+        layer = kind(**arguments)
+        layer.build((None, None, 6))
+    finally:
+        keras.mixed_precision.set_global_policy("float32")
+    assert {part.compute_dtype for part in layer._flatten_layers()} == {"float32"}
+
+
+@every_layer
 def test_the_config_round_trips_and_every_weight_has_a_name(kind, arguments):
     layer = kind.from_config(kind(**arguments).get_config())
     assert {name: getattr(layer, name) for name in arguments} == arguments

@@ -3,6 +3,7 @@ import shutil
 
 import numpy as np
 import pytest
+import safetensors.numpy
 
 import ssd_tf
 from seqtag import Sentence, UserError
@@ -36,6 +37,22 @@ def mini():
 def test_each_family_gives_what_transformers_gives(family):
     found = np.concatenate(features(ENCODERS / family, EXPECTED["sentences"]))
     np.testing.assert_allclose(found, EXPECTED[family], atol=1e-4, rtol=1e-3)
+
+
+def test_shards_and_a_vocab_txt_give_the_same(tmp_path):
+    shutil.copy(ENCODERS / "bert/config.json", tmp_path)
+    ids = json.loads((ENCODERS / "bert/tokenizer.json").read_bytes())["model"]["vocab"]
+    (tmp_path / "vocab.txt").write_text("\n".join(sorted(ids, key=ids.get)), "utf-8")
+    markers = {"cls_token": "<s>", "sep_token": "</s>", "unk_token": "<unk>"}
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps(markers))
+    weights = safetensors.numpy.load_file(ENCODERS / "bert/model.safetensors")
+    shards = {name: f"model-{i % 2}.safetensors" for i, name in enumerate(weights)}
+    for shard in set(shards.values()):
+        part = {name: weights[name] for name in weights if shards[name] == shard}
+        safetensors.numpy.save_file(part, tmp_path / shard)
+    (tmp_path / hub.SHARD_INDEX).write_text(json.dumps({"weight_map": shards}))
+    found = np.concatenate(features(tmp_path, EXPECTED["sentences"]))
+    np.testing.assert_allclose(found, EXPECTED["bert"], atol=1e-4, rtol=1e-3)
 
 
 def test_a_model_of_the_hub_does_too_and_is_found_again_by_its_revision(mini):
@@ -74,6 +91,7 @@ def test_any_token_gets_a_vector_and_none_is_read_as_a_marker(family):
 def test_features_are_computed_once_for_all_methods(corpora, tmp_path):
     for method, computes in (("multi", True), ("in_domain", False)):
         seen, quick = [], {"preset": "smoke", "rounds": 1, "cache_dir": tmp_path}
+        quick |= {"pretrain_steps": 0, "model_steps": 1}
         ssd_tf.train(
             **corpora, method=method, encoder=ENCODERS / "bert", progress=seen.append, **quick
         )

@@ -5,8 +5,7 @@ import pytest
 import tensorflow as tf
 
 from ssd_tf import layers
-from ssd_tf.ops import crf, lstm_kernel
-from ssd_tf.ops import crf_kernel as compiled_crf
+from ssd_tf.ops import crf, crf_kernel, lstm_kernel, stack
 from ssd_tf.ops.stack import variable
 
 LENGTHS = tf.constant([3, 7, 1, 7, 5])
@@ -38,6 +37,19 @@ def test_the_lstm_is_keras(units, scale):
     )
 
 
+def test_the_character_lstm_is_keras(monkeypatch):
+    layer, owners = layers.CharLSTM(9, 4, 5), tf.repeat(tf.range(5), LENGTHS)
+    windows = tf.random.stateless_uniform([len(owners), 3], [1, 2], 0, 9, tf.int32)
+    layer.build(windows.shape)
+
+    def run(gpu_path):
+        monkeypatch.setattr(stack, "HAS_GPU", gpu_path)
+        return layer(windows, owners)
+
+    weights = list(map(variable, layer.weights))
+    assert_same_with_gradients(lambda: run(False), lambda: run(True), weights, 1e-5)
+
+
 def test_tanh_is_within_its_stated_error():
     values = np.concatenate([np.linspace(-12, 12, 20_001), [-1e30, 1e30]]).astype(np.float32)
     np.testing.assert_allclose(
@@ -51,7 +63,7 @@ def test_the_crf_is_the_plain_one(scale):
     transitions = scale * tf.random.stateless_normal([4, 4], [3, 4])
     given = emissions, transitions, np.random.default_rng(0).integers(4, size=(5, 7)), LENGTHS
     assert_same_with_gradients(
-        lambda: compiled_crf.log_likelihood(*given) / scale,
+        lambda: crf_kernel.log_likelihood(*given) / scale,
         lambda: crf.log_likelihood(*given) / scale,
         [emissions, transitions],
         1e-5,

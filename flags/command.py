@@ -214,6 +214,8 @@ class Command:
 
 def _described(flag: absl_flags.Flag[Any]) -> list[str]:
     text = " ".join((flag.help or "").partition(";\n")[0].split())
+    if isinstance(flag.parser, absl_flags.EnumParser):  # absl puts "<a|b>: " first.
+        text = f"{text.partition('>: ')[2]} Choose from: {', '.join(flag.parser.enum_values)}."
     if flag.default not in (None, False):
         default = ", ".join(flag.default) if isinstance(flag.default, list) else flag.default
         text += f" (default: {default})"

@@ -12,8 +12,7 @@ import threadpoolctl
 
 from benchmarks.comparisons import Comparisons
 from experiments.cli import console
-from experiments.papers import runs
-from flags import folders
+from flags import folders, lists
 from flags.command import Command
 from seqtag.corpora.datasets import data_folder
 
@@ -38,7 +37,7 @@ def main(argv: Sequence[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         python = os.path.abspath(values.peers_python)
         comparisons = Comparisons(data_folder(values.data_dir), python, Path(scratch))
-        for part in runs.chosen("part", values.parts, PARTS):
+        for part in lists.names("part", values.parts, PARTS):
             console.logger.info("Measuring: %s", part)
             rows = [
                 [*row[:5], row.ours / row.theirs if row.theirs else None, *row[5:]]

@@ -42,7 +42,7 @@ def recur(
     return operation(projected, tf.convert_to_tensor(recurrent))
 
 
-def _schedule(starts: np.ndarray, lengths: np.ndarray, reverse: bool) -> tuple[Any, ...]:
+def _schedule(starts: np.ndarray, lengths: np.ndarray, reverse: bool) -> tuple[Any, int, Any]:
     """Each sequence's first row, the stride, and the lengths; longest first."""
     order = np.argsort(-lengths, kind="stable")
     firsts = starts + lengths - 1 if reverse else starts

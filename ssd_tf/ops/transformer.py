@@ -76,7 +76,7 @@ def read_weights(folder: Path, sizes: Sizes, depth: int) -> dict[str, np.ndarray
         for i in range(depth)
         for ours, theirs in zip(_BLOCK, parts.split(), strict=True)
     }
-    files = {}
+    files: dict[str, tuple[Any, str]] = {}
     for path in map(folder.joinpath, weight_files(folder)):
         try:
             file = safetensors.safe_open(path, "numpy")

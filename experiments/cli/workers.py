@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 import multiprocessing
 import os
+import signal
 import sys
 import threading
 import traceback
@@ -97,6 +98,7 @@ def _start_worker(threads: int) -> None:
         threadpool_limits(threads)  # NumPy's BLAS is loaded already.
     with contextlib.suppress(SystemExit):
         console.run(lambda _: None, [])  # Its log then reads as a command's messages do.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # That is how the pool ends its workers.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 

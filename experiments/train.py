@@ -10,7 +10,7 @@ from typing import Any
 from absl import flags as absl_flags
 
 import ssd_tf
-from ddn.config import FeatureConfig
+from ddn.config import FEATURE_METHODS, FeatureConfig
 from experiments.cli import console, models
 from experiments.cli.score_tables import headline, print_by_type, print_search
 from flags import files, resources, settings
@@ -20,7 +20,7 @@ from seqtag.formats.reading import read_all
 from seqtag.system.checkpoint import discard
 from seqtag.tagging import model_folder
 from ssd_tf.api import METHODS, default_method
-from ssd_tf.config.methods import AUTO, NEURAL_METHODS
+from ssd_tf.config.methods import AUTO
 from ssd_tf.config.settings import NeuralConfig
 
 _ROLES = ("source", "target", "dev")
@@ -86,11 +86,8 @@ def main(argv: Sequence[str]) -> None:
         encoding=values.encoding,
         language=language,
     )
-    start = models.load(values.init_from) if values.init_from else None
-    if (values.method or default_method(values.source, values.target, text)) in (
-        *NEURAL_METHODS,
-        AUTO,
-    ):
+    method = values.method or default_method(values.source, values.target, text)
+    if models.is_neural(values.init_from) if values.init_from else method not in FEATURE_METHODS:
         console.import_tensorflow()
 
     work = Path(os.path.abspath(values.model_dir) + ".training")
@@ -106,7 +103,7 @@ def main(argv: Sequence[str]) -> None:
             encoder=values.encoder,
             time_budget=values.time_budget,
             cache_dir=values.cache_dir,
-            init_from=start,
+            init_from=values.init_from or None,
             language=language,
             checkpoint=checkpoint,
             log_dir=work / "tensorboard",

@@ -1,5 +1,6 @@
 import logging
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -18,13 +19,24 @@ REAL_DATA = os.environ.get("SSD_TF_DATA")
 ROOT = Path(__file__).parent.parent
 
 
+@pytest.fixture(scope="session")
+def silent_mirror():
+    """The address of a port that we hold, and on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+def _environment(mirror, data):
+    places = {"SSD_TF_DATA": str(data), "PYTHONPATH": str(ROOT)}
+    return places | {"SSD_TF_MIRROR": mirror, "no_proxy": "127.0.0.1"}
+
+
 @pytest.fixture(autouse=True)
-def isolated(monkeypatch, tmp_path):
+def isolated(monkeypatch, tmp_path, silent_mirror):
     """No test reads the user's data folder by accident, or reaches beyond this machine."""
-    monkeypatch.setenv("SSD_TF_DATA", str(tmp_path / "data"))
-    monkeypatch.setenv("SSD_TF_MIRROR", "http://127.0.0.1:9")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    for name, value in _environment(silent_mirror, tmp_path / "data").items():
+        monkeypatch.setenv(name, value)
     monkeypatch.setattr("platformdirs.user_cache_dir", lambda name: str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
     for name in ("experiments", "ssd_tf", "ddn", "seqtag"):  # A command changes these.
@@ -88,11 +100,12 @@ def crf_model(corpora, tmp_path_factory):
     return folder
 
 
-@pytest.fixture
-def cluster():
-    """Two worker processes, on the loopback interface alone."""
+@pytest.fixture(scope="module")
+def cluster(silent_mirror, tmp_path_factory):
+    """Two worker processes, on the loopback interface alone. They start before `isolated`."""
     from distributed import LocalCluster
 
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as running:
+    environment = _environment(silent_mirror, tmp_path_factory.mktemp("data"))
+    with LocalCluster(n_workers=2, threads_per_worker=1, env=environment, **options) as running:
         yield running

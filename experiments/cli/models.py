@@ -25,8 +25,16 @@ def language(given: str | None, folder: str | None) -> Splitting:
     return Splitting.from_json(model_folder.description(folder).get("splitting"))
 
 
+def is_neural(folder: str) -> bool:
+    """Whether a saved model needs TensorFlow."""
+    return model_folder.kind(folder) == NEURAL_KIND
+
+
 def load(folder: str) -> ssd_tf.Tagger:
     """Loads a model, with TensorFlow imported quietly if it needs that."""
-    if model_folder.kind(folder) == NEURAL_KIND:
+    if is_neural(folder):
         console.import_tensorflow()
+        from ssd_tf.ops import device
+
+        device.warn_of_unusable_gpu()
     return ssd_tf.load(folder)

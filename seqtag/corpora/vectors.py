@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import codecs
+import logging
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -9,7 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from seqtag.system.errors import UserError, error_at, excerpt
-from seqtag.system.textfile import PathLike, TextFile
+from seqtag.system.textfile import UNDECODED, EncodingError, PathLike, TextFile
+
+logger = logging.getLogger(__name__)
 
 _BLOCK = 10_000
 
@@ -23,16 +27,40 @@ class Vectors(NamedTuple):
 
 def read_vectors(path: PathLike, limit: int | None = None) -> Vectors:
     """Reads a vector file, or its first `limit` words. The width is the file's own."""
-    file = TextFile(path)
+    try:
+        return _read(TextFile(path), limit)
+    except EncodingError:  # word2vec cuts a long word at a byte, which may be inside a character.
+        return _read(TextFile(path, "utf-8", errors="surrogateescape"), limit)
+
+
+def _read(file: TextFile, limit: int | None) -> Vectors:
     words: list[str] = []
     blocks = []
-    rows = islice(_rows(file), limit)
+    cut: list[int] = []
+    rows = islice(_whole_words(file, cut), limit)
     while block := list(islice(rows, _BLOCK)):
         words += [word for _, word, _ in block]
         blocks.append(_parse(file.name, block))
     if not words:
         raise UserError(f"{file.name} holds no vectors.")
+    if cut:
+        note = "%s: %d word(s) that are cut inside a character skipped, the first on line %d"
+        logger.info(note, file.name, len(cut), cut[0])
     return Vectors(words, np.concatenate(blocks))
+
+
+def _whole_words(file: TextFile, cut: list[int]) -> Iterator[tuple[int, str, list[str]]]:
+    """The rows whose words do not end inside a character. The others' lines are added to `cut`."""
+    for number, word, fields in _rows(file):
+        if UNDECODED.search(word) is None:
+            yield number, word, fields
+            continue
+        try:
+            codecs.getincrementaldecoder("utf-8")().decode(word.encode("utf-8", "surrogateescape"))
+        except UnicodeDecodeError as error:
+            problem = "this word is not UTF-8, as others are. Save the file in one encoding."
+            raise error_at(file.name, number, problem) from error
+        cut.append(number)
 
 
 def _rows(file: TextFile) -> Iterator[tuple[int, str, list[str]]]:

@@ -1,1 +1,1 @@
-"""One module for each file format. `reading` and `writing` choose among them."""
+"""One module a file format, and the registry that reading and writing consult."""

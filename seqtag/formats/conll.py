@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO
 
-from seqtag.formats import layout, treebanks
+from seqtag.formats import column_roles, treebanks
+from seqtag.formats.column_roles import Layout, Row, Rows
+from seqtag.formats.registry import Fit, Format
 from seqtag.formats.source import Source
 from seqtag.system.errors import UserError, excerpt
 from seqtag.text import schemes
@@ -16,72 +19,116 @@ from seqtag.text.sentence import Sentence
 DOCSTART = "-DOCSTART-"
 _BLANKS = " \t\r\n\f\v\x1a"  # Other white space, such as a no-break space, can be a token.
 _GAP = re.compile(r"[ \t]+")
-_METADATA = re.compile(r"# ?[\w.]+( \w+)? = ")
+_METADATA = re.compile(r"# ?[\w.:]+( \w+)? = |# (\w*id|doc|document|sent|sentence):? \S")
+_LANGUAGE = re.compile(r"([a-z]{2,3}(-[a-z]+)*|simple):(?=.)")
 
 
-def split_on_blanks(line: str) -> list[str]:
+def _split_on_blanks(line: str) -> Row:
     """The fields of a line; none for a blank one."""
     line = line.strip(_BLANKS)
-    return _GAP.split(line) if line and not line.isspace() else []
+    return tuple(_GAP.split(line)) if line and not line.isspace() else ()
 
 
-def _split_on_tabs(line: str) -> list[str]:
+def _split_on_tabs(line: str) -> Row:
     """The fields of a line whose tokens may hold spaces."""
-    fields = [field for part in line.split("\t") if (field := part.strip(_BLANKS))]
-    return fields if len(fields) > 1 and not line.isspace() else split_on_blanks(line)
+    if "\t" not in line or line.isspace():
+        return _split_on_blanks(line)
+    fields = tuple(field for part in line.split("\t") if (field := part.strip(_BLANKS)))
+    return fields if len(fields) > 1 else _split_on_blanks(line)
 
 
-def _splitter(head: list[str]) -> Callable[[str], list[str]]:
-    """Tabs separate the columns, unless nearly every line has spaces between them too."""
-    tabbed = [line for line in head[:1000] if "\t" in line.strip(_BLANKS)]
-    spaced = sum(len(split_on_blanks(line)) > len(_split_on_tabs(line)) for line in tabbed)
-    return split_on_blanks if spaced >= max(5, 0.9 * len(tabbed)) else _split_on_tabs
+def _tabbed(lines: list[str]) -> list[str]:
+    return [line for line in lines[:1000] if "\t" in line.strip(_BLANKS)]
 
 
-def looks_like(head: list[str]) -> bool:
-    """Whether these lines are columns, and not running text."""
-    if treebanks.reader_for(head) is not None:
-        return True
-    rows = _rows(head[:2000], _splitter(head))
-    if len(rows) < 2 or _usual_width(rows)[1] < 0.8 * len(rows):
-        return False
-    width = _usual_width(rows)[0]
-    rows = [row for row in rows if len(row) == width]
-    if width == 1:
-        return len(rows) > 2 * sum(not line.strip() for line in head[:2000])
-    ends = [Counter(row[i] for row in rows) for i in (0, -1)]
-    tags_last = sum(n for tag, n in ends[1].items() if tag.isupper()) > len(rows) / 2
-    few_last = width < 5 and len(ends[1]) * 2 <= len(ends[0]) and len(rows) > 20
-    return tags_last or few_last or any(map(schemes.mostly_span_tags, ends))
+def _splitter(head: list[str]) -> Callable[[str], Row]:
+    """Tabs separate the columns, unless nearly every line has a space before a tag too."""
+    tabbed = _tabbed(head)
+    spaced = [row for line in tabbed if len(row := _split_on_blanks(line)) > line.count("\t") + 1]
+    if len(spaced) < max(5, 0.9 * len(tabbed)):
+        return _split_on_tabs
+    rows = Counter(spaced)
+    width, count = _usual_width(rows)
+    regular = count >= 0.9 * len(spaced)
+    if regular and column_roles.has_one_word_a_row(_of_width(rows, width)):
+        return _split_on_blanks
+    return _split_on_tabs
 
 
-def _rows(lines: list[str], split: Callable[[str], list[str]]) -> list[list[str]]:
+def _rows(lines: list[str], split: Callable[[str], Row]) -> Rows:
     """The rows to judge the layout by: without those that may be comments."""
-    rows = [row for line in lines if (row := split(line)) and not row[0].startswith(DOCSTART)]
-    sure = (row for row in rows if row[0][0] != "#" or schemes.is_span_tag(row[-1]))
-    return list(sure) or rows
+    sure: Rows = Counter()
+    unsure: Rows = Counter()
+    for line, count in Counter(lines).items():
+        if (row := split(line)) and not row[0].startswith(DOCSTART):
+            (sure if row[0][0] != "#" or _ends_in_tag(line, row) else unsure)[row] += count
+    return sure or unsure
 
 
-def _usual_width(rows: list[list[str]]) -> tuple[int, int]:
+def _ends_in_tag(line: str, row: Row) -> bool:
+    return schemes.is_span_tag(row[-1]) and _METADATA.match(line) is None
+
+
+def _usual_width(rows: Rows) -> tuple[int, int]:
     """The commonest width and its count. In a tie it is the short rows that lack something."""
-    return max(Counter(map(len, rows)).items(), key=lambda item: (item[1], item[0]))
+    widths: Counter[int] = Counter()
+    for row, count in rows.items():
+        widths[len(row)] += count
+    return max(widths.items(), key=lambda item: (item[1], item[0]))
+
+
+def _of_width(rows: Rows, width: int) -> Rows:
+    return Counter({row: count for row, count in rows.items() if len(row) == width})
+
+
+def recognise(source: Source) -> Fit:
+    """Whether these lines are columns, and not running text."""
+    if treebanks.reader_for(source.head) is not None:
+        return Fit.SYNTAX
+    lines = source.head[:2000]
+    rows = _rows(lines, _splitter(lines))
+    if not rows:
+        return Fit.LIKELY
+    width, count = _usual_width(rows)
+    usual = _of_width(rows, width)
+    regular = count >= max(2, 0.8 * rows.total())
+    blank = sum(not line.strip() for line in lines)
+    if regular and width == 1 and count > 2 * blank:
+        return Fit.LIKELY
+    tabbed = 2 * len(_tabbed(lines)) > min(rows.total(), 1000)
+    if regular and width > 1 and column_roles.has_tags(usual):
+        in_sentences = count > 20 and 1 < blank < count / 2
+        sure = source.must_have_tags or tabbed or in_sentences
+        return Fit.LAYOUT if sure or not column_roles.may_be_prose(usual) else Fit.POSSIBLE
+    # A column file with faults should be told its faults, so only prose counts as prose.
+    spans = 2 * sum(n for row, n in rows.items() if schemes.is_span_tag(row[-1])) > rows.total()
+    narrow = width <= (4 if source.must_have_tags or tabbed else 2)
+    faulty = source.labelled and (narrow or spans or source.tag_column is not None)
+    return Fit.LIKELY if faulty else Fit.NO
 
 
 def read(source: Source) -> Iterator[Sentence]:
     """The sentences of a column file of any dialect."""
     dialect = treebanks.reader_for(source.head)
-    if dialect is not None:
-        yield from dialect(source)
-        return
-    split = _splitter(source.head)
+    return (dialect or _read_columns)(source)
+
+
+def _read_columns(source: Source) -> Iterator[Sentence]:
+    # Most lines come many times, and then share their strings.
+    split = functools.lru_cache(maxsize=1 << 16)(_splitter(source.head))
     rows = _rows(source.head, split)
     if not rows:
         return
     width = _usual_width(rows)[0]
     if width == 1 and source.labelled and any(len(row) > 1 for row in rows):
-        width = _usual_width([row for row in rows if len(row) > 1])[0]
-    columns = layout.infer(source, [row for row in rows if len(row) == width])
+        width = _usual_width(Counter({row: n for row, n in rows.items() if len(row) > 1}))[0]
+    rows = _of_width(rows, width)
+    layout = column_roles.infer(source, rows)
+    prefixed = len(rows) >= 5 and all(_LANGUAGE.match(row[layout.token]) for row in rows)
+    if prefixed:
+        source.notes.append("every token has a language's code as a prefix, which is removed")
     del rows
+    tabbed = 2 * len(_tabbed(source.head)) > min(len(source.head), 1000)
     sentence, comments = Sentence([]), 0
     for number, line in source.lines():
         row = split(line)
@@ -89,14 +136,15 @@ def read(source: Source) -> Iterator[Sentence]:
             if sentence.tokens:
                 yield sentence
                 sentence = Sentence([])
-        elif not sentence.tokens and row[0][0] == "#" and _is_comment(line, row, width, columns):
+        elif row[0][0] == "#" and _is_comment(line, row, layout, tabbed, bool(sentence.tokens)):
             comments += 1
         elif len(row) != width:
             raise source.error(number, _wrong_width(line, len(row), width))
         else:
-            tag = row[columns.tag] if source.labelled and columns.tag is not None else None
-            source.add(sentence, number, row[columns.token], tag)
-            for name, i in columns.others.items():
+            token = _LANGUAGE.sub("", row[layout.token], 1) if prefixed else row[layout.token]
+            tag = row[layout.tag] if source.labelled and layout.tag is not None else None
+            source.add(sentence, number, token, tag)
+            for name, i in layout.others.items():
                 sentence.columns.setdefault(name, []).append(row[i])
     if sentence.tokens:
         yield sentence
@@ -104,13 +152,20 @@ def read(source: Source) -> Iterator[Sentence]:
         source.notes.append(f"{comments} comment line(s) skipped")
 
 
-def _is_comment(line: str, row: list[str], width: int, columns: layout.Layout) -> bool:
+def _is_comment(line: str, row: Row, layout: Layout, tabbed: bool, in_sentence: bool) -> bool:
     """A line that starts with # is a token wherever it can be one."""
-    if len(row) != width:
-        return line.startswith(("# ", "##")) or len(row) > width
-    if columns.spans and columns.tag is not None:
-        return line.startswith("# ") and not schemes.is_span_tag(row[columns.tag])
-    return _METADATA.match(line) is not None
+    if layout.numbered:
+        return True
+    if in_sentence:
+        return False
+    if len(row) != layout.width:
+        if layout.spans and _ends_in_tag(line, row) and (len(row) == 2 or row[0] != "#"):
+            return False  # A token's row with a fault.
+        return line.startswith(("# ", "##")) or len(row) > layout.width > 1
+    if layout.spans and layout.tag is not None:
+        tag = row[layout.tag]
+        return line.startswith("# ") and tag not in layout.tags and not schemes.is_span_tag(tag)
+    return "\t" not in line and (_METADATA.match(line) is not None or (tabbed and row[0] == "#"))
 
 
 def _wrong_width(line: str, found: int, width: int) -> str:
@@ -127,11 +182,18 @@ def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
     for sentence in sentences:
         columns = [sentence.tokens, sentence.columns.get("pos"), sentence.tags]
         for row in zip(*filter(None, columns), strict=True):
-            line = "\t".join(row)
-            if line.count("\t") >= len(row) or "\n" in line or "\r" in line or not row[0].strip():
+            line, token = "\t".join(row), row[0].strip(_BLANKS + "\ufeff")
+            broken = line.count("\t") >= len(row) or "\n" in line or "\r" in line
+            lost = (
+                not token.strip() or token.startswith(DOCSTART) or (len(row) < 2 and " " in token)
+            )
+            if broken or lost:
                 raise UserError(
                     f"The token {excerpt(row[0])} in the sentence at line {sentence.line} cannot "
-                    "stand in a column file. Use --output_format=jsonl."
+                    'stand in a column file. Write it with `format="jsonl"`.'
                 )
             out.write(line + "\n")
         out.write("\n")
+
+
+FORMAT = Format("conll", (".conll",), recognise, read, write)

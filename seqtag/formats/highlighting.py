@@ -73,19 +73,19 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", re.sub(r"\s", " ", text))
 
 
-def write_terminal(sentences: Iterable[Sentence], out: IO[str], colour: bool = True) -> None:
-    """Writes a sentence a line, with each entity as [text LABEL confidence]."""
-    for sentence in sentences:
-        for text, mark in _runs(sentence, marks_of(sentence)):
-            if mark is None:
-                out.write(printable(text))
-            elif colour:
-                code = 31 + _number(mark.label) % 6
-                caption = printable(_caption(mark))
-                out.write(f"\x1b[{code}m[\x1b[1m{printable(text)}\x1b[22m {caption}]\x1b[0m")
-            else:
-                out.write(printable(f"[{text} {_caption(mark)}]"))
-        out.write("\n")
+def terminal_line(sentence: Sentence, colour: bool) -> str:
+    """One sentence for a terminal, with each entity as [text LABEL confidence]."""
+    parts = []
+    for text, mark in _runs(sentence, marks_of(sentence)):
+        if mark is None:
+            parts.append(printable(text))
+        elif colour:
+            code = 31 + _number(mark.label) % 6
+            caption = printable(_caption(mark))
+            parts.append(f"\x1b[{code}m[\x1b[1m{printable(text)}\x1b[22m {caption}]\x1b[0m")
+        else:
+            parts.append(printable(f"[{text} {_caption(mark)}]"))
+    return "".join(parts) + "\n"
 
 
 def paragraph(sentence: Sentence, marks: Iterable[Entity], focus: Entity | None = None) -> str:
@@ -115,10 +115,3 @@ def page(out: IO[str], title: str) -> Iterator[None]:
     )
     yield
     out.write("</body>\n</html>\n")
-
-
-def write_html(sentences: Iterable[Sentence], out: IO[str]) -> None:
-    """Writes a page with a paragraph for each sentence."""
-    with page(out, "Tagged text"):
-        for sentence in sentences:
-            out.write(paragraph(sentence, marks_of(sentence)))

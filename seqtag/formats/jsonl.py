@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-from seqtag.formats import text
+from seqtag.formats.registry import Fit, Format
 from seqtag.formats.source import Source
 from seqtag.system.errors import NoTags, excerpt
+from seqtag.text import tokenising
 from seqtag.text.sentence import Sentence
 
 _TAG_KEYS = ("tags", "ner_tags", "labels")
@@ -19,9 +20,10 @@ _OPENING = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def looks_like(head: list[str]) -> bool:
-    """Whether the file opens with a JSON object."""
-    return _OPENING.match("".join(head[:50])) is not None
+def recognise(source: Source) -> Fit:
+    """Whether the file opens with a JSON object, or is named as JSON Lines."""
+    named = source.extension in (".jsonl", ".ndjson")
+    return Fit.HEADER if named or _OPENING.match("".join(source.head[:50])) else Fit.NO
 
 
 def read(source: Source) -> Iterator[Sentence]:
@@ -29,19 +31,19 @@ def read(source: Source) -> Iterator[Sentence]:
     if source.labelled and not source.tag_column and not any(map(_TAG_KEY.search, source.head)):
         raise NoTags(f'{source.name} has no tags. Each object needs "tokens" and "tags".')
     for number, line in source.lines():
-        if not line.strip():
+        if not line.strip().strip("\x1a"):
             continue
         try:
             record = json.loads(line)
         except (ValueError, RecursionError) as error:
             cause = getattr(error, "msg", "too large or too deeply nested")
             problem = f"not valid JSON ({cause}). Each line must hold one whole object."
-            raise source.error(number, problem) from None
+            raise source.error(number, problem) from error
         if not isinstance(record, dict):
             raise source.error(number, 'each line must hold one object, such as {"tokens": []}.')
         if "tokens" not in record and not source.labelled and isinstance(record.get("text"), str):
             _check_unicode(source, number, [record["text"]])
-            yield text.as_one_sentence(record["text"], number)
+            yield tokenising.as_one_sentence(record["text"], source.splitting, number)
         else:
             yield _sentence(source, number, record)
 
@@ -101,3 +103,6 @@ _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 def _filled(record: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in record.items() if value is not None}
+
+
+FORMAT = Format("jsonl", (".jsonl", ".ndjson", ".json"), recognise, read, write)

@@ -1,138 +1,152 @@
-"""A spreadsheet's CSV or TSV: a header row, then a token a row.
-
-A sentence ends at an empty row, or where the sentence column changes.
-"""
+"""A spreadsheet's CSV or TSV: a header row, then a token or a whole sentence a row."""
 
 from __future__ import annotations
 
+import ast
 import csv
+import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import IO, NamedTuple
+from typing import IO
 
+from seqtag.formats import sheet_header
 from seqtag.formats.conll import DOCSTART
+from seqtag.formats.registry import Fit, Format
+from seqtag.formats.sheet_header import Header
 from seqtag.formats.source import Source
-from seqtag.system.errors import NoTags, UserError, excerpt
+from seqtag.system.errors import UserError, excerpt
+from seqtag.text import schemes
 from seqtag.text.sentence import Sentence
 
-_TOKEN = re.compile(r"(token|word|form|text)s?")
-_TAG = re.compile(r"(ner|bio|iob2?|entity|chunk|gold)?(tag|label)s?|ner|bio|iob2?|entity|chunk")
-_POS = re.compile(r"[ux]?pos(tags?)?")
-_SENTENCE = re.compile(r"(sentence|sent)(id|idx|no|nr|num|number|index)?")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
-_QUOTED = re.compile(r'"(?:[^"]|"")+"')
+_STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""")
+_LIST = re.compile(rf"\[\s*(?:(?:{_STRING.pattern})[,\s]*)*\]")  # NumPy writes no commas.
+
+_Rows = Iterator[tuple[int, list[str]]]
 
 
-class _Header(NamedTuple):
-    line: int
-    delimiter: str
-    names: list[str]
-
-    def find(self, pattern: re.Pattern[str]) -> list[int]:
-        return [i for i, name in enumerate(self.names) if pattern.fullmatch(name)]
-
-
-def _name(cell: str) -> str:
-    return re.sub(r"[\W_]", "", cell.lower())
-
-
-def _header(head: list[str], lenient: bool = False) -> _Header | None:
-    """The header row, which may have a title above it. `lenient` asks only for a token column."""
-    for number, line in enumerate(head[:10], 1):
-        for delimiter in ",;\t|":
-            header = _Header(number, delimiter, [_name(c) for c in line[:2000].split(delimiter)])
-            known = any(header.find(pattern) for pattern in (_TAG, _POS, _SENTENCE))
-            if header.find(_TOKEN) and (known or (lenient and len(header.names) > 1)):
-                return header
-        if "\t" in line.strip():  # A row of a column file, and no title.
-            break
-    if lenient and _TOKEN.fullmatch(_name(head[0])):
-        return _Header(1, ",", [_name(head[0])])
-    return None
-
-
-def looks_like(head: list[str]) -> bool:
+def recognise(source: Source) -> Fit:
     """Whether the file opens with a header row that names a token column."""
-    return _header(head) is not None
-
-
-def _rows(source: Source, header: _Header) -> Iterator[tuple[int, list[str]]]:
-    lines = islice(source.lines(), header.line, None)
-    if header.delimiter == "\t":  # Tab-separated files often hold a bare " as a token.
-        for number, line in lines:
-            cells = line.rstrip("\r\n").split("\t")
-            yield number, [c[1:-1].replace('""', '"') if _QUOTED.fullmatch(c) else c for c in cells]
-        return
-    reader = csv.reader(
-        (line for _, line in lines), delimiter=header.delimiter, skipinitialspace=True, strict=True
-    )
-    number = header.line + 1
-    try:
-        for row in reader:
-            if any("\n" in cell and header.delimiter in cell for cell in row):
-                raise csv.Error("a quotation mark swallows the rows after it")
-            yield number, row
-            number = header.line + reader.line_num + 1
-    except csv.Error as error:
-        problem = f'not valid CSV ({error}). Write a quotation mark as """".'
-        raise source.error(number, problem) from None
-
-
-def _tag_index(source: Source, header: _Header) -> int:
-    choice = source.tag_column
-    if choice is None:
-        found = header.find(_TAG) or header.find(_POS)
-        if len(header.find(_TAG) + header.find(_POS)) > 1:
-            name = header.names[found[-1]]
-            source.notes.append(f"of several tag columns, {name} is taken; --tag_column overrides")
-        if found:
-            return found[-1]
-    elif choice.isdecimal() and 1 <= int(choice) <= len(header.names):
-        return int(choice) - 1
-    elif _name(choice) in header.names:
-        return header.names.index(_name(choice))
-    problem = f"no tag column among {', '.join(header.names)}. Name one with --tag_column."
-    raise NoTags(str(source.error(header.line, problem)))
+    if sheet_header.find(source.head) is not None:
+        return Fit.HEADER
+    return Fit.NAME if source.extension == ".csv" else Fit.NO
 
 
 def read(source: Source) -> Iterator[Sentence]:
     """The sentences under the header."""
-    header = _header(source.head, lenient=True)
+    header = sheet_header.find(source.head, lenient=True)
     if header is None:
         raise UserError(f"{source.name} has no header row. Start it with one, such as token,tag.")
-    token = min(header.find(_TOKEN), key=lambda i: header.names[i].startswith("text"))
-    tag = _tag_index(source, header) if source.labelled else None
-    group = next(iter(header.find(_SENTENCE)), None)
-    pos = next((i for i in header.find(_POS) if i != tag), None)
-    others = {"pos" if i == pos else name: i for i, name in enumerate(header.names) if name}
-    others = {name: i for name, i in others.items() if i not in (token, tag, group)}
-    sentence, current = Sentence([]), ""
-    for number, cells in _rows(source, header):
-        row = [_unguard(cell.strip(" ")) for cell in cells]
-        if any(row[len(header.names) :]):
-            problem = f"{len(row)} cells under {len(header.names)} headings. Quote the token."
-            raise source.error(number, problem)
-        row += [""] * (len(header.names) - len(row))
-        repeated = _name(row[token]) == header.names[token] and [*map(_name, row)] == header.names
-        boundary = not "".join(row).strip() or row[token] == DOCSTART or repeated
-        key = current if group is None or boundary else row[group] or current
-        # With a sentence column, an empty row is only spacing.
-        if sentence.tokens and (key != current or (boundary and group is None)):
+    tag = header.tag_column(source) if source.labelled else None
+    if any(line.strip(f" \r\n{header.delimiter}") for line in source.head[: header.line - 1]):
+        source.notes.append(f"the title above the header on line {header.line} is skipped")
+    read_rows = _sentence_rows if _has_sentence_rows(header) else _token_rows
+    return read_rows(source, header, tag, _rows(source, header))
+
+
+def _rows(source: Source, header: Header) -> _Rows:
+    """Each row's line number and cells, one for each heading."""
+    width = len(header.names)
+    lines = (line for _, line in islice(source.lines(), header.line, None))
+    number = header.line + 1
+    try:
+        for length, cells in sheet_header.split(lines, header.delimiter, strict=True):
+            row = [cell.strip(" \x1a\xa0") or cell.strip(" \x1a") for cell in cells]
+            if length > 1 and any(_swallows_rows(cell, header) for cell in row):
+                raise csv.Error("a quotation mark swallows the rows after it")
+            if any(row[width:]):
+                problem = f"{len(row)} cells under {width} headings. Quote the token."
+                raise source.error(number, problem)
+            row = (row + [""] * width)[:width]
+            comment = len(cells) == 1 < width and row[0].startswith("# ")
+            if not comment:
+                yield number, [""] * width if header.is_repeated_in(row) else row
+            number += length
+    except csv.Error as error:
+        problem = f'not valid CSV ({error}). Write a quotation mark as """".'
+        raise source.error(number, problem) from error
+
+
+def _swallows_rows(cell: str, header: Header) -> bool:
+    """Whether a cell of several lines is really rows that lie between two stray marks."""
+    rows = [line.split(header.delimiter) for line in cell.splitlines()]
+    whole = [row for row in rows[1:] if len(row) == len(header.names) > 1]
+    tagged = any(schemes.is_span_tag(part) for row in rows if len(row) > 1 for part in row)
+    return len(rows) > 1 and (tagged or any(part.isupper() for row in whole for part in row))
+
+
+def _token_rows(source: Source, header: Header, tag: int | None, rows: _Rows) -> Iterator[Sentence]:
+    """A sentence ends where its number or document changes; with no numbers, at an empty row."""
+    token, others = header.token, header.other_columns(tag)
+    above = dict.fromkeys(header.groups, "")
+    sentence, ended = Sentence([]), False
+    for number, row in rows:
+        if not "".join(row).strip() or row[token] == DOCSTART:
+            ended = ended or not header.numbers_sentences
+            continue
+        # A cell may be filled only where its group starts, so a filled one after a blank is new.
+        if sentence.tokens and (ended or any(row[i] not in ("", above[i]) for i in above)):
             yield sentence
             sentence = Sentence([])
-        current = key
-        if boundary:
-            continue
+        above = {i: row[i] for i in above}
+        ended = any("EndOfSentence" in row[i].split("|") for i in others.values())
         if not row[token]:
             raise source.error(number, "the row has no token. Fill it in, or remove the row.")
         if tag is not None and not row[tag]:
             raise source.error(number, f"{excerpt(row[token])} has no tag. Fill it in.")
-        source.add(sentence, number, row[token], None if tag is None else row[tag])
+        value = None if tag is None else _unguard(row[tag])
+        source.add(sentence, number, _unguard(row[token]), value)
         for name, i in others.items():
-            sentence.columns.setdefault(name, []).append(row[i])
+            sentence.columns.setdefault(name, []).append(_unguard(row[i]))
     if sentence.tokens:
         yield sentence
+
+
+def _has_sentence_rows(header: Header) -> bool:
+    """Whether the token cells are mostly lists, or have as many words as another cell has tags."""
+    kinds: Counter[bool] = Counter()
+    for row in header.sample:
+        cell = row[header.token].strip()
+        count = len(cell.split())
+        tagged = count > 1 and any(len(row[i].split()) == count for i in header.tag_columns)
+        plural = count > 1 and header.names[header.token] in ("tokens", "words")
+        kinds[tagged or plural or (len(cell) > 2 and bool(_LIST.fullmatch(cell)))] += 1
+    return kinds[True] >= max(kinds[False], 1)
+
+
+def _sentence_rows(
+    source: Source, header: Header, tag: int | None, rows: _Rows
+) -> Iterator[Sentence]:
+    for number, row in rows:
+        if not "".join(row).strip():
+            continue
+        tokens = _items(source, number, row[header.token])
+        tags = [None] * len(tokens) if tag is None else _items(source, number, row[tag])
+        if len(tags) != len(tokens):
+            raise source.error(number, f"{len(tokens)} tokens but {len(tags)} tags.")
+        if "" in tags:
+            raise source.error(number, "one of the tags is empty.")
+        sentence = Sentence([], None if tag is None else [], line=number)
+        for token, value in zip(tokens, tags, strict=True):
+            source.add(sentence, number, token, value)
+        yield sentence
+
+
+def _items(source: Source, number: int, cell: str) -> list[str]:
+    """The items of a cell: a list as JSON, Python or NumPy writes it, or else words."""
+    if re.fullmatch(r"\[\s*\d[\d,\s]*\]", cell) and "[" not in cell.split():
+        raise source.error(number, f"{excerpt(cell)} holds numbers. Write the tags' names.")
+    if not _LIST.fullmatch(cell):
+        return _unguard(cell).split()
+    try:
+        return [
+            json.loads(item) if item[0] == '"' and "\\x" not in item else ast.literal_eval(item)
+            for item in _STRING.findall(cell)
+        ]
+    except (ValueError, SyntaxError) as error:
+        raise source.error(number, f"{excerpt(cell)} is not a list of strings.") from error
 
 
 def guard(cell: str) -> str:
@@ -145,10 +159,12 @@ def _unguard(cell: str) -> str:
 
 
 def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
-    """Writes a token a row. The first sentence decides which optional columns there are."""
+    """Writes a token a row. The first sentence with tokens decides which columns there are."""
     writer = csv.writer(out, lineterminator="\n")
     names: list[str] = []
     for number, sentence in enumerate(sentences, 1):
+        if not sentence.tokens:
+            continue
         columns = {"token": sentence.tokens, "pos": sentence.columns.get("pos")}
         columns["tag"] = sentence.tags
         if sentence.entities is not None:
@@ -159,5 +175,13 @@ def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
         if not names:
             names = [name for name, column in columns.items() if column is not None]
             writer.writerow(["sentence", *names])
+        if sentence.tags and "tag" not in names:
+            raise UserError(
+                f"Sentence {number} has tags, but the first has none, so the sheet has no column "
+                'for them. Write them with `format="jsonl"`.'
+            )
         filled = [columns.get(name) or [""] * len(sentence) for name in names]
         writer.writerows([number, *map(guard, row)] for row in zip(*filled, strict=True))
+
+
+FORMAT = Format("csv", (".csv",), recognise, read, write)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO
 
+from seqtag.formats.registry import Fit, Format
 from seqtag.formats.source import Source
 from seqtag.system import limits
 from seqtag.system.errors import UserError, excerpt
@@ -15,11 +16,12 @@ _DETACHED = re.compile(r" [.,!?;:](?=\s|$)")
 _ATTACHED = re.compile(r"[^\W\d]{2}([,!?;:](?=\s|$)|\.\s*$)|[a-z]{5}\. ")
 
 
-def looks_like(head: list[str]) -> bool:
+def recognise(source: Source) -> Fit:
     """Whether the punctuation of these lines mostly stands apart from the words."""
-    sample = [line[:10_000] for line in head[:500]]
+    sample = [line[:10_000].lstrip() for line in source.head[:500]]
     detached = sum(len(_DETACHED.findall(line)) for line in sample)
-    return detached > 3 * sum(len(_ATTACHED.findall(line)) for line in sample)
+    attached = sum(len(_ATTACHED.findall(line)) for line in sample)
+    return Fit.LIKELY if detached > 3 * attached and not source.labelled else Fit.NO
 
 
 def read(source: Source) -> Iterator[Sentence]:
@@ -38,6 +40,9 @@ def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
             if token.split() != [token]:
                 raise UserError(
                     f"The token {excerpt(token)} in the sentence at line {sentence.line} is empty "
-                    "or holds a space, which this format cannot keep. Use conll or jsonl."
+                    'or holds a space, which this format cannot keep. Write `format="jsonl"`.'
                 )
         out.write(" ".join(sentence.tokens) + "\n")
+
+
+FORMAT = Format("tokens", recognise=recognise, read=read, write=write, has_tags=False)

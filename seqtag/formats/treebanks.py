@@ -1,31 +1,46 @@
-"""Column files whose layout is fixed: CoNLL-U and CoNLL-2012."""
+"""Column files whose layout is fixed or declared: CoNLL-U, CoNLL-U Plus and CoNLL-2012."""
 
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
 
 from seqtag.formats.source import Source
-from seqtag.system.errors import UserError, excerpt
+from seqtag.system.errors import NoTags, UserError, excerpt
+from seqtag.text import schemes
 from seqtag.text.sentence import Sentence
 
 _CONLLU_ID = re.compile(r"\d+([-.]\d+)?")
 _BRACKET = re.compile(r"(?:\(([^()*]+))?\*?(\))?")
-_UPOS, _XPOS, _ENTITY = 3, 4, 10
+_XPOS, _ENTITY = 4, 10
+_CONLLU = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
+_DECLARED = re.compile(r"#\s*global\.columns\s*=(.*)")
 
 
 def reader_for(head: list[str]) -> Callable[[Source], Iterator[Sentence]] | None:
     """The reader for these lines, if they are in either format."""
+    if _declared(head):
+        return read_conllu
     content = (line for line in head if line.strip() and not line.lstrip().startswith("#"))
     for line in islice(content, 5):
         fields = _conllu_fields(line)
-        if len(fields) == 10 and _CONLLU_ID.fullmatch(fields[0]):
-            return read_conllu
+        if len(fields) >= 10 and _CONLLU_ID.fullmatch(fields[0]):
+            extended = fields[6].isdecimal() and fields[3].isupper() and not fields[7].isdecimal()
+            if extended or len(fields) == 10:
+                return read_conllu
         fields = line.split()
         if len(fields) > _ENTITY and (fields[1] + fields[2]).isdecimal() and "*" in fields[5]:
             return read_conll2012
     return None
+
+
+def _declared(head: list[str]) -> list[str]:
+    """The names of the columns, if the file declares them as CoNLL-U Plus does."""
+    match = next(filter(None, map(_DECLARED.match, head[:10])), None)
+    names = match[1].lower().split() if match else []
+    return names if "form" in names else []
 
 
 def _conllu_fields(line: str) -> list[str]:
@@ -38,7 +53,7 @@ def _blocks(
     """Each sentence's numbered rows. No row starts with a token, so # always opens a comment."""
     block = []
     for number, line in source.lines():
-        line = line.strip()
+        line = line.strip().strip("\x1a")
         if line and line[0] != "#":
             block.append((number, split(line)))
         elif not line and block:
@@ -58,35 +73,76 @@ def _tag_index(source: Source, names: dict[str, int], width: int, default: int) 
         return int(choice) - 1
     raise UserError(
         f"{source.name} has no column {choice!r}. "
-        f"Set --tag_column to {' or '.join(names)}, or to a number up to {width}."
+        f"Set `tag_column` to {', '.join(names)}, or to a number up to {width}."
     )
 
 
 def read_conllu(source: Source) -> Iterator[Sentence]:
-    """Words with XPOS tags, or UPOS where XPOS is not filled in."""
-    rows = (row for row in map(_conllu_fields, source.head) if len(row) == 10)
-    has_xpos = all(row[_XPOS] != "_" for row in rows if row[0].isdecimal())
-    tag = _tag_index(source, {"upos": _UPOS, "xpos": _XPOS}, 10, _XPOS if has_xpos else _UPOS)
-    if source.labelled and source.tag_column is None:
-        source.notes.append(
-            f"{'XPOS' if has_xpos else 'UPOS'} is taken; --tag_column picks another"
-        )
+    """Words with the tags of an added span column; else XPOS, or UPOS if XPOS is not filled in."""
+    names = _declared(source.head) or _CONLLU
+    place = {name: i for i, name in enumerate(names)}
+    index, form = place.get("id"), place["form"]
+    tag, key = _conllu_tags(source, names) if source.labelled else (None, None)
+    kept = {name: place[name] for name in ("upos", "xpos") if name in place}
+    width = max(len(names), (tag or 0) + 1)
     for block in _blocks(source, _conllu_fields):
-        sentence = Sentence([], columns={"upos": [], "xpos": []})
+        sentence = Sentence([], columns={name: [] for name in kept})
+        words = (row for _, row in block if len(row) >= width and row[index or 0].isdecimal())
+        narrowest = min(map(len, words), default=width)
         for number, row in block:
-            if len(row) != 10 or not _CONLLU_ID.fullmatch(row[0]):
-                problem = f"CoNLL-U needs a word number and 10 columns; this has {len(row)}."
+            word = "1" if index is None or len(row) < width else row[index]
+            if len(row) < width or not _CONLLU_ID.fullmatch(word):
+                problem = f"CoNLL-U needs a word number and {width} columns; this has {len(row)}."
                 raise source.error(number, problem)
-            if not row[0].isdecimal():  # A multiword range, or an empty node.
+            if not word.isdecimal():  # A multiword range, or an empty node.
                 continue
-            if source.labelled and row[tag] in ("_", "") and row[1] != "_":
-                problem = f"{excerpt(row[1])} has no tag in column {tag + 1}. See --tag_column."
-                raise source.error(number, problem)
-            source.add(sentence, number, row[1], row[tag] if source.labelled else None)
-            sentence.columns["upos"].append(row[_UPOS])
-            sentence.columns["xpos"].append(row[_XPOS])
+            if len(row) > narrowest:
+                problem = "this row has more columns than others of its sentence."
+                raise source.error(number, f"{problem} If a word holds a space, use tabs.")
+            value = None if tag is None else _pairs(row[tag]).get(key, "O") if key else row[tag]
+            if tag is not None and value in ("_", "") and row[form] != "_":
+                problem = f"{excerpt(row[form])} has no tag in column {tag + 1}."
+                raise source.error(number, f"{problem} `tag_column` picks another.")
+            source.add(sentence, number, row[form], value)
+            for name, i in kept.items():
+                sentence.columns[name].append(row[i])
         if sentence.tokens:
             yield sentence
+
+
+def _pairs(cell: str) -> dict[str, str]:
+    """The key=value pairs of a cell such as MISC's."""
+    return dict(pair.split("=", 1) for pair in cell.split("|") if "=" in pair)
+
+
+def _conllu_tags(source: Source, names: list[str]) -> tuple[int, str | None]:
+    """The column of the tags, and their key if its cells are key=value pairs with span tags."""
+    lines = (line for line in source.head if not line.lstrip().startswith("#"))
+    rows = (row for row in map(_conllu_fields, lines) if len(row) >= len(names))
+    columns: list[Counter[str]] = []
+    for row in rows:
+        if "id" not in names or row[names.index("id")].isdecimal():
+            columns = columns or [Counter() for _ in row]
+            del columns[len(row) :]  # Only the columns that every sentence has.
+            for column, value in zip(columns, row, strict=False):
+                column[value] += 1
+    columns = columns or [Counter() for _ in names]
+    place = {name: i for i, name in enumerate(names)}
+    added = [i for i in range(len(columns)) if i >= len(names) or names[i] not in _CONLLU]
+    spans = [i for i in added if schemes.mostly_span_tags(columns[i])]
+    xpos = [place["xpos"]] if "xpos" in place and "_" not in columns[place["xpos"]] else []
+    choices = spans[-1:] + xpos + ([place["upos"]] if "upos" in place else added[-1:])
+    if not choices and source.tag_column is None:
+        raise NoTags(f"{source.name} declares no column of tags. `tag_column` names one.")
+    tag = _tag_index(source, place, len(columns), choices[0] if choices else 0)
+    if source.tag_column is None:
+        taken = names[tag].upper() if tag < len(names) else f"column {tag + 1}"
+        source.notes.append(f"{taken} is taken. `tag_column` picks another.")
+    values: dict[str, Counter[str]] = {}
+    for cell, count in columns[tag].items():
+        for key, value in _pairs(cell).items():
+            values.setdefault(key, Counter())[value] += count
+    return tag, next((key for key in values if schemes.mostly_span_tags(values[key])), None)
 
 
 def read_conll2012(source: Source) -> Iterator[Sentence]:

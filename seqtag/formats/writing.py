@@ -3,30 +3,33 @@
 from __future__ import annotations
 
 import contextlib
-import functools
+import gzip
+import io
+import logging
 import os
+import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
-from typing import IO
+from collections.abc import Iterable, Iterator
+from typing import IO, cast
 
-from seqtag.formats import conll, highlighting, jsonl, sheet, text, tokens
+from seqtag.formats import registry
+from seqtag.formats.source import extension_of
 from seqtag.system import atomic
-from seqtag.system.errors import UserError, unknown
+from seqtag.system.errors import UserError, excerpt, unknown
 from seqtag.system.textfile import PathLike
+from seqtag.text.arguments import as_strings, as_tokens, each_sentence
 from seqtag.text.sentence import Sentence
 
-_WRITERS: dict[str, Callable[[Iterable[Sentence], IO[str]], None]] = {
-    "conll": conll.write,
-    "jsonl": jsonl.write,
-    "csv": sheet.write,
-    "text": text.write,
-    "tokens": tokens.write,
-    "html": highlighting.write_html,
-    "terminal": highlighting.write_terminal,
-}
-OUTPUT_FORMATS = tuple(_WRITERS)
-_BY_SUFFIX = {".jsonl": "jsonl", ".json": "jsonl", ".csv": "csv", ".html": "html", ".htm": "html"}
+logger = logging.getLogger(__name__)
+
+OUTPUT_FORMATS = tuple(registry.writable())
+_DEFAULT = "conll"
+# Endings that promise a format, whether or not there is a writer for it.
+_PROMISING = re.compile(
+    r"\.(xlsx?|ods|docx?|pdf|parquet|arrow|feather|pkl|pickle|npz|db|sqlite|spacy|ann|xmi|xml"
+    r"|ya?ml|conllup?|cupt|mrg|zip|tar|tgz|bz2|xz|zst|7z)"
+)
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def write(sentences: Iterable[Sentence], path: PathLike, *, format: str | None = None) -> None:
@@ -36,34 +39,73 @@ def write(sentences: Iterable[Sentence], path: PathLike, *, format: str | None =
         path: A file, gzipped if it ends in ".gz"; "-" is standard output.
         format: "conll", "jsonl", "csv", "text", "tokens", "html" or "terminal". By default the
             one that `path` ends in, or else "conll".
+
+    Example:
+        >>> seqtag.write([seqtag.Sentence(["Ada", "left"], ["B-PER", "O"])], "-", format="jsonl")
+        {"tokens": ["Ada", "left"], "tags": ["B-PER", "O"]}
     """
-    suffix = Path(os.fspath(path).lower().removesuffix(".gz")).suffix
-    format = format or _BY_SUFFIX.get(suffix, "conll")
-    if format not in _WRITERS:
-        raise unknown("output format", format, _WRITERS)
-    writer = _WRITERS[format]
-    if format == "terminal" and os.environ.get("NO_COLOR"):
-        writer = functools.partial(highlighting.write_terminal, colour=False)
-    with output(path) as out:
-        writer(sentences, out)
+    chosen = _format(path, format)
+    checked = _checked(each_sentence(sentences))
+    try:
+        if chosen.write is not None:
+            with output(path, escape_codes=chosen.drives_terminal) as out:
+                chosen.write(checked, out)
+        elif chosen.save is not None and os.fspath(path) != "-":
+            chosen.save(checked, os.fspath(path))
+        else:
+            raise UserError(f"The {chosen.name} format cannot go to standard output. Name a file.")
+    except UnicodeEncodeError as error:
+        bad = excerpt(error.object[error.start : error.end])
+        raise UserError(f"Cannot write {path}: {error.encoding} cannot hold {bad}.") from error
+
+
+def _format(path: PathLike, given: str | None) -> registry.Format:
+    formats, extension = registry.writable(), extension_of(path)
+    promised = next((name for name in formats if extension in formats[name].extensions), None)
+    name = given or promised or _DEFAULT
+    if name not in formats:
+        raise unknown("output format", name, formats)
+    if promised is None and _PROMISING.fullmatch(extension):
+        logger.warning("%s is written as plain %s: there is no %s writer.", path, name, extension)
+    return formats[name]
+
+
+def _checked(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    for number, sentence in enumerate(sentences, 1):
+        if not isinstance(sentence, Sentence):
+            raise UserError(f"Item {number} must be a Sentence, not {excerpt(str(sentence))}.")
+        tokens = as_tokens(sentence)
+        for kind, tags in (("tags", sentence.tags), ("POS tags", sentence.columns.get("pos"))):
+            rule = f"Sentence {number} must have a list of {kind}"
+            if tags is not None and len(as_strings(tags, rule)) != len(tokens):
+                raise UserError(
+                    f"Sentence {number}, {excerpt(' '.join(tokens))}, has {len(tokens)} tokens but "
+                    f"{len(tags)} {kind}. Give one for each token, or None."
+                )
+        yield sentence
 
 
 @contextlib.contextmanager
-def output(path: PathLike) -> Iterator[IO[str]]:
-    """A text stream to `path`."""
-    if os.fspath(path) == "-":
-        yield sys.stdout
-    elif os.path.isdir(path):
-        raise UserError(f"{path} is a folder. Name a file to write.")
-    elif os.path.exists(path) and not os.path.isfile(path):  # A pipe or device is not replaced.
-        with open(path, "w", encoding="utf-8", newline="") as out:
-            yield out
-    else:
-        import gzip
+def output(path: PathLike, escape_codes: bool = False) -> Iterator[IO[str]]:
+    """A text stream to `path`. Control characters reach a terminal only with `escape_codes`."""
+    with contextlib.ExitStack() as stack:
+        if os.fspath(path) == "-":
+            out: IO[str] = sys.stdout
+        elif os.path.isdir(path):
+            raise UserError(f"{path} is a folder. Name a file to write.")
+        else:
+            special = os.path.exists(path) and not os.path.isfile(path)  # A pipe or a device.
+            place = path if special else stack.enter_context(atomic.replacing(path))
+            opener = gzip.open if os.fspath(path).lower().endswith(".gz") else open
+            out = stack.enter_context(opener(place, "wt", encoding="utf-8", newline=""))
+        yield cast(IO[str], _Harmless(out)) if out.isatty() and not escape_codes else out
 
-        opener = gzip.open if os.fspath(path).endswith(".gz") else open
-        with (
-            atomic.replacing(path) as draft,
-            opener(draft, "wt", encoding="utf-8", newline="") as out,
-        ):
-            yield out
+
+class _Harmless(io.TextIOBase):
+    """A terminal that is shown U+FFFD in place of each character that it would obey."""
+
+    def __init__(self, terminal: IO[str]) -> None:
+        self._terminal = terminal
+
+    def write(self, text: str) -> int:
+        return self._terminal.write(_CONTROL.sub("\ufffd", text))

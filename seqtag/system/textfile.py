@@ -18,87 +18,67 @@ from seqtag.system.errors import UserError, error_at
 
 PathLike = str | os.PathLike[str]
 
-_MARKS = (  # UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+_BLOCK = 1 << 16
+_SAMPLE = 1 << 18  # More than chardet looks at, so it knows that a character may be cut short.
+_CONTEXT = 64
+_PLAIN = bytes([*b"\a\b\t\n\v\f\r\x1a\x1b", *range(32, 127)])  # Alike in all 8-bit encodings.
+_TERMINAL_CODES = bytes.maketrans(b"\a\b\x1a\x1b", b"    ")  # chardet takes these for binary data.
+_WESTERN = "windows-1252"
+_CANDIDATES = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("iso8859-1", "iso8859-2", "koi8-r", "cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949"),
 )
-_CONTAINERS = {
-    b"PK\x03\x04": "a zip archive or an Office file",
-    b"\xd0\xcf\x11\xe0": "an Office file",
-    b"%PDF-": "a PDF",
-    b"BZh91AY": "bzip2-compressed",
-    b"\xfd7zXZ": "xz-compressed",
-}
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_UNDECODED = re.compile("[\udc00-\udcff]")
-# Windows-1252 is Latin-1 with printable characters in place of most of the controls 0x80-0x9f.
-_WINDOWS_1252 = {b: bytes([b]).decode("cp1252", "ignore") or chr(b) for b in range(0x80, 0xA0)}
-_LEGACY = "windows-1252"
+UNDECODED = re.compile("[\udc80-\udcff]")  # What `surrogateescape` makes of a bad byte.
 
 
-def _keep_undecoded(error: UnicodeError) -> tuple[str, int]:
-    """Like `surrogateescape`, but for any byte, so that a fault is found on its own line."""
-    fault = cast(UnicodeDecodeError, error)
-    return "".join(chr(0xDC00 + b) for b in fault.object[fault.start : fault.end]), fault.end
-
-
-codecs.register_error("seqtag.keep", _keep_undecoded)
+class EncodingError(UserError):
+    """A file is not all in one encoding, or not in the one given."""
 
 
 class TextFile:
     """The lines of a file, or of standard input for "-", read once and in flat memory.
 
-    Without `encoding`, a byte-order mark decides; failing that, the first line that is not ASCII
-    decides between UTF-8 and Windows-1252, which includes Latin-1.
+    Without `encoding`, chardet judges it where the file first stops being plain ASCII. `errors` is
+    as for `open`.
     """
 
     def __init__(
-        self, path: PathLike, encoding: str | None = None, max_characters: int | None = None
+        self,
+        path: PathLike,
+        encoding: str | None = None,
+        max_characters: int | None = None,
+        errors: str = "strict",
     ) -> None:
         self.path = os.fspath(path)
         self.name = "standard input" if self.path == "-" else self.path
         self.encoding = encoding
         self.notes: list[str] = []
         self._max_characters = max_characters
-        self._guessing = False
+        self._errors = errors
+        self._lines = 0  # How many have been decoded in full.
         if encoding is not None:
             try:
                 "".encode(encoding)
-            except LookupError:
-                raise UserError(f"Unknown encoding {encoding!r}. Try utf-8 or latin-1.") from None
+            except LookupError as error:
+                problem = f"Unknown encoding {encoding!r}. Try utf-8 or latin-1."
+                raise UserError(problem) from error
 
     def __iter__(self) -> Iterator[str]:
-        """Yields each line with its line end."""
-        number = size = 0
+        """Yields each line with its line end. The file's byte-order mark is no part of the text."""
         try:
             with contextlib.ExitStack() as stack:
-                text = self._open(stack)
-                while line := text.readline(limits.LINE_CHARACTERS + 1):
-                    number += 1
-                    size += len(line)
-                    if len(line) > limits.LINE_CHARACTERS:
-                        problem = f"it has over {limits.LINE_CHARACTERS:,} characters. Split it."
-                        raise error_at(self.name, number, problem)
-                    self._check_size(size)
-                    yield line if line.isascii() else self._decoded(line, number)
-        except (EOFError, zlib.error, gzip.BadGzipFile):
+                for lines in self._split(self._decode(self._open(stack))):
+                    yield from lines
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             problem = "the gzip data is cut short or damaged. Get the file again."
-            raise error_at(self.name, number + 1, problem) from None
-        except FileNotFoundError:
-            raise UserError(f"{self.name}: no such file.") from None
+            raise error_at(self.name, self._lines + 1, problem) from error
+        except FileNotFoundError as error:
+            raise UserError(f"{self.name}: no such file.") from error
         except OSError as error:
-            raise UserError(f"{self.name}: cannot be read ({error.strerror}).") from None
+            raise UserError(f"{self.name}: cannot be read ({error.strerror}).") from error
 
-    def _check_size(self, size: int) -> None:
-        if self._max_characters is not None and size > self._max_characters:
-            raise UserError(
-                f"{self.name} is over the limit of {self._max_characters:,} characters for a file "
-                "that is read whole. Use a part of it."
-            )
-
-    def _open(self, stack: contextlib.ExitStack) -> IO[str]:
+    def _open(self, stack: contextlib.ExitStack) -> IO[bytes]:
         if self.path == "-":
             raw = cast(io.BufferedReader, sys.stdin.buffer)
         elif os.path.isdir(self.path):
@@ -107,46 +87,105 @@ class TextFile:
             self._check_size(os.path.getsize(self.path))
             raw = stack.enter_context(open(self.path, "rb"))  # noqa: SIM115
         if raw.peek(2)[:2] == b"\x1f\x8b":
-            raw = cast(io.BufferedReader, stack.enter_context(gzip.GzipFile(fileobj=raw)))
-        self.encoding = self.encoding or self._sniff(raw.peek(4096)[:4096])
-        self._guessing = self.encoding is None
-        text = io.TextIOWrapper(raw, self.encoding or "utf-8", "seqtag.keep", newline="")
-        stack.callback(text.detach)  # Standard input is not ours to close.
-        return text
+            return cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=raw)))
+        return raw
 
-    def _sniff(self, head: bytes) -> str | None:
-        """The encoding that the first bytes prove, if any."""
-        if head.startswith(codecs.BOM_UTF8):
-            return "utf-8"
-        wide = next((name for mark, name in _MARKS if head.startswith(mark)), None)
-        even, odd = head[0::2].count(0), head[1::2].count(0)
-        if wide is None and max(even, odd) > max(len(head) / 4, 20 * min(even, odd)):
-            wide = "utf-16-le" if odd > even else "utf-16-be"
-        if wide is not None:
-            self.notes.append(f"read as {wide.upper()}")
-            return wide
-        kind = next((kind for magic, kind in _CONTAINERS.items() if head.startswith(magic)), None)
-        if kind is not None or 0 in head or len(_CONTROL.findall(head)) > len(head) / 20:
+    def _check_size(self, size: int) -> None:
+        if self._max_characters is not None and size > self._max_characters:
             raise UserError(
-                f"{self.name} is {kind or 'a binary file'}, not text. Save it as plain text or CSV."
+                f"{self.name} is over the limit of {self._max_characters:,} characters for a file "
+                "that is read whole. Use a part of it."
             )
-        return None
 
-    def _decoded(self, line: str, number: int) -> str:
-        valid = _UNDECODED.search(line) is None
+    def _split(self, pieces: Iterator[str]) -> Iterator[list[str]]:
+        """The whole lines that each piece of text completes."""
+        held: list[str] = []  # The last line, which the next piece may go on with.
+        length = size = 0
+        for piece in pieces:
+            piece = piece if size else piece.removeprefix("\ufeff")
+            size += len(piece)
+            self._check_size(size)
+            held.append(piece)
+            lines = []
+            if "\n" in piece or "\r" in piece:
+                lines = io.StringIO("".join(held), newline="").readlines()
+                held, length = [] if lines[-1].endswith("\n") else [lines.pop()], 0
+            length += len(held[-1]) if held else 0
+            if max(length, len(lines[0]) if lines else 0) > limits.LINE_CHARACTERS:
+                problem = f"it has over {limits.LINE_CHARACTERS:,} characters. Split it."
+                raise error_at(self.name, self._lines + 1, problem)
+            self._lines += len(lines)
+            yield lines
+        yield io.StringIO("".join(held), newline="").readlines()
+
+    def _decode(self, raw: IO[bytes]) -> Iterator[str]:
+        block = raw.read(_BLOCK)
+        guessed = self.encoding is None
+        while guessed and not block.translate(None, _PLAIN):
+            if not block:
+                return
+            yield block.decode("ascii")
+            block = raw.read(_BLOCK)
         if self.encoding is None:
-            self.encoding = "utf-8" if valid else _LEGACY
-            if not valid:
-                self.notes.append("read as Latin-1 (Windows-1252); --encoding overrides")
-        if self._guessing and self.encoding == _LEGACY:
-            if not valid:
-                original = line.encode("utf-8", "surrogateescape")
-                return original.decode("latin-1").translate(_WINDOWS_1252)
-            problem = "this line is UTF-8, but earlier ones are not"
-        elif valid:
-            return line.lstrip("\ufeff")  # Files joined with `cat` have a mark at each joint.
-        else:
-            problem = f"this line is not valid {self.encoding}"
-        raise error_at(
-            self.name, number, f"{problem}. Save the file in one encoding, or pass --encoding."
+            block += raw.read(_SAMPLE) + raw.readline(_BLOCK)
+            self.encoding = self._detect(block)
+        legacy = guessed and not self.encoding.startswith("utf")
+        decoder = codecs.getincrementaldecoder(self.encoding)(self._errors)
+        try:
+            while block:
+                if legacy:
+                    block += raw.readline(_BLOCK)
+                    self._refuse_utf8_lines(block)
+                yield decoder.decode(block)
+                block = raw.read(_BLOCK)
+            yield decoder.decode(b"", final=True)
+        except UnicodeError as error:
+            before = block[: getattr(error, "start", 0)].decode(self.encoding, "ignore")
+            raise self._fault(before.count("\n"), f"is not valid {self.encoding}") from error
+
+    def _detect(self, sample: bytes) -> str:
+        import chardet
+
+        plain = len(sample) - len(sample.lstrip(_PLAIN))  # A long run would drown the evidence.
+        guesses = chardet.detect_all(
+            sample[max(0, plain - _CONTEXT) :].translate(_TERMINAL_CODES),
+            ignore_threshold=True,
+            prefer_superset=True,
+            include_encodings=_CANDIDATES,
         )
+
+        def likelihood(guess: chardet.DetectionDict) -> float:
+            """A few accents fit many encodings about equally. The commonest wins a close call."""
+            western = (guess["encoding"] or "").lower() == _WESTERN
+            return 4 * guess["confidence"] + 0.001 if western else guess["confidence"]
+
+        best = max(guesses, key=likelihood)
+        if best["encoding"] is None:
+            raise UserError(
+                f"{self.name} is a binary file ({best['mime_type']}), not text. "
+                "Save it as plain text or CSV."
+            )
+        encoding = best["encoding"].lower().removesuffix("-sig")
+        if encoding != "utf-8":
+            self.notes.append(f"read as {encoding}. `encoding` overrides this.")
+        return encoding
+
+    def _refuse_utf8_lines(self, block: bytes) -> None:
+        """Refuses a mix. A line in some encodings is UTF-8 by chance, but not a Western one."""
+        is_utf8 = {
+            i: UNDECODED.search(line.decode("utf-8", "surrogateescape")) is None
+            for i, line in enumerate(block.splitlines())
+            if not line.isascii()
+        }
+        found = sum(is_utf8.values())
+        if found and (self.encoding == _WESTERN or 2 * found >= len(is_utf8)):
+            first = min(is_utf8)
+            odd = next((i for i in is_utf8 if is_utf8[i] != is_utf8[first]), first)
+            if is_utf8[odd]:
+                raise self._fault(odd, "is UTF-8, but earlier ones are not")
+            raise self._fault(odd, "is not valid utf-8")
+
+    def _fault(self, lines_on: int, problem: str) -> EncodingError:
+        advice = "Save the file in one encoding. `encoding` says which one to read it in."
+        error = error_at(self.name, self._lines + lines_on + 1, f"this line {problem}. {advice}")
+        return EncodingError(str(error))

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 SCHEMES = ("IOB2", "IOB1", "BIOES", "BILOU")
 UNTYPED = "ENTITY"  # The type of spans that are tagged with a bare B or I.
 
-_SPAN_TAG = re.compile(r"[Oo]|[BIESLUbieslu]-.+|[BIESLU]_.+|[BIES]")
+_SPAN_TAG = re.compile(r"[Oo]|[BIMESLUbimeslu]-.+|[BIMESLU]_.+|[BIES]")
+_POSITION_LAST = re.compile(r"(.+)[-_]([BIMESLU])")
 _LAST_AND_SINGLE = {"BIOES": ("E", "S"), "BILOU": ("L", "U")}
 
 
@@ -33,8 +34,25 @@ def are_span_tags(tags: Iterable[str]) -> bool:
     return all(tag == "O" or (tag[:2] in ("B-", "I-") and len(tag) > 2) for tag in tags)
 
 
+def usual_spellings(tags: Collection[str]) -> dict[str, str]:
+    """B-PER for PER-B, and O for the digit 0, if all of a tag set is then spans. Else nothing."""
+    outside = {"0": "O"} if "0" in tags else {}
+    if all(is_span_tag(tag) or tag == "0" for tag in tags):
+        return outside if any(len(tag) > 2 for tag in tags) else {}
+    turned = {}
+    for tag in tags:
+        if match := _POSITION_LAST.fullmatch(tag):
+            turned[tag] = f"{match[2]}-{match[1]}"
+        elif tag not in ("O", "0"):
+            return {}
+    has_spans = len(turned) < len(tags) or {"B", "I"} <= {tag[0] for tag in turned.values()}
+    return turned | outside if has_spans else {}
+
+
 def mostly_span_tags(counts: Mapping[str, int]) -> bool:
     """Whether a column with these value counts is meant to hold spans, stray values aside."""
+    if usual_spellings(counts):
+        return True
     found = {tag: n for tag, n in counts.items() if is_span_tag(tag)}
     half = sum(counts.values()) / 2
     more_than_letters = any(tag in "Oo" or len(tag) > 1 for tag in found)  # Not just the word "I".

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -79,13 +78,6 @@ class Corpus(list[Sentence]):
         self.scheme: str | None = None
         self.repairs = 0
         self.notes: list[str] = []
-
-
-class Decoded(NamedTuple):
-    """A sentence's tags and, if asked for, the probability of the span that each token is in."""
-
-    tags: list[str]
-    confidence: Sequence[float] = ()
 
 
 Tokens = Sequence[str]

@@ -37,3 +37,19 @@ def test_a_bad_row_is_named(write, row):
 def test_a_file_shorter_than_its_header_is_refused(write):
     with pytest.raises(UserError, match="2 of the 5 words"):
         read_vectors(write("5 3\n" + GLOVE))
+
+
+@pytest.mark.parametrize("distance", [0, 40_000])
+def test_a_word_cut_inside_a_character_is_skipped(write, caplog, distance):
+    content = "日本".encode()[:-1] + b" 1 2 3\n" + b"a 1 2 3\n" * distance + "né 4 5 6\n".encode()
+    with caplog.at_level("INFO", "seqtag"):
+        words, matrix = read_vectors(write(content))
+    assert (len(words), words[-1], matrix[-1].tolist()) == (distance + 1, "né", [4, 5, 6])
+    assert "1 word(s) that are cut inside a character skipped, the first on line 1" in caplog.text
+
+
+def test_another_encoding_is_read_but_not_a_mix(write):
+    latin = "café 1 2\nniño 3 4\n".encode("latin-1")
+    assert read_vectors(write(latin)).words == ["café", "niño"]
+    with pytest.raises(UserError, match="line 3: this word is not UTF-8"):
+        read_vectors(write("né 1 2\n".encode() + latin))

@@ -52,6 +52,27 @@ SAME = {
     "tsv with a header": "word\tlabel\n" + each_line("{0}\t{1}"),
     "sentence column": "Sentence #,Word,Tag\ns1,Zoë,B-PER\n,left,O\n,New,B-LOC\n,York,I-LOC\n"
     "s2,It,O\n,rained,O\n",
+    "position last": CLEAN.replace("B-PER", "PER-B")
+    .replace("B-LOC", "LOC_B")
+    .replace("I-LOC", "LOC_I"),
+    "zero for O": CLEAN.replace(" O", " 0"),
+    "language prefix": each_line("nl:{0}\t{1}"),
+    "columns after the tags": "# sent_id = 1\n" + each_line("{n}\t{0}\t{1}\t-\tchecked"),
+    "comments among numbered rows": each_line("#\tsee page {n}\n{n}\t{0}\t{1}"),
+    "declared columns": "# global.columns = FORM MY:NE UPOS\n" + each_line("{0}\t{1}\tX"),
+    "conll-u and a span column": each_line("1\t{0}\t_\tX\tNN\t_\t0\troot\t_\t_\t{1}"),
+    "unknown headings": "TOKEN\tOUTER\tINNER\tMISC\n# page = 2\n" + each_line("{0}\t{1}\tO\t_"),
+    "quoted heading": '"page, line",token,tag\n' + each_line("{n},{0},{1}"),
+    "cell of two lines": "token,tag,note\n" + each_line('{0},{1},"one, two\nthree"'),
+    "sentence numbers that restart": "doc,sent,word,tag\n"
+    + each_line("a,1,{0},{1}").replace("a,1,It", "b,1,It").replace("a,1,ra", "b,1,ra"),
+    "sparse and repeated numbers": "sent,word,tag\n"
+    + each_line(",{0},{1}").replace(",Zoë", "1,Zoë").replace(",It", "1,It"),
+    "lists in cells": "id,tokens,tags\n" + "".join(f'7,"{s.tokens}","{s.tags}"\n' for s in WANTED),
+    "numpy's lists in cells": "tokens,tags\n"
+    + "".join(f'"{s.tokens}"|"{s.tags}"\n' for s in WANTED).replace(", ", "\n ").replace("|", ","),
+    "words in cells": "text;labels\n"
+    + "".join(f"{' '.join(s.tokens)};{' '.join(s.tags)}\n" for s in WANTED),
     "conll-2012": "#begin document (d); part 000\n"
     + each_line(
         "d 0 {n} {0} NN (S* - - - - {1} -",
@@ -87,6 +108,16 @@ def test_a_variant_reads_as_the_clean_file(write, variant):
         ("( (S (NP (-NONE- *)\n (NN dog)) (-LRB- -LRB-)))\n", ["dog", "-LRB-"], ["NN", "("]),
         ("The/DT 1/2/CD cup/NN\n", ["The", "1/2", "cup"], ["DT", "CD", "NN"]),
         ("=====\n[ The/DT cup/NN ]\n\nfell/VBD\n", ["The", "cup", "fell"], ["DT", "NN", "VBD"]),
+        ("山 B-X\n下 M-X\n町 E-X\n", ["山", "下", "町"], ["B-X", "I-X", "I-X"]),
+        (
+            "1 FC B-ORG O\n2 Ulm I-ORG B-LOC\n3 II I-ORG O\n",
+            ["FC", "Ulm", "II"],
+            ["B-ORG", "I-ORG", "I-ORG"],
+        ),
+        ("# id 4\nowls\towl\tNNS\nfly\tfly\tVBP\n", ["owls", "fly"], ["NNS", "VBP"]),
+        ("a TYPE-B\nb O\nc DRUG\nd O\n", [*"abcd"], ["B-TYPE-B", "O", "B-DRUG", "O"]),
+        ("Port Elm\tB-X\nNew Ash\tB-X\n" * 3, ["Port Elm", "New Ash"] * 3, ["B-X"] * 6),
+        ("the/at owl/nn flew/vbd\n", ["the", "owl", "flew"], ["at", "nn", "vbd"]),
         ("IL_2_NN binds_VBZ it_PRP\n", ["IL_2", "binds", "it"], ["NN", "VBZ", "PRP"]),
     ],
 )
@@ -105,6 +136,56 @@ def test_conllu_skips_ranges_and_empty_nodes(write):
     assert seqtag.read(write(CONLLU)) == [Sentence(["de", "le", "vin"], ["IN", "DT", "NN"])]
     assert seqtag.read(write(CONLLU), tag_column="upos")[0].tags == ["ADP", "DET", "NOUN"]
     assert seqtag.read(write(CONLLU.replace("\tDT\t", "\t_\t")))[0].tags == ["ADP", "DET", "NOUN"]
+
+
+def test_conllu_may_hold_spans_in_misc_or_have_more_columns(write):
+    misc = CONLLU.replace("root\t_\t_", "root\t_\tSpaceAfter=No|NE=B-FOOD")
+    assert seqtag.read(write(misc), tag_column="misc")[0].tags == ["O", "O", "B-FOOD"]
+    wider = CONLLU.replace("\t_\n", "\t_\tARG1\n")
+    assert seqtag.read(write(wider), tag_column="upos")[0].tags == ["ADP", "DET", "NOUN"]
+    listing = CONLLU.replace("du vin", "one, word, tag, two")
+    assert seqtag.read(write(listing))[0].tokens == ["de", "le", "vin"]
+
+
+def test_spans_that_all_open_with_i_are_ill_formed_unless_iob1_is_allowed(write):
+    path = write("Bo I-PER\nran O\n")
+    assert seqtag.read(path, strict=True)[0].tags == ["B-PER", "O"]
+    assert seqtag.read(path, strict=True, iob1=False)[0].tags == ["O", "O"]
+
+
+@pytest.mark.parametrize("labelled", [False, None])
+@pytest.mark.parametrize(
+    ("content", "other"),
+    [
+        ("Talks stall at UN\nRates rise says IMF\n", "conll"),
+        ("his/her in/out up/down\n", "slashes"),
+    ],
+)
+def test_two_plausible_readings_are_both_named(write, content, other, labelled):
+    with pytest.raises(UserError, match=f'`format="{other}"` or `format="text"`'):
+        seqtag.read(write(content), labelled=labelled)
+    assert seqtag.read(write(content), labelled=False, format="text")[0].text in content
+
+
+def test_a_file_too_large_for_memory_is_refused_by_name(write, monkeypatch):
+    def exhausted(*_):
+        raise MemoryError
+
+    monkeypatch.setattr("seqtag.formats.source.Source.add", exhausted)
+    with pytest.raises(UserError, match=r"sample\.txt is too large"):
+        seqtag.read(write(CLEAN))
+
+
+def test_offsets_count_a_byte_order_mark_inside_raw_text(write):
+    text = "One came.\n\ufeffTwo left.\nSix stayed.\n"
+    for sentence in stream(write(text)):
+        assert text[sentence.text_start :].startswith(sentence.text)
+
+
+def test_hidden_files_and_folders_are_no_part_of_a_corpus(write, tmp_path):
+    write(CLEAN, "corpus/a")
+    write(CLEAN, "corpus/.a.partial/a")
+    assert read_all([tmp_path / "corpus"], folders=True) == WANTED
 
 
 def test_the_last_tag_column_is_taken_and_the_others_kept(write):
@@ -134,7 +215,7 @@ def test_choices_are_noted_and_repairs_counted(write):
         ("a X O\nb O\nc Y B-X\n", "line 2: .* 2 column"),
         ("a O\nNew York B-X\nc O\n", "line 2: .*tabs"),
         ("a O\nb PER\nc B-X\n", "line 2: 'PER' is not a span tag"),
-        ("red blue\ngreen pink\n", "--tag_column"),
+        ("red blue\ngreen pink\n", "`tag_column`"),
         ("one\ntwo\nthree\n", "no tags"),
         ("This is a plain sentence, with no tags at all.\n", "plain text"),
         ("", "is empty"),
@@ -143,8 +224,8 @@ def test_choices_are_noted_and_repairs_counted(write):
         (bytes(range(256)), "binary"),
         (b"PK\x03\x04rest", "zip"),
         (gzip.compress(CLEAN.encode() * 50, mtime=0)[:-20], "gzip data is cut short"),
-        ("é O\n".encode() + "é O\n".encode("latin-1"), "line 2: .*--encoding"),
-        ("é O\n".encode("latin-1") + "é O\n".encode(), "line 2: .*--encoding"),
+        ("é O\n".encode() + "é O\n".encode("latin-1"), "line 2: .*`encoding`"),
+        ("é O\n".encode("latin-1") + "é O\n".encode(), "line 2: .*`encoding`"),
         ('{"tokens": ["a"], "tags": ["O"]}\n{"tokens": [', "line 2: not valid JSON"),
         ('{"tokens": ["a"], "tags": []}', "line 1: 1 tokens but 0 tags"),
         ('{"tokens": ["a"], "tags": [3]}', "line 1: .*list of strings"),
@@ -155,6 +236,11 @@ def test_choices_are_noted_and_repairs_counted(write):
         (CONLLU + "4\tshort\n", "line 7: CoNLL-U"),
         (SAME["conll-2012"].replace("*)", "*"), "line 5: .*inside a LOC bracket"),
         ("( (S (NN dog))\n", "line 1: .*never closed"),
+        ("( (S (DT a) (NN dog)\n (VP ran off)))\n", "line 2: 'ran' is not in a"),
+        ("#New York B-X\na O\nb O\n", "line 1: .*tabs"),
+        ('token,tag,note\na,O,"x\nb,O,\nc,O,y"\n', "line 2: .*swallows"),
+        ("tokens,tags\na b c,O O\n", "line 2: 3 tokens but 2 tags"),
+        ('tokens,tags\na b,"[0, 3]"\n', "line 2: .*numbers"),
     ],
 )
 def test_a_fault_is_named_with_its_file(write, content, message):
@@ -183,6 +269,11 @@ def test_input_past_a_limit_is_refused(write, monkeypatch, limit):
         ("Ada left Oslo .\nShe came back , later .\n", "tokens"),
         ("Hello world\nGood morning\n", "text"),
         ("I like it\nI hate it\n", "text"),
+        ("Pick a size, word, tag, and font.\nThen pay.\n", "text"),
+        ("Fields: id, text, label, date\nFill them in\n", "text"),
+        ("@ada_lee @bo_kim @cy_day\n", "text"),
+        ("https://a.org/one https://a.org/two https://a.org/six\n", "text"),
+        ("dog NN\nran VBD\n", "conll"),
         ("Ada\nleft\nOslo\n\nShe\nwent\n", "conll"),
         ('{"text": "Ada left."}\n', "jsonl"),
     ],
@@ -196,19 +287,13 @@ def test_files_of_different_tasks_are_not_joined(write):
         read_all([write(CLEAN, "a"), write("dog NN\nran VBD\n", "b")])
 
 
-def test_an_experiments_corpus_is_not_offered_flags_that_its_command_lacks(tmp_path, monkeypatch):
-    path, lines = tmp_path / "ned.train", []
-    path.write_bytes("België N B-LOC\nwint V O\nniet ADV O\n".encode("latin-1"))
-    monkeypatch.setattr(
-        "seqtag.formats.reading.logger.info", lambda _, name, note: lines.append(note)
-    )
-    read_all([path])
-    assert lines[0] == "read as Latin-1 (Windows-1252); --encoding overrides"
-    lines.clear()
-    assert read_kept([path])[0].tokens[0] == "België"
-    assert lines == [
-        "read as Latin-1 (Windows-1252)",
-        "of several tag columns, column 3 is taken",
+def test_each_choice_is_logged_with_the_argument_that_overrides_it(write, caplog):
+    path = write("België N B-LOC\nwint V O\nniet ADV O\n".encode("latin-1"))
+    with caplog.at_level("INFO", "seqtag"):
+        assert read_kept([path])[0].tokens[0] == "België"
+    assert caplog.messages == [
+        f"{path}: read as windows-1252. `encoding` overrides this.",
+        f"{path}: of several tag columns, column 3 is taken. `tag_column` picks another.",
     ]
 
 
@@ -220,14 +305,9 @@ def test_an_experiments_corpus_is_not_offered_flags_that_its_command_lacks(tmp_p
         ("Zoë B-PER\n".encode() * 9 + "Zoë B-PER\n".encode("latin-1"), "--encoding"),
     ],
 )
-def test_an_experiments_error_names_the_command_that_has_its_flag(tmp_path, content, flag):
-    path = tmp_path / "train"
-    path.write_bytes(content)
-    with pytest.raises(UserError, match=flag) as plain:
-        read_all([path])
-    with pytest.raises(type(plain.value), match="a flag of `ssd-tf data convert`") as kept:
-        read_kept([path])
-    assert str(kept.value).startswith(str(plain.value))
+def test_a_command_spells_the_way_out_as_its_flag(write, cli, content, flag):
+    path = write(content)
+    assert flag in cli("evaluate", f"--gold={path}", f"--predicted={path}", status=1).err
 
 
 def test_an_experiments_error_that_offers_no_flag_is_unchanged(tmp_path):

@@ -1,5 +1,7 @@
 import csv
+import gzip
 import html.parser
+import io
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 
 import seqtag
 from seqtag import Sentence, UserError
+from seqtag.formats.writing import OUTPUT_FORMATS
 from seqtag.text import schemes
 
 ODD = ["#", "#tag", '"', ",", ";", "=1+1", "'=x", "@a", "-", "New York", "O", "B-52", "NA", "\\"]
@@ -52,3 +55,57 @@ def test_a_failed_write_leaves_the_old_file(write, tmp_path):
         seqtag.write([Sentence(["fine"], ["O"]), Sentence(["a\nb"], ["O"])], path)
     assert path.read_text() == "old"
     assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("format", OUTPUT_FORMATS)
+@pytest.mark.parametrize("tags", [[], ["O"], ["O", "O", "B-X"]])
+def test_a_wrong_number_of_tags_is_refused(tmp_path, format, tags):
+    sentences = [Sentence(["fine"], ["O"]), Sentence(["Ada", "ran"], tags)]
+    with pytest.raises(UserError, match=f"Sentence 2, 'Ada ran', has 2 tokens but {len(tags)} "):
+        seqtag.write(sentences, tmp_path / "out", format=format)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "item", [Sentence("Ada ran"), ["Ada"], Sentence(["a"], [1]), Sentence(["\ud800"])]
+)
+def test_what_is_not_a_sentence_of_text_is_refused(tmp_path, item):
+    with pytest.raises(UserError):
+        seqtag.write([item], tmp_path / "out")
+
+
+class Screen(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.mark.parametrize("format", OUTPUT_FORMATS)
+def test_control_characters_do_not_reach_a_terminal(monkeypatch, format):
+    monkeypatch.setenv("NO_COLOR", "1")
+    sentence = Sentence(["a\x1b[2J", "b\x9b2J\x07"], ["B-\x1b]0;x", "O"])
+    for out in (screen := Screen(), pipe := io.StringIO()):
+        monkeypatch.setattr("sys.stdout", out)
+        seqtag.write([sentence], "-", format=format)
+    assert "[2J" in screen.getvalue()
+    assert not set("\x1b\x9b\x07") & set(screen.getvalue())
+    assert ("\x9b" in pipe.getvalue()) == (format != "terminal")
+
+
+def test_a_terminal_still_gets_colour(monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.setattr("sys.stdout", screen := Screen())
+    seqtag.write([HOSTILE], "-", format="terminal")
+    assert "\x1b[0m" in screen.getvalue()
+
+
+def test_an_ending_gets_its_format_in_any_case(tmp_path, caplog):
+    seqtag.write([Sentence(["a"], ["O"])], tmp_path / "out.NDJSON.GZ")
+    written = gzip.decompress((tmp_path / "out.NDJSON.GZ").read_bytes())
+    assert written == b'{"tokens": ["a"], "tags": ["O"]}\n'
+    assert not caplog.messages
+
+
+@pytest.mark.parametrize("ending", [".xlsx", ".parquet", ".bz2", ".conllu"])
+def test_an_ending_without_a_writer_is_warned_of(tmp_path, caplog, ending):
+    seqtag.write([Sentence(["a"], ["O"])], tmp_path / f"out{ending}")
+    assert f"plain conll: there is no {ending} writer" in caplog.text

@@ -1,0 +1,91 @@
+"""The formats that exist. Each is the `FORMAT` of one module in this folder, and is found there."""
+
+from __future__ import annotations
+
+import enum
+import functools
+import importlib
+import pkgutil
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import IO
+
+import seqtag.formats
+from seqtag.formats.source import Source
+from seqtag.system.errors import UserError
+from seqtag.text.sentence import Sentence
+
+
+class Fit(enum.IntEnum):
+    """The evidence that a file is in a format. The strongest wins, and a tie is refused."""
+
+    NO = 0
+    POSSIBLE = 1  # No more likely than raw text, which any file may be.
+    LIKELY = 2
+    NAME = 3  # The file's name says so.
+    LAYOUT = 4  # The lines have the format's shape.
+    SYNTAX = 5  # Nearly every item is written in the format's way.
+    HEADER = 6  # The file opens as only this format does.
+    DIALECT = 7  # It also has what sets this format apart from a wider one, such as JSON Lines.
+
+
+@dataclass(frozen=True)
+class Format:
+    """A file format, which may be read, written or both.
+
+    Attributes:
+        name: What `format=` calls it.
+        extensions: The endings, in lower case and with their dot, that choose it for output.
+        recognise: Judges a file by its `head`. A format without this is chosen by its extensions,
+            before any text is decoded, as a binary one must be.
+        read: Yields the sentences, with tags if `source.labelled`. It takes `source.lines()`,
+            `source.text()`, or `source.path` for a binary file or one of a pair.
+        write: Writes sentences to a text stream.
+        save: In place of `write`, for a binary file or a pair: writes sentences at a path, through
+            `seqtag.system.atomic`.
+        has_tags: Whether it has a place for tags.
+        drives_terminal: Whether `write` sends escape codes of its own, and makes its text harmless.
+    """
+
+    name: str
+    extensions: tuple[str, ...] = ()
+    recognise: Callable[[Source], Fit] | None = None
+    read: Callable[[Source], Iterable[Sentence]] | None = None
+    write: Callable[[Iterable[Sentence], IO[str]], None] | None = None
+    save: Callable[[Iterable[Sentence], str], None] | None = None
+    has_tags: bool = True
+    drives_terminal: bool = False
+
+
+@functools.cache
+def formats() -> tuple[Format, ...]:
+    """Every format. Their modules are all imported, so each imports a heavy library only on use."""
+    found = pkgutil.iter_modules(seqtag.formats.__path__, "seqtag.formats.")
+    modules = [importlib.import_module(module.name) for module in found]
+    return tuple(module.FORMAT for module in modules if hasattr(module, "FORMAT"))
+
+
+def readable() -> dict[str, Format]:
+    """The formats that have a reader, by name."""
+    return {format.name: format for format in formats() if format.read}
+
+
+def writable() -> dict[str, Format]:
+    """The formats that have a writer, by name."""
+    return {format.name: format for format in formats() if format.write or format.save}
+
+
+def detect(source: Source) -> Format:
+    """The format that fits `source` best."""
+    candidates = readable().values()
+    for format in candidates:
+        if format.recognise is None and source.extension in format.extensions:
+            return format
+    fits = {format: format.recognise(source) for format in candidates if format.recognise}
+    best, *rivals = (format for format, fit in fits.items() if fit == max(fits.values()))
+    if rivals:
+        raise UserError(
+            f"{source.name} can be read as {best.name} or as {rivals[0].name}, and the wrong one "
+            f'would lose words. Choose with `format="{best.name}"` or `format="{rivals[0].name}"`.'
+        )
+    return best

@@ -1,0 +1,72 @@
+"""Lines of word/TAG or word_TAG, as part-of-speech corpora are distributed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from seqtag.formats.registry import Fit, Format
+from seqtag.formats.source import Source
+from seqtag.system.errors import excerpt
+from seqtag.text import schemes
+from seqtag.text.sentence import Sentence
+
+_SEPARATORS = "/_"
+_ADDRESS = re.compile(r"\w+://|www\.|[@#]\w|\.{0,2}/\w")
+
+
+def _items(line: str) -> list[str]:
+    """The Treebank's own tagged files also have [ noun phrase ] marks and rules of = signs."""
+    return [item for item in line.split() if item not in ("[", "]") and item.strip("=\x1a")]
+
+
+def _sample(head: list[str]) -> tuple[str | None, list[tuple[str, str]]]:
+    """The separator that nearly every item has, if any, and the words and tags that it gives."""
+    items = [item for line in head[:200] for item in _items(line)[:200]]
+    for separator in _SEPARATORS:
+        pairs = [item.rpartition(separator)[::2] for item in items if separator in item[1:-1]]
+        if len(pairs) > max(0.9 * len(items), 2) and all(len(tag) < 20 for _, tag in pairs):
+            return separator, pairs
+    return None, []
+
+
+def recognise(source: Source) -> Fit:
+    """Addresses, paths and names hold / or _ too, so what follows it must look like tags."""
+    _, pairs = _sample(source.head)
+    if not pairs:
+        return Fit.NO
+    words, tags = zip(*pairs, strict=True)
+    half = len(pairs) / 2
+    capitals = sum(tag.isupper() or schemes.is_span_tag(tag) for tag in tags)
+    if capitals >= half and not "".join(words).isupper():
+        return Fit.SYNTAX
+    if sum(_ADDRESS.match(word) is not None for word in words) > half:
+        return Fit.NO
+    if not any(letter.isalpha() for letter in "".join(words)):  # Dates or fractions.
+        return Fit.NO
+    closed = 2 * len(set(tags)) <= len(set(words)) or (".", ".") in pairs
+    return Fit.SYNTAX if closed or source.must_have_tags else Fit.POSSIBLE
+
+
+def read(source: Source) -> Iterator[Sentence]:
+    """A sentence a line; or, where lines have [ marks ], a sentence up to each tag "."."""
+    separator = _sample(source.head)[0] or _SEPARATORS[0]
+    by_line = not any(line.startswith("[ ") for line in source.head[:200])
+    sentence = Sentence([])
+    for number, line in source.lines():
+        for item in _items(line):
+            word, _, tag = item.rpartition(separator)
+            if not word or not tag:
+                raise source.error(number, f"{excerpt(item)} is not word{separator}TAG.")
+            source.add(sentence, number, word, tag if source.labelled else None)
+            if not by_line and tag == ".":
+                yield sentence
+                sentence = Sentence([])
+        if sentence.tokens and (by_line or line.startswith("==")):
+            yield sentence
+            sentence = Sentence([])
+    if sentence.tokens:
+        yield sentence
+
+
+FORMAT = Format("slashes", recognise=recognise, read=read)

@@ -1,0 +1,93 @@
+"""From span tags in any scheme and spelling to IOB2."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import chain
+
+from seqtag.system.errors import UserError, error_at, excerpt
+from seqtag.text import schemes
+from seqtag.text.sentence import Corpus, Sentence, tags_of
+
+
+def normalise(
+    corpus: Corpus, line_of_tag: Mapping[str, int], strict: bool = False, iob1: bool = True
+) -> None:
+    """Rewrites span tags as IOB2, and records the scheme and repairs. Other tags stay as they are.
+
+    An ill-formed span is repaired as conlleval would read it, or dropped if `strict`. Without
+    `iob1`, a span that opens with I- is ill-formed even if all do.
+    """
+    counts = Counter(chain.from_iterable(tags_of(corpus)))
+    if not schemes.mostly_span_tags(counts):
+        return
+    spelling = _spellings(corpus, counts, line_of_tag)
+    for sentence in corpus:
+        sentence.tags = [spelling[tag] for tag in sentence.tags or ()]
+    scheme = schemes.detect(tags_of(corpus))
+    corpus.scheme = scheme = "IOB2" if scheme == "IOB1" and not iob1 else scheme
+    for sentence, tags in zip(corpus, tags_of(corpus), strict=True):
+        if found := schemes.spans(tags):
+            proper = schemes.well_formed(tags, scheme)
+            corpus.repairs += len(found) - len(proper)
+            tags[:] = schemes.encode(proper if strict else found, len(sentence))
+    if corpus.repairs:
+        fate = "dropped" if strict else "repaired"
+        corpus.notes.append(f"{corpus.repairs} span(s) ill-formed in {scheme} {fate}")
+
+
+def normalised(sentences: Iterable[Sentence], name: str) -> list[Sentence]:
+    """Checked copies of a caller's own labelled sentences, with span tags as IOB2."""
+    corpus = Corpus(name=name)
+    line_of_tag: dict[str, int] = {}
+    for number, sentence in enumerate(sentences, 1):
+        if not isinstance(sentence, Sentence) or len(sentence.tags or ()) != len(sentence):
+            raise UserError(
+                f"Item {number} of {name} must be a Sentence with a tag for each token."
+            )
+        for tag in sentence.tags or ():
+            if not isinstance(tag, str) or not tag:
+                raise UserError(f"Sentence {number} of {name} has the tag {tag!r}, not a name.")
+            line_of_tag.setdefault(tag, sentence.line or number)
+        corpus.append(dataclasses.replace(sentence))
+    if not schemes.are_span_tags(line_of_tag) or not _is_iob2(corpus):
+        normalise(corpus, line_of_tag)
+    return corpus
+
+
+def _is_iob2(corpus: Corpus) -> bool:
+    return all(schemes.convert(tags) == tags for tags in tags_of(corpus))
+
+
+def _spellings(
+    corpus: Corpus, counts: Counter[str], line_of_tag: Mapping[str, int]
+) -> dict[str, str]:
+    """Each tag as a capital prefix, a hyphen and a type. BMES's M, for the middle, is I."""
+    usual = {tag: tag for tag in counts} | schemes.usual_spellings(counts)
+    strays = [tag for tag in counts if not schemes.is_span_tag(usual[tag])]
+    prefixed = [usual[tag] for tag in counts if tag not in strays and usual[tag] not in ("O", "o")]
+    if strays and prefixed:
+        stray = min(strays, key=lambda tag: line_of_tag.get(tag, 0))
+        raise error_at(
+            corpus.name,
+            line_of_tag.get(stray) or next(s.line for s in corpus if stray in (s.tags or ())),
+            f"{excerpt(stray)} is not a span tag as the others are. "
+            f"Write O, or a prefix and a type such as {prefixed[0]}.",
+        )
+    if strays:
+        corpus.notes.append("tags have no B- or I- prefix, so each run of one tag is one span")
+    types = {tag[2:].lower(): tag[2:] for tag in reversed(prefixed) if tag[0].isupper()}
+    proper = {tag: f"I-{tag}" for tag in strays} | {"O": "O", "o": "O"}
+    for tag in prefixed:
+        label = tag[2:] or schemes.UNTYPED
+        if tag[0].islower():
+            label = types.get(label.lower(), label.upper())
+        proper[tag] = f"{tag[0].upper().replace('M', 'I')}-{label}"
+    spelling = {tag: proper[usual[tag]] for tag in counts}
+    odd = [tag for tag in counts if usual[tag] != tag or (tag[0].islower() and tag not in strays)]
+    if odd:
+        total = sum(counts[tag] for tag in odd)
+        corpus.notes.append(f"{total} tag(s) respelled, such as {odd[0]} as {spelling[odd[0]]}")
+    return spelling

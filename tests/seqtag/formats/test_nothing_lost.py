@@ -1,0 +1,119 @@
+"""Each token that goes into a reader or a writer comes out, or the file is refused."""
+
+import html
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, assume, given, settings
+from hypothesis import strategies as st
+
+import seqtag
+from seqtag import Sentence, UserError
+from seqtag.formats import registry
+from seqtag.formats.reading import stream
+
+# What a reader might take for a comment, a header, a boundary, a tag or a list.
+MARKUP = ["#", "##", "#x", "id", "=", "-DOCSTART-", "token", "tag", "text", "O", "B-X", "0", "1"]
+MARKUP += ['"', "'", ",", ";", "|", "[", "]", "['a']", "{", "_", "a/b", "a_b", "en:a", "<b>", "UK"]
+PLAIN = st.sampled_from(MARKUP) | st.text(
+    st.characters(categories=["L", "P"]), min_size=1, max_size=4
+)
+ANY = PLAIN | st.sampled_from(
+    ["a b", "# id 1", "a\tb", "a\nb", "a\rb", "", " ", "a,O\nb", "(", ")"]
+)
+WORDS = st.sampled_from(
+    [
+        "the",
+        "Oslo",
+        "ran",
+        "size,",
+        "text,",
+        "label,",
+        "so.",
+        "EU",
+        "and/or",
+        "#x",
+        "@a_b",
+        "7",
+        "I",
+    ]
+)
+property_test = settings(
+    suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60
+)
+
+
+def sentences_of(tokens):
+    return st.lists(st.lists(tokens, min_size=1, max_size=5), min_size=1, max_size=4)
+
+
+def spelled(sentences):
+    """Every character of the tokens but white space, which may be padding."""
+    return "".join("".join(token for tokens in sentences for token in tokens).split())
+
+
+def read_back(format, **options):
+    """The tokens of the file "sample", whole and streamed alike; None if it is refused."""
+    try:
+        whole = [s.tokens for s in seqtag.read("sample", format=format, **options)]
+    except UserError:
+        return None
+    if not options["labelled"]:
+        assert [s.tokens for s in stream("sample", format=format)] == whole
+    return whole
+
+
+SHOWN = {
+    "html": lambda page: html.unescape(re.sub("<.*?>", "", page.partition("</h1>")[2])),
+    "terminal": lambda text: re.sub(r"\x1b\[\d+m\[\x1b\[1m|\x1b\[22m X\]\x1b\[0m", "", text),
+}
+
+
+@pytest.mark.parametrize("format", registry.writable())
+@property_test
+@given(sentences_of(ANY), st.booleans())
+def test_a_writer_keeps_every_token(monkeypatch, format, sentences, tagged):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    tags = [["B-X", *["O"] * (len(tokens) - 1)] if tagged else None for tokens in sentences]
+    try:
+        seqtag.write(map(Sentence, sentences, tags), "sample", format=format)
+    except UserError:
+        assume(False)  # Hypothesis fails if too many are refused.
+    if format in SHOWN:
+        found = [[SHOWN[format](Path("sample").read_text("utf-8"))]]
+    else:
+        found = read_back(format, labelled=tagged and registry.writable()[format].has_tags)
+    assume(found is not None)
+    assert spelled(found) == spelled(sentences)
+
+
+# How other programs write the formats that are only read here.
+LINES = {
+    "slashes": lambda tokens: " ".join(f"{token}/NN" for token in tokens),
+    "trees": lambda tokens: "( (S " + " ".join(f"(NN {token})" for token in tokens) + "))",
+    "conll": lambda tokens: "".join(f"1\t{token}\t_\tX\t_\t_\t0\tdep\t_\t_\n" for token in tokens),
+}
+
+
+def test_every_reader_is_held_to_it():
+    assert registry.readable().keys() <= registry.writable().keys() | LINES.keys()
+
+
+@pytest.mark.parametrize("format", LINES)
+@property_test
+@given(sentences_of(PLAIN), st.booleans())
+def test_a_reader_keeps_every_token(write, format, sentences, labelled):
+    write("".join(LINES[format](tokens) + "\n" for tokens in sentences), "sample")
+    found = read_back(format, labelled=labelled)
+    assume(found is not None)
+    assert found == sentences
+
+
+@settings(property_test, max_examples=300)
+@given(sentences_of(WORDS))
+def test_no_guess_drops_a_word_of_prose(write, lines):
+    write("".join(" ".join(words) + "\n" for words in lines), "sample")
+    found = read_back(None, labelled=False)
+    assume(found is not None)
+    assert spelled(found) == spelled(lines)

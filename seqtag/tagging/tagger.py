@@ -187,10 +187,13 @@ class Tagger(abc.ABC):
     ) -> Iterator[tuple[Sentence, list[tuple[int, CRFScores]]]]:
         """Yields each sentence, with the first token and the scores of each of its windows."""
         for chunk in _chunks(map(as_sentence, each_sentence(sentences))):
-            windows = [self._window(s, i) for s in chunk for i in _window_starts(len(s))]
+            starts = [_window_starts(len(sentence.tokens)) for sentence in chunk]
+            windows = [
+                self._window(s, i) for s, own in zip(chunk, starts, strict=True) for i in own
+            ]
             scores = iter(self._scores(windows, domain) if windows else [])
-            for sentence in chunk:
-                yield sentence, [(start, next(scores)) for start in _window_starts(len(sentence))]
+            for sentence, own in zip(chunk, starts, strict=True):
+                yield sentence, [(start, next(scores)) for start in own]
 
     def _window(self, sentence: Sentence, start: int) -> Sentence:
         part = slice(start, start + WINDOW)
@@ -215,6 +218,8 @@ def _window_starts(length: int) -> range:
 
 def _stitch(windows: list[tuple[int, Decoded]], has_spans: bool) -> Decoded:
     """Joins windows near the middle of each overlap, where neither is inside a span."""
+    if len(windows) == 1:
+        return windows[0][1]
     tags: list[str] = []
     confidence: list[float] = []
     for start, window in windows:
@@ -229,4 +234,4 @@ def _stitch(windows: list[tuple[int, Decoded]], has_spans: bool) -> Decoded:
             )
         tags[start + seam :] = window.tags[seam:]
         confidence[start + seam :] = window.confidence[seam:]
-    return Decoded(schemes.convert(tags) if has_spans and len(windows) > 1 else tags, confidence)
+    return Decoded(schemes.convert(tags) if has_spans else tags, confidence)

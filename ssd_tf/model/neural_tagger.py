@@ -55,9 +55,10 @@ class NeuralTagger(Tagger):
         results = {}
         for rows, outputs in zip(groups, found, strict=True):
             emissions, transitions = (output.numpy() for output in outputs)
+            shared = transitions[None] if transitions.ndim == 2 else None
             for i, row in enumerate(rows.tolist()):
-                length = len(windows[row])
-                pairs = transitions[None] if transitions.ndim == 2 else transitions[i, :length]
+                length = len(windows[row].tokens)
+                pairs = transitions[i, :length] if shared is None else shared
                 results[row] = CRFScores(emissions[i, :length], pairs)
         return [results[row] for row in range(len(windows))]
 

@@ -1,5 +1,6 @@
 """Finding encoders, in folders and on a mock of the hub that listens on the loopback interface."""
 
+import functools
 import hashlib
 import http.server
 import json
@@ -9,6 +10,7 @@ import subprocess
 import threading
 from pathlib import Path
 
+import huggingface_hub.utils
 import pytest
 from huggingface_hub import constants
 
@@ -38,10 +40,13 @@ MODELS = {
     "partial": {"config.json": "c", "vocab.txt": "v", hub.SHARD_INDEX: INDEX, "1.safetensors": "1"},
 }
 
+# Before 1.0, the client reads whether it is offline only when it opens a session.
+reset_sessions = getattr(huggingface_hub.utils, "reset_sessions", lambda: None)
+
 
 class Hub(http.server.BaseHTTPRequestHandler):
     def do_HEAD(self):
-        *_, model, _, _, file = ["", "", "", *self.path.split("/")]
+        *_, model, _, _, file = self.path.split("/")  # /OWNER/MODEL/resolve/REVISION/FILE
         body = MODELS.get(model, {}).get(file, "").encode()
         found = 200, {"ETag": hashlib.sha256(body).hexdigest()}
         missing = 404, {"X-Error-Code": "EntryNotFound"}
@@ -68,19 +73,22 @@ def serve(monkeypatch, tmp_path):
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
         address = f"http{'s' if tls else ''}://127.0.0.1:{server.server_port}"
-        template = address + "/{repo_id}/resolve/{revision}/{filename}"
-        monkeypatch.setattr(constants, "ENDPOINT", address)
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        for name, options in {
+            "hf_hub_download": {"endpoint": address, "token": False},
+            "try_to_load_from_cache": {},
+        }.items():
+            function = getattr(huggingface_hub, name)
+            pointed = functools.partial(function, cache_dir=tmp_path / "hub", **options)
+            monkeypatch.setattr(huggingface_hub, name, pointed)
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
 
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-    monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
     monkeypatch.setattr("time.sleep", lambda _: None)
     yield serve
     server.shutdown()
     server.server_close()
+    reset_sessions()
 
 
 @pytest.mark.parametrize(
@@ -125,6 +133,7 @@ def test_what_was_downloaded_is_found_again_offline(model, content, serve, monke
     assert found[1:3] == (COMMIT, hashlib.sha256(content).hexdigest())
     assert hub.locate(str(found.folder)).digest == found.digest
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    reset_sessions()
     assert hub.recorded(*found[:3]) == hub.locate(f"lab/{model}") == found
     with pytest.raises(UserError, match="HF_HUB_OFFLINE is set"):
         hub.locate("lab/other")

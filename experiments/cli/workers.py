@@ -14,7 +14,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import as_completed
+from concurrent.futures import Future, as_completed
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,7 +49,9 @@ def run_locally(
     size = min(processes, len(jobs))
     pool = pebble.ProcessPool(size, jobs_per_process, _start_worker, [threads], spawn)
     try:
-        futures = {pool.schedule(_perform, [job]): job for job in jobs}
+        futures: dict[Future[str | None], Job] = {
+            pool.schedule(_perform, [job]): job for job in jobs
+        }
         for future in as_completed(futures):
             try:
                 failure = future.result()

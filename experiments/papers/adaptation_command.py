@@ -27,15 +27,15 @@ def run(experiment: adaptation.Experiment, command: Command, argv: Sequence[str]
     _define(command)
     values, finished = command.parse(argv), {}
     methods = lists.names("method", values.method, FEATURE_METHODS)
-    config = FeatureConfig.from_preset(values.preset, **settings.overrides(values, FeatureConfig))
+    changed, output_dir = settings.overrides(values, FeatureConfig), Path(values.output_dir)
+    config = FeatureConfig.from_preset(values.preset, **changed)
     files = {role: values[role].value for role in ROLES if values[role].value}
     data = adaptation.AdaptationData(
         experiment.command, data_folder(values.data_dir), values.labelled_sentences, files
     )
-    for method in methods:
-        spec = runs.RunSpec(
-            data, method, config, values.preset, values.seed, Path(values.output_dir)
-        )
+    specs = [runs.RunSpec(data, m, config, values.preset, values.seed, output_dir) for m in methods]
+    runs.warn_of_unused(changed, specs)
+    for method, spec in zip(methods, specs, strict=True):
         made = finished[method] = runs.execute(spec, command.inputs, **resources.given(values))
         if values.show_states and made.states:
             console.print_table(state_report.HEADER, made.states)

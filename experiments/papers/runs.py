@@ -9,7 +9,7 @@ import os
 import platform
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ import ssd_tf
 from experiments.cli import console
 from experiments.papers import state_report
 from experiments.papers.tasks import DataSpec, Task
-from flags import flagfiles, lists
+from flags import flagfiles
 from flags.overwriting import Place
 from seqtag.evaluation.correctness import Correctness
 from seqtag.evaluation.scores import main_metric
@@ -30,10 +30,11 @@ from seqtag.system.settings import Settings
 from seqtag.text.sentence import Sentence, tags_of
 from ssd_tf.api import config_for
 from ssd_tf.config.methods import NEURAL_METHODS
+from ssd_tf.config.usage import settings_used
+from ssd_tf.validation import check_settings
 
 RESULT_VERSION = 1
 RESULT, FLAGS, MODEL, LOG = "result.json", "flags.txt", "model", "log.txt"
-chosen = lists.names  # For the benchmark.
 _LIBRARIES = (
     "tensorflow",
     "tensorflow-addons",
@@ -83,6 +84,15 @@ class FinishedRun(NamedTuple):
     result: dict[str, Any]
     predicted: list[list[str]]
     states: list[list[object]]
+
+
+def warn_of_unused(given: Collection[str], specs: Sequence[RunSpec]) -> None:
+    """Warns of those `given` settings that have no effect on any of the runs."""
+    used = set()
+    for spec in specs:
+        encoder, embeddings = bool(spec.task.encoder), bool(spec.task.embeddings)
+        used |= settings_used(spec.method, encoder=encoder, embeddings=embeddings)
+    check_settings(", ".join(spec.method for spec in specs), given, used)
 
 
 def execute(spec: RunSpec, inputs: Iterable[Place] = (), **resources: Any) -> FinishedRun:
@@ -171,8 +181,7 @@ def _write_flags(spec: RunSpec) -> None:
             if "\n" in str(each):
                 raise UserError(f"--{name} holds a line break, which a flagfile cannot keep.")
             lines += [] if each is None else [f"--{name}={each}"]
-    with atomic.replacing(spec.folder / FLAGS) as draft:
-        draft.write_bytes("\n".join([*lines, ""]).encode("utf-8", "surrogateescape"))
+    atomic.write_text(spec.folder / FLAGS, "\n".join(lines) + "\n")
 
 
 def read_flags(folder: Path) -> dict[str, str]:

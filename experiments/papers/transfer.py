@@ -147,7 +147,9 @@ def _task(data: TransferData) -> Task:
     fraction = experiment.papers_share(target.name) if fraction is None else fraction
     train, dev = splits.subset(target.train(), fraction), target.dev()
     embeddings = _embeddings(experiment, target, data_dir, data.embeddings)
-    encoder = os.path.abspath(data.encoder) if os.path.isdir(data.encoder or "") else data.encoder
+    encoder = data.encoder
+    if encoder and os.path.isdir(encoder):
+        encoder = os.path.abspath(encoder)
     source_train = source.train()
     logger.info(
         "%s: %d sentences. %s: %d to train on, %d in dev. Word vectors: %s",

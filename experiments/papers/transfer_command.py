@@ -35,8 +35,9 @@ def run(experiment: transfer.Experiment, command: Command, argv: Sequence[str]) 
         embeddings=values.embeddings,
         encoder=values.encoder,
     )
-    for method in methods:
-        spec = runs.RunSpec(data, method, config, values.preset, values.seed, output_dir)
+    specs = [runs.RunSpec(data, m, config, values.preset, values.seed, output_dir) for m in methods]
+    runs.warn_of_unused(changed, specs)
+    for method, spec in zip(methods, specs, strict=True):
         task, result = spec.task, runs.execute(spec, command.inputs).result
         print(f"{method}, {task.source_name} → {task.target_name}, test set{task.caveat}\n")
         print_by_type(result["test"])

@@ -60,9 +60,15 @@ def test_a_run_keeps_the_flagfile_that_repeats_it(cli):
     cli("pos_tagging", "--preset=smoke", "--method=crf", "--labelled_sentences=5")
     flagfile = results()["crf"][0] / "flags.txt"
     flagfile.write_text(noted := flagfile.read_text() + "# My best run.\n")
-    cli("pos_tagging", f"--flagfile={flagfile}")
+    assert "does not use" not in cli("pos_tagging", f"--flagfile={flagfile}").err
     assert list(Path("runs").rglob("flags.txt")) == [flagfile]
     assert flagfile.read_text() == noted
+
+
+def test_a_setting_that_no_chosen_method_uses_gets_a_warning(cli):
+    flags = ["--preset=smoke", "--method=crf", "--labelled_sentences=5"]
+    err = cli("pos_tagging", *flags, "--pivots=3", "--crf_l2=2").err
+    assert "warning: This run of crf does not use --pivots\n" in err
 
 
 def test_pos_tagging_takes_a_users_own_files(cli, write):

@@ -23,9 +23,8 @@ def test_a_killed_grid_finishes_without_redoing_its_finished_runs(cli):
     flags = [
         "--table=ddn_table3",
         SMOKE,
-        "--method=crf,hmm",
-        "--seeds=4",
-        "--n_iter=1",
+        "--method=crf",
+        "--seeds=8",
         "--crf_iterations=3",
     ]
     command = [sys.executable, "-m", "experiments.reproduce", *flags]

@@ -75,8 +75,16 @@ def check_report(cli):
     return "".join(file.read_text() for file in Path("runs/report").rglob("*.md"))
 
 
-@pytest.mark.usefixtures("in_this_process")
+def in_this_process(jobs, *_):
+    """Makes a grid's runs here, where TensorFlow and the compiled kernels are loaded already."""
+    for job in jobs:
+        for step in job.steps:
+            step()
+        yield job, None
+
+
 def test_every_table_and_figure_comes_out(cli, first, monkeypatch):
+    monkeypatch.setattr("experiments.cli.workers.run_locally", in_this_process)
     monkeypatch.setattr(grids, "SIZES", (100,))
     monkeypatch.setattr(latent_views, "_TOKENS", 30)
     monkeypatch.setattr("ssd_tf.recipes.probes._CRITIC_STEPS", 2)

@@ -44,18 +44,18 @@ def tagger(method: str, train: Pairs, text: Pairs, batch: int, steps: int) -> Fi
         times.setdefault(now.done, time.perf_counter())
 
     rounds = 2 + steps // _WARM_STEPS  # The first traces the graphs, and the last scores dev.
+    source: dict[str, Any] = {"source": corpus, "source_batch_size": batch} if domains == 2 else {}
     model = ssd_tf.train(
-        source=corpus if domains == 2 else None,
         target=corpus,
         dev=corpus[:50],
         method=method,
         progress=note,
         batch_size=batch,
-        source_batch_size=batch,
         pretrain_steps=0,
         rounds=rounds,
         model_steps=_WARM_STEPS,
         eval_steps=10**6,
+        **source,
     )
     last = (rounds - 1) * _WARM_STEPS
     tokens = (last - _WARM_STEPS) * domains * batch * sum(map(len, corpus)) / len(corpus)

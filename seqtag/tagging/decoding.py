@@ -70,6 +70,27 @@ def decode(scores: CRFScores, tags: Sequence[str], confidence: bool) -> Decoded:
     return Decoded([tags[k] for k in path.tolist()], chances)
 
 
+def stitch(windows: Sequence[tuple[int, Decoded]], overlap: int, has_spans: bool) -> Decoded:
+    """Joins (start, window) pairs near the middle of each overlap, outside any span."""
+    if len(windows) == 1:
+        return windows[0][1]
+    tags: list[str] = []
+    confidence: list[float] = []
+    for start, window in windows:
+        seam = 0
+        if start:
+            seam = min(
+                range(overlap),
+                key=lambda i: (
+                    has_spans and "I" in (tags[start + i][0], window.tags[i][0]),
+                    abs(i - overlap // 2),
+                ),
+            )
+        tags[start + seam :] = window.tags[seam:]
+        confidence[start + seam :] = window.confidence[seam:]
+    return Decoded(schemes.convert(tags) if has_spans else tags, confidence)
+
+
 def span_probabilities(
     emissions: np.ndarray, transitions: np.ndarray, path: np.ndarray, tags: Sequence[str]
 ) -> np.ndarray:

@@ -12,14 +12,16 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from seqtag.evaluation.scores import Scores, score
 from seqtag.system.errors import UserError
 from seqtag.system.textfile import PathLike
-from seqtag.tagging import decoding, model_folder
-from seqtag.tagging.decoding import CRFScores, Decoded
+from seqtag.tagging import model_folder
 from seqtag.tagging.model_folder import Stored
 from seqtag.text import schemes
 from seqtag.text.arguments import as_sentence, each_sentence
 from seqtag.text.sentence import Sentence, Tokens
 from seqtag.text.spelling import respell
 from seqtag.text.splitting import Splitting
+
+if TYPE_CHECKING:
+    from seqtag.tagging.decoding import CRFScores, Decoded
 
 TARGET, SOURCE = "target", "source"
 
@@ -176,11 +178,13 @@ class Tagger(abc.ABC):
     def _stream(
         self, sentences: Iterable[Sentence | Tokens], domain: str, confidence: bool
     ) -> Iterator[tuple[Sentence, Decoded]]:
+        from seqtag.tagging import decoding  # It loads numba, which is slow to import.
+
         tags = self._tag_set(domain)
         has_spans = schemes.are_span_tags(tags)
         for sentence, windows in self._scored(sentences, domain):
             decoded = [(i, decoding.decode(scores, tags, confidence)) for i, scores in windows]
-            yield sentence, _stitch(decoded, has_spans)
+            yield sentence, decoding.stitch(decoded, _OVERLAP, has_spans)
 
     def _scored(
         self, sentences: Iterable[Sentence | Tokens], domain: str
@@ -214,24 +218,3 @@ def _chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
 
 def _window_starts(length: int) -> range:
     return range(0, max(length - _OVERLAP, min(length, 1)), WINDOW - _OVERLAP)
-
-
-def _stitch(windows: list[tuple[int, Decoded]], has_spans: bool) -> Decoded:
-    """Joins windows near the middle of each overlap, where neither is inside a span."""
-    if len(windows) == 1:
-        return windows[0][1]
-    tags: list[str] = []
-    confidence: list[float] = []
-    for start, window in windows:
-        seam = 0
-        if start:
-            seam = min(
-                range(_OVERLAP),
-                key=lambda i: (
-                    has_spans and "I" in (tags[start + i][0], window.tags[i][0]),
-                    abs(i - _OVERLAP // 2),
-                ),
-            )
-        tags[start + seam :] = window.tags[seam:]
-        confidence[start + seam :] = window.confidence[seam:]
-    return Decoded(schemes.convert(tags) if has_spans else tags, confidence)

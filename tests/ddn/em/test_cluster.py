@@ -51,7 +51,7 @@ def test_shards_stay_on_their_workers_and_a_killed_ones_are_made_again(cluster):
     np.testing.assert_allclose(remote.log_likelihoods_, local.log_likelihoods_)
 
 
-def test_a_scheduler_that_does_not_answer_is_one_message(monkeypatch):
+def test_a_scheduler_that_does_not_answer_is_one_message(monkeypatch, silent_mirror):
     monkeypatch.setattr("seqtag.system.cluster._CONNECT_SECONDS", 0.2)
     with pytest.raises(UserError, match="No Dask scheduler answers"):
-        ddn.HMM(2, scheduler="tcp://127.0.0.1:9").fit(LABELLED)
+        ddn.HMM(2, scheduler=silent_mirror.replace("http", "tcp")).fit(LABELLED)

@@ -102,7 +102,7 @@ class CRFSettings(Settings):
         True, "Give the CRF the states' probabilities, not the Viterbi one.", only=_STATES
     )
     word_posteriors: bool = _counted(
-        True, "Give it each word's state probabilities, out of context.", only=_STATES
+        True, "Give the CRF each word's state probabilities, out of context.", only=_STATES
     )
     state_window: int = _counted(
         0, "Neighbours on each side whose states are features.", below=10, only=_STATES

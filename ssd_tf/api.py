@@ -17,7 +17,8 @@ from seqtag.tagging import model_folder
 from seqtag.tagging.job import Job
 from seqtag.tagging.places import Places
 from seqtag.tagging.tagger import Tagger
-from seqtag.text.splitting import Language, Splitting
+from seqtag.text.splitting import Language
+from seqtag.text.tokenising import splitting_for
 from ssd_tf import validation
 from ssd_tf.config import usage
 from ssd_tf.config.methods import AUTO, NEURAL_KIND, NEURAL_METHODS
@@ -102,9 +103,10 @@ def train(
     start = load(init_from) if isinstance(init_from, str | os.PathLike) else init_from
     if start is not None and method not in (None, start.method):
         raise UserError(f"`init_from` is a {start.method} model, so it cannot become {method}.")
-    splitting = start.splitting if start and language is None else Splitting.of(language)
-    source = validation.corpus_of("source", source, splitting)
-    target = validation.corpus_of("target", target, splitting)
+    language = start.splitting if start and language is None else language
+    source = validation.corpus_of("source", source, language)
+    target = validation.corpus_of("target", target, language)
+    splitting = splitting_for(language, target or source)
     text = validation.text_of(unlabelled, splitting)
     source_text = validation.text_of(unlabelled_source, splitting)
     if not source and not target:

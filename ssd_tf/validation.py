@@ -9,7 +9,6 @@ from collections.abc import Collection, Iterable, Sequence
 
 from ddn.config import FEATURE_METHODS, FeatureConfig
 from seqtag.evaluation.scores import is_span_task
-from seqtag.formats.normalise import normalised
 from seqtag.formats.reading import read
 from seqtag.system import limits
 from seqtag.system.errors import UserError, unknown
@@ -18,8 +17,9 @@ from seqtag.tagging.job import Job
 from seqtag.tagging.tagger import SOURCE, TARGET, Tagger
 from seqtag.text import schemes
 from seqtag.text.arguments import as_sentence, each_sentence
+from seqtag.text.iob2 import normalised
 from seqtag.text.sentence import Sentence, Tokens, tags_of
-from seqtag.text.splitting import Splitting
+from seqtag.text.splitting import Language, Splitting
 from ssd_tf.config.methods import AUTO, NEURAL_METHODS
 from ssd_tf.config.settings import NeuralConfig
 
@@ -51,12 +51,12 @@ def text_of(text: Unlabelled, splitting: Splitting) -> list[Sentence]:
     return [sentence for sentence in sentences if sentence.tokens]
 
 
-def corpus_of(role: str, corpus: Labelled, splitting: Splitting) -> list[Sentence]:
+def corpus_of(role: str, corpus: Labelled, language: Language) -> list[Sentence]:
     """The sentences of a labelled corpus, with any spans in IOB2."""
     if corpus is None:
         return []
     if isinstance(corpus, str | os.PathLike):
-        corpus = read(corpus, language=splitting)
+        corpus = read(corpus, language=language)
     name = getattr(corpus, "name", "") or f"the {role} corpus"
     sentences = [sentence for sentence in normalised(corpus, name) if sentence.tokens]
     if not sentences:

@@ -41,7 +41,9 @@ class InputSettings(Settings):
     char_width: int = setting(3, "Characters that a filter sees.", least=1)
     word_dropout: float = setting(0.05, "Chance that a training word is shown as unknown.", below=1)
     rare_dropout: float = setting(
-        1.0, "a: a word with no pretrained vector, seen n times, is unknown with chance a/(a+n)."
+        1.0,
+        "With the value a, a word that has no pretrained vector and is seen n times is "
+        "shown as unknown with chance a/(a+n).",
     )
 
 
@@ -50,14 +52,20 @@ class PretrainedEncoderSettings(Settings):
     """The pretrained encoder."""
 
     encoder_layers: int = setting(
-        0, "Blocks of the encoder to run; 0 is five sixths.", only=_ENCODER
+        0, "Blocks of the pretrained encoder to run; 0 runs five sixths of them.", only=_ENCODER
     )
     encoder_size: int = setting(
-        200, "Width that its vectors are projected to.", least=1, only=_ENCODER
+        200, "Width that the encoder's vectors are projected to.", least=1, only=_ENCODER
     )
-    encoder_dropout: float = setting(0.4, "Dropout on its vectors.", below=1, only=_ENCODER)
-    finetune_layers: int = setting(0, "Its top blocks to train; 0 keeps it frozen.", only=_ENCODER)
-    finetune_rate: float = setting(3e-5, "Their step size.", least=1e-12, only=_ENCODER)
+    encoder_dropout: float = setting(
+        0.4, "Dropout on the encoder's vectors.", below=1, only=_ENCODER
+    )
+    finetune_layers: int = setting(
+        0, "How many of the encoder's top blocks to train; 0 keeps it frozen.", only=_ENCODER
+    )
+    finetune_rate: float = setting(
+        3e-5, "Learning rate of the encoder's trained blocks.", least=1e-12, only=_ENCODER
+    )
 
 
 @dataclass(frozen=True)
@@ -74,7 +82,7 @@ class NetworkSettings(Settings):
     )
     crf: str = setting(
         "standard",
-        "pairwise has Eq. 9's weights for each tag pair.",
+        "The kind of CRF. A pairwise one has weights for each pair of tags, as in Eq. 9.",
         choices=("standard", "pairwise"),
     )
     compiled_crf: bool = setting(
@@ -143,7 +151,7 @@ class BatchSettings(Settings):
 class ScheduleSettings(Settings):
     """The optimiser and its schedule."""
 
-    learning_rate: float = setting(0.003, "Adam's step size.", least=1e-12)
+    learning_rate: float = setting(0.003, "Adam's learning rate.", least=1e-12)
     source_rate: float = setting(
         0.4, "layer_adaptation: the source layers' share of the rate.", only=("adapters",)
     )
@@ -169,7 +177,7 @@ class CriticSettings(Settings):
         4, "Batches of each domain that a round's critics see.", least=1, only=_CRITICS
     )
     critic_learning_rate: float = _counted(
-        0.001, "The critics' step size.", least=1e-12, only=_CRITICS
+        0.001, "The critics' learning rate.", least=1e-12, only=_CRITICS
     )
 
 

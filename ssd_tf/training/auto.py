@@ -9,7 +9,6 @@ import contextlib
 import dataclasses
 import logging
 import math
-import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,6 +19,7 @@ from ddn.config import FeatureConfig
 from ddn.tagger import training as feature_training
 from seqtag.evaluation import significance
 from seqtag.evaluation.scores import main_metric
+from seqtag.system import checkpoint
 from seqtag.system.progress import Progress
 from seqtag.system.textfile import PathLike
 from seqtag.tagging.job import Job
@@ -106,7 +106,7 @@ class Search:
                         self._train(each, monotonic() + share)
                 left = _survivors(left) if rounds_left > 1 else left
         if kept:
-            shutil.rmtree(kept)
+            _clear(kept)
         ranked = sorted(everyone, key=lambda each: -each.score)
         [best, *_] = [each.tagger for each in ranked if each.tagger]
         best.summary["auto"] = self._summary(ranked)
@@ -157,6 +157,14 @@ class Search:
         p = significance.randomisation_test(gold, best[True][1], best[False][1])
         verdict = "unclear" if p >= _SIGNIFICANT else "helped" if gap > 0 else "hurt"
         return {"candidates": rows, "source": {"gap": gap, "p_value": p, "verdict": verdict}}
+
+
+def _clear(folder: Path) -> None:
+    """Removes the candidates' checkpoints, and their folder unless something else is in it."""
+    for file in list(folder.iterdir()):
+        checkpoint.discard(file)
+    with contextlib.suppress(OSError):
+        folder.rmdir()
 
 
 def _interrupting(places: Places) -> Places:

@@ -9,7 +9,7 @@ import pytest
 import ssd_tf
 from ddn.config import FeatureConfig
 from ddn.representations import learners
-from seqtag import Sentence, UserError
+from seqtag import Sentence, UserError, tokenise
 from seqtag.system.checkpoint import Checkpoint, Stages, fingerprint
 from seqtag.tagging.job import Job
 from seqtag.tagging.places import Places
@@ -104,3 +104,9 @@ def test_the_language_is_kept_in_the_model_and_by_one_adapted_from_it(corpora):
     adapted = ssd_tf.train(target=corpora["dev"], init_from="model", **CRF)
     moved = ssd_tf.train(target=corpora["dev"], init_from="model", language="nl", **CRF)
     assert (adapted.splitting, moved.splitting) == (Splitting("de"), Splitting("nl"))
+
+
+def test_a_model_of_chinese_labelled_by_character_splits_raw_text_so():
+    labelled = [Sentence(list("我们明天去北京"), [*"OOOOO", "B-LOC", "I-LOC"])] * 5
+    splitting = ssd_tf.train(target=labelled, **CRF).splitting
+    assert [s.tokens for s in tokenise("他们去上海", language=splitting)] == [list("他们去上海")]

@@ -57,10 +57,13 @@ def test_the_weaker_half_is_dropped_but_for_the_best_on_the_target_alone():
     assert [each.method for each in everyone if each.status == "dropped"] == ["a", "c"]
 
 
-def test_with_no_target_labels_the_text_is_used():
+def test_with_no_target_labels_the_text_is_used(write):
     source, dev = demo.syntax("source", "train", 200), demo.syntax("target", "dev", 100)
     text = demo.syntax("target", "train", 1500)
-    tagger = ssd_tf.train(source=source, dev=dev, unlabelled=text, method="auto", preset="smoke")
+    notes = write("Mine.", "run.auto/notes.txt")
+    options = {"method": "auto", "preset": "smoke", "checkpoint": "run"}
+    tagger = ssd_tf.train(source=source, dev=dev, unlabelled=text, **options)
+    assert list(notes.parent.iterdir()) == [notes]  # Only its own checkpoints are removed.
     rows = {row["method"]: row["score"] for row in tagger.summary["auto"]["candidates"]}
     assert rows.keys() == {"crf", "in_domain", "ddn"}
     assert rows["ddn"] > rows["crf"] + 5

@@ -54,6 +54,8 @@ class LearningCurves(NamedTuple):
                 axes.plot(list(papers), list(papers.values()), "x", color=colours[method])
             if any(s.paper is not None for curve in curves.values() for s in curve.values()):
                 axes.plot([], [], "kx", label="the paper")
+            # The axis spans the amounts that have not been run, too.
+            axes.update_datalim([(x, 0) for each in curves.values() for x in each], updatey=False)
             axes.set(xlabel=self.x_label, ylabel=self.y_label)
             axes.set_title(panel, parse_math=False)
             if axes.get_legend_handles_labels()[0]:

@@ -30,6 +30,8 @@ def read(source: Source) -> Iterator[Sentence]:
     """One sentence for each record; a record of raw text is one sentence however long."""
     if source.labelled and not source.tag_column and not any(map(_TAG_KEY.search, source.head)):
         raise NoTags(f'{source.name} has no tags. Each object needs "tokens" and "tags".')
+    if re.match(r"\s*\[\s*\{", "".join(source.head[:5])):
+        raise source.error(1, "this opens a JSON array. Write one object a line, as JSON Lines.")
     for number, line in source.lines():
         if not line.strip().strip("\x1a"):
             continue

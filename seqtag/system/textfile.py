@@ -27,7 +27,7 @@ _WESTERN = "windows-1252"
 _CANDIDATES = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
-    *("iso8859-1", "iso8859-2", "koi8-r", "cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949"),
+    *("iso8859-1", "iso8859-2", "koi8-r", "cp932", "euc_jis_2004", "gb18030", "cp949"),
 )
 UNDECODED = re.compile("[\udc80-\udcff]")  # What `surrogateescape` makes of a bad byte.
 
@@ -157,7 +157,7 @@ class TextFile:
         def likelihood(guess: chardet.DetectionDict) -> float:
             """A few accents fit many encodings about equally. The commonest wins a close call."""
             western = (guess["encoding"] or "").lower() == _WESTERN
-            return 4 * guess["confidence"] + 0.001 if western else guess["confidence"]
+            return 2.5 * guess["confidence"] + 0.001 if western else guess["confidence"]
 
         best = max(guesses, key=likelihood)
         if best["encoding"] is None:

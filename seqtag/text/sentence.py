@@ -51,7 +51,14 @@ class Sentence:
         return len(self.tokens)
 
     def entity(self, label: str, first: int, end: int, confidence: float | None = None) -> Entity:
-        """The entity over tokens `first` to `end`, with its text as the user wrote it."""
+        """The entity over tokens `first` to `end`, with its text as the user wrote it.
+
+        Example:
+            >>> [sentence] = seqtag.tokenise("We left New York.")
+            >>> entity = sentence.entity("LOC", 2, 4)
+            >>> entity.text, entity.start, entity.end
+            ('New York', 8, 16)
+        """
         if self.text is None or self.offsets is None:
             return Entity(label, " ".join(self.tokens[first:end]), first, end, confidence)
         start, stop = self.offsets[first][0], self.offsets[end - 1][1]

@@ -210,6 +210,7 @@ def test_choices_are_noted_and_repairs_counted(write):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        ('[\n {"tokens": ["a"], "tags": ["O"]}\n]', "line 1: .*JSON array"),
         ("a O\nb\nc B-X\n", "line 2: 'b' has 1 column"),
         ("a O\n\n#tag\nc B-X\n", "line 3: '#tag' has 1 column"),
         ("a X O\nb O\nc Y B-X\n", "line 2: .* 2 column"),
@@ -280,6 +281,11 @@ def test_input_past_a_limit_is_refused(write, monkeypatch, limit):
 )
 def test_unlabelled_formats_are_told_apart(write, content, format):
     assert seqtag.read(write(content), labelled=False).format == format
+
+
+def test_prose_with_some_short_lines_is_not_taken_for_faulty_columns(write):
+    content = "Late news\nBig win\nIt rained all day.\nWe all stayed at home.\nNo one came.\n"
+    assert seqtag.read(write(content), labelled=None).format == "text"
 
 
 def test_files_of_different_tasks_are_not_joined(write):

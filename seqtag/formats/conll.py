@@ -102,7 +102,8 @@ def recognise(source: Source) -> Fit:
         return Fit.LAYOUT if sure or not column_roles.may_be_prose(usual) else Fit.POSSIBLE
     # A column file with faults should be told its faults, so only prose counts as prose.
     spans = 2 * sum(n for row, n in rows.items() if schemes.is_span_tag(row[-1])) > rows.total()
-    most = 4 if source.must_have_tags or tabbed else 2
+    columnar = tabbed or (regular and width > 1 and column_roles.has_one_word_a_row(usual))
+    most = 4 if source.must_have_tags or columnar else 2
     narrow = 2 * sum(n for row, n in rows.items() if len(row) <= most) > rows.total()
     faulty = source.labelled and (narrow or spans or source.tag_column is not None)
     return Fit.LIKELY if faulty else Fit.NO

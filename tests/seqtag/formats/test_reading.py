@@ -288,6 +288,11 @@ def test_prose_with_some_short_lines_is_not_taken_for_faulty_columns(write):
     assert seqtag.read(write(content), labelled=None).format == "text"
 
 
+def test_lower_case_tags_after_a_lemma_are_found_without_being_asked_for(write):
+    corpus = seqtag.read(write("owls owl noun\nflew fly verb\nbats bat noun\n"), labelled=None)
+    assert corpus == [Sentence(["owls", "flew", "bats"], ["noun", "verb", "noun"])]
+
+
 def test_files_of_different_tasks_are_not_joined(write):
     with pytest.raises(UserError, match="has span tags"):
         read_all([write(CLEAN, "a"), write("dog NN\nran VBD\n", "b")])

@@ -74,9 +74,13 @@ def main(argv: Sequence[str]) -> None:
         _print(scores)
 
 
-def _read(paths: list[str], values: Any, role: str = "") -> Corpus:
+def _read(paths: list[str], values: Any, role: str = "", iob1: bool = True) -> Corpus:
     language = models.language(values.language, values.model_dir)
-    options = {"strict": values.mode == "strict", **files.reading(values, role, language)}
+    options = {
+        "strict": values.mode == "strict",
+        "iob1": iob1,
+        **files.reading(values, role, language),
+    }
     corpus = read_all(paths, **options) if paths[1:] else seqtag.read(paths[0], **options)
     corpus[:] = filter(len, corpus)  # A column file cannot hold an empty sentence.
     return corpus
@@ -88,7 +92,8 @@ def _answers(
     """The tags for `gold` of a model or of files, and the words that a model knows."""
     if isinstance(system, Tagger):
         return system.tag(gold, labels=values.labels), system.known_words
-    predicted = _read(system, values)
+    # Beside gold in another scheme, spans that open with I- are a system's mistakes, and not IOB1.
+    predicted = _read(system, values, iob1=gold.scheme in ("IOB1", None))
     error_analysis.check_aligned(gold, predicted)
     return tags_of(predicted), None
 

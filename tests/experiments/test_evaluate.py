@@ -55,3 +55,11 @@ def test_repeated_files_are_scored_as_one(cli, write):
     flags = ["--gold=gold1", "--gold=gold2", "--predicted=gold1", "--predicted=guess2"]
     scores = json.loads(cli("evaluate", "--json", *flags).out)
     assert (scores["tokens"], scores["precision"], scores["recall"]) == (5, 100, 25)
+
+
+@pytest.mark.parametrize(("opening", "f1"), [("B", 0), ("I", 100)])
+def test_strict_takes_predictions_for_iob1_only_beside_iob1_gold(cli, write, opening, f1):
+    write(f"a {opening}-X\nb I-X\nc O\n\n" * 12, "gold")
+    write("a I-X\nb I-X\nc O\n\n" * 12, "guess")
+    out = cli("evaluate", "--gold=gold", "--predicted=guess", "--mode=strict", "--json").out
+    assert json.loads(out)["f1"] == f1

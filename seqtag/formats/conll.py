@@ -6,9 +6,10 @@ import functools
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import IO
 
-from seqtag.formats import column_roles, treebanks
+from seqtag.formats import column_roles, sheet_header, treebanks
 from seqtag.formats.column_roles import Layout, Row, Rows
 from seqtag.formats.registry import Fit, Format
 from seqtag.formats.source import Source
@@ -55,7 +56,7 @@ def _splitter(head: list[str]) -> Callable[[str], Row]:
     return _split_on_tabs
 
 
-def _rows(lines: list[str], split: Callable[[str], Row]) -> Rows:
+def _rows(lines: Iterable[str], split: Callable[[str], Row]) -> Rows:
     """The rows to judge the layout by: without those that may be comments."""
     sure: Rows = Counter()
     unsure: Rows = Counter()
@@ -118,7 +119,10 @@ def read(source: Source) -> Iterator[Sentence]:
 def _read_columns(source: Source) -> Iterator[Sentence]:
     # Most lines come many times, and then share their strings.
     split = functools.lru_cache(maxsize=1 << 16)(_splitter(source.head))
-    rows = _rows(source.head, split)
+    headed = sheet_header.names_columns(split(source.head[0]))
+    if headed:
+        source.notes.append("the headings on line 1 are skipped")
+    rows = _rows(islice(source.head, headed, None), split)
     if not rows:
         return
     width = _usual_width(rows)[0]
@@ -132,7 +136,7 @@ def _read_columns(source: Source) -> Iterator[Sentence]:
     del rows
     tabbed = 2 * len(_tabbed(source.head)) > min(len(source.head), 1000)
     sentence, comments = Sentence([]), 0
-    for number, line in source.lines():
+    for number, line in islice(source.lines(), headed, None):
         row = split(line)
         if not row or row[0].startswith(DOCSTART):
             if sentence.tokens:

@@ -6,7 +6,7 @@ import csv
 import functools
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -39,6 +39,13 @@ def split(lines: Iterable[str], delimiter: str, strict: bool) -> Iterator[tuple[
 
 def _name(cell: str) -> str:
     return re.sub(r"[\W_]", "", cell.lower())
+
+
+def names_columns(cells: Sequence[str]) -> bool:
+    """Whether `cells` are the usual headings of tokens and their tags, and nothing else."""
+    tags = [name for name in map(_name, cells) if not _TOKEN.fullmatch(name)]
+    named = all(_TAG.fullmatch(name) or _POS.fullmatch(name) for name in tags)
+    return named and 0 < len(tags) == len(cells) - 1
 
 
 @dataclass

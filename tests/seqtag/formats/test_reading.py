@@ -55,6 +55,7 @@ SAME = {
     "position last": CLEAN.replace("B-PER", "PER-B")
     .replace("B-LOC", "LOC_B")
     .replace("I-LOC", "LOC_I"),
+    "headings and spaces": "Word NER\n" + CLEAN,
     "zero for O": CLEAN.replace(" O", " 0"),
     "language prefix": each_line("nl:{0}\t{1}"),
     "columns after the tags": "# sent_id = 1\n" + each_line("{n}\t{0}\t{1}\t-\tchecked"),

@@ -19,11 +19,12 @@ import ssd_tf
 from experiments.__main__ import COMMANDS
 from seqtag.corpora import demo
 from seqtag.corpora.catalogue import CATALOGUE
+from seqtag.formats.registry import formats
+from ssd_tf.config.methods import NEURAL_METHODS, Method
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "BUILD.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.M | re.S)
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def commands_of(script):
@@ -74,7 +75,7 @@ def follow(cli, capsys, monkeypatch):
     return follow
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/formats.md"])
 def test_examples_print_what_the_page_shows(follow, page):
     for shown, printed in follow(page):
         assert_shows(shown, printed)
@@ -108,7 +109,47 @@ def test_the_guide_runs_on_stand_ins_for_corpora_that_can_be_fetched(follow, mon
     assert len(seqtag.read("tagged.jsonl")) == 40
 
 
-@each_page
+def example_with(text):
+    """The one example in BUILD.md that contains `text`, and the output that it shows."""
+    examples = EXAMPLE.findall((ROOT / "BUILD.md").read_text("utf-8"))
+    [found] = [(code, shown) for _, code, shown in examples if text in code]
+    return found
+
+
+def test_a_loss_and_a_method_are_added_as_build_shows(corpora, monkeypatch):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    from ssd_tf.training.losses import LOSSES
+
+    names = {"Method": Method}
+    exec(example_with("class MeanDistance")[0], names)
+    for registry, text in (LOSSES, ": MeanDistance,"), (NEURAL_METHODS, '"multi_aligned"'):
+        [entry] = eval(f"{{{example_with(text)[0]}}}", names).items()
+        monkeypatch.setitem(registry, *entry)
+    monkeypatch.setattr("ssd_tf.api.METHODS", tuple(NEURAL_METHODS))  # It is listed on import.
+
+    ssd_tf.train(**corpora, method="multi_aligned", preset="smoke", log_dir="logs").save("model")
+
+    assert ssd_tf.load("model").method == "multi_aligned"
+    curves = EventAccumulator("logs").Reload().Tags()
+    assert "loss/mean_distance" in curves["scalars"] + curves["tensors"]
+
+
+def test_a_format_is_added_as_build_shows(cli, write, monkeypatch, request):
+    module = write(example_with("FORMAT =")[0], "formats/parallel.py")
+    monkeypatch.setattr(seqtag.formats, "__path__", [*seqtag.formats.__path__, str(module.parent)])
+    formats.cache_clear()
+    request.addfinalizer(formats.cache_clear)
+    shutil.copytree(ROOT / "examples", "examples")
+
+    script, shown = example_with("orders.parallel")
+    assert_shows(shown, [cli(*words[1:]).out for words in commands_of(script)][-1])
+
+    written, original = (seqtag.read(file) for file in ("orders.parallel", "examples/orders.conll"))
+    assert [(s.tokens, s.tags) for s in written] == [(s.tokens, s.tags) for s in original]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files_and_headings(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose_of(page)):
         target = page.parent / file if file else page

@@ -136,16 +136,16 @@ def test_a_loss_and_a_method_are_added_as_build_shows(corpora, monkeypatch):
 
 
 def test_a_format_is_added_as_build_shows(cli, write, monkeypatch, request):
-    module = write(example_with("FORMAT =")[0], "formats/parallel.py")
+    module = write(example_with("FORMAT =")[0], "formats/pairs.py")
     monkeypatch.setattr(seqtag.formats, "__path__", [*seqtag.formats.__path__, str(module.parent)])
     formats.cache_clear()
     request.addfinalizer(formats.cache_clear)
     shutil.copytree(ROOT / "examples", "examples")
 
-    script, shown = example_with("orders.parallel")
+    script, shown = example_with("orders.pairs")
     assert_shows(shown, [cli(*words[1:]).out for words in commands_of(script)][-1])
 
-    written, original = (seqtag.read(file) for file in ("orders.parallel", "examples/orders.conll"))
+    written, original = (seqtag.read(file) for file in ("orders.pairs", "examples/orders.conll"))
     assert [(s.tokens, s.tags) for s in written] == [(s.tokens, s.tags) for s in original]
 
 

@@ -11,10 +11,13 @@ PACKAGES = ["experiments", "flags", "ssd_tf", "ddn", "seqtag"]
 
 PAPER_STACK = 'python_version < "3.12"'
 CURRENT_STACK = 'python_version >= "3.12"'
-# tensorflow-addons has no build for Arm Linux. Our own CRF stands in for it there.
-HAS_ADDONS = f'{PAPER_STACK} and platform_machine != "aarch64"'
+# tensorflow-addons has no build for Windows or Arm Linux. Our own CRF stands in for it there.
+HAS_ADDONS = (
+    f'{PAPER_STACK} and (sys_platform == "darwin" or '
+    '(sys_platform == "linux" and platform_machine == "x86_64"))'
+)
 CLUSTER = ["dask[distributed]>=2024.1"]
-PRETRAINED = ["huggingface_hub>=0.24", "tokenizers>=1.0"]
+PRETRAINED = ["huggingface_hub>=0.24", "tokenizers>=0.23.3"]
 
 setup(
     name="ssd-tf",
@@ -22,6 +25,7 @@ setup(
     description="Sequence taggers for a domain or language with few labels, or none",
     long_description=(HERE / "README.md").read_text("utf-8"),
     long_description_content_type="text/markdown",
+    license="MIT",
     python_requires=">=3.10",
     packages=find_packages(include=[*PACKAGES, *(f"{name}.*" for name in PACKAGES)]),
     package_data={
@@ -29,23 +33,26 @@ setup(
         "seqtag.corpora": ["*.json"],
         "experiments.reporting": ["*.json"],
     },
-    entry_points={"console_scripts": ["ssd-tf = experiments.__main__:main"]},
+    entry_points={"console_scripts": ["ssd-tf = ssd_tf.__main__:main"]},
     install_requires=[
         f"tensorflow==2.15.1; {PAPER_STACK}",
         f"tensorflow-addons==0.23.0; {HAS_ADDONS}",
         f"setuptools<81; {PAPER_STACK}",  # Its TensorBoard imports pkg_resources.
         f"tensorflow>=2.18; {CURRENT_STACK}",
         "absl-py>=2.0",
+        "chardet>=7.8",
         "filelock>=3.12",
+        "icu4py>=1.1",
         "joblib>=1.3",
         "matplotlib>=3.7",
-        "nltk>=3.9",
+        "nltk>=3.9.1",
         "numba>=0.59",
         "numpy>=1.24",
+        "pebble>=5.1",
         "pillow>=9.0",
         "platformdirs>=3.0",
-        "pooch>=1.8",
         "python-crfsuite>=0.9.10",
+        "regex>=2023.3.23",
         "requests>=2.28",
         "rich>=13.0",
         "safetensors>=0.4",
@@ -77,6 +84,7 @@ setup(
             "pytest",
             "pytest-xdist",
             "ruff",
+            "trustme>=1.0",
         ],
     },
 )

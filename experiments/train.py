@@ -12,21 +12,24 @@ from absl import flags as absl_flags
 import ssd_tf
 from ddn.config import FEATURE_METHODS, FeatureConfig
 from experiments.cli import console, models
-from experiments.cli.score_tables import headline, print_by_type, print_search
-from flags import files, resources, settings
+from experiments.cli.score_tables import headline, print_by_type, print_matching, print_search
+from flags import files, folders, resources, settings
 from flags.command import Command
+from seqtag.corpora import datasets
 from seqtag.evaluation.scores import main_metric
 from seqtag.formats.reading import read_all
 from seqtag.system.checkpoint import discard
 from seqtag.tagging import model_folder
-from ssd_tf.api import METHODS, default_method
+from seqtag.text.sentence import Sentence
+from seqtag.text.splitting import Language
+from ssd_tf.api import METHODS
 from ssd_tf.config.methods import AUTO
 from ssd_tf.config.settings import NeuralConfig
 
 _ROLES = ("source", "target", "dev")
 _EXAMPLES = (
     "ssd-tf train --target=labelled.conll --model_dir=model",
-    "ssd-tf train --source=news.conll --target=labelled.conll --method=auto --model_dir=model",
+    "ssd-tf train --source=news.conll --target=labelled.conll --model_dir=model",
 )
 
 
@@ -34,11 +37,15 @@ def _command() -> Command:
     command = Command("train", __doc__, examples=_EXAMPLES)
     help = "Labelled sentences of the domain that you want to tag. Repeat the flag for more files."
     command.files("target", help)
-    command.files("source", "Labelled sentences of another domain. Their labels may differ.")
+    command.files(
+        "source",
+        "Labelled sentences of another domain, whose labels may differ: a file, or a name from "
+        "`ssd-tf data list`.",
+    )
     command.files(
         "dev",
-        "Labelled sentences on which the best model is chosen. By default a tenth of the training "
-        "sentences is held out for this.",
+        "Labelled sentences on which the model is chosen and scored. Without them, a small target "
+        "is cross-validated, and a tenth of a larger one is held out.",
     )
     command.files("unlabelled", "Unlabelled text of the target's domain, as a file or a folder.")
     command.string("model_dir", "The folder to write the model to.")
@@ -46,12 +53,22 @@ def _command() -> Command:
     command.choice(
         "method",
         (*METHODS, AUTO),
-        "How to train. The default is ssd for a source and a target, in_domain for a target alone, "
-        "ddn for a source and unlabelled text, and crf for a source alone. auto tries several "
-        "methods and keeps the best.",
+        "How to train. By default it is the best that we have measured for the inputs given, and a "
+        "note says which that is. auto tries several of the papers' methods and keeps the best.",
     )
     help = "How many minutes --method=auto may take. The default is 30."
     command.define(absl_flags.DEFINE_float, "time_budget", None, help)
+    command.string(
+        "label_map",
+        "Which of the source's types the target's correspond to, as in person=PER,geo-loc=LOC. "
+        "The others are matched by name, or else by what the source's model predicts.",
+    )
+    command.input(
+        "gazetteer", "A file of names and their types, which the model takes as evidence."
+    )
+    help = "Also score the method by cross-validation in this many folds; 0 never does."
+    command.define(absl_flags.DEFINE_integer, "folds", None, help)
+    folders.define_data_dir(command)
     files.define_encoder(command)
     help = "The folder in which an encoder's features are kept. By default it is your cache."
     command.string("cache_dir", help)
@@ -63,8 +80,18 @@ def _command() -> Command:
     resources.define(command)
     settings.define(command, neural=NeuralConfig, feature=FeatureConfig)
     command.common("target", "source", "dev", "unlabelled", "model_dir", "overwrite")
-    command.common("method", "preset", "encoder", "language")
+    command.common("method", "preset", "encoder", "language", "label_map", "gazetteer")
     return command
+
+
+def _read(values: Any, role: str, language: Language) -> list[Sentence]:
+    """The files of `role` as one corpus. A source may also be a name from the catalogue."""
+    names = values[role].value
+    found = {name: datasets.named(name, values.data_dir) for name in names if role == "source"}
+    paths = [name for name in names if not found.get(name)]
+    corpus = read_all(paths, **files.reading(values, role, language))
+    corpus += [sentence for each in found.values() if each for sentence in each.train()]
+    return corpus
 
 
 def main(argv: Sequence[str]) -> None:
@@ -75,9 +102,7 @@ def main(argv: Sequence[str]) -> None:
     model_folder.check_writable(values.model_dir, values.overwrite)
     language = models.language(values.language, values.init_from)
     corpora: dict[str, Any] = {
-        role: read_all(values[role].value, **files.reading(values, role, language))
-        for role in _ROLES
-        if values[role].value
+        role: _read(values, role, language) for role in _ROLES if values[role].value
     }
     text = read_all(
         values.unlabelled or [],
@@ -86,8 +111,10 @@ def main(argv: Sequence[str]) -> None:
         encoding=values.encoding,
         language=language,
     )
-    method = values.method or default_method(values.source, values.target, text)
-    if models.is_neural(values.init_from) if values.init_from else method not in FEATURE_METHODS:
+    neural = (
+        values.method not in FEATURE_METHODS if values.method else values.target or values.encoder
+    )
+    if models.is_neural(values.init_from) if values.init_from else neural:
         console.import_tensorflow()
 
     work = Path(os.path.abspath(values.model_dir) + ".training")
@@ -105,6 +132,9 @@ def main(argv: Sequence[str]) -> None:
             cache_dir=values.cache_dir,
             init_from=values.init_from or None,
             language=language,
+            label_map=values.label_map,
+            gazetteer=values.gazetteer or None,
+            folds=values.folds,
             checkpoint=checkpoint,
             log_dir=work / "tensorboard",
             progress=progress,
@@ -116,13 +146,25 @@ def main(argv: Sequence[str]) -> None:
     discard(checkpoint.with_suffix(".states"))
     if work.exists() and not any(work.iterdir()):
         work.rmdir()
-    dev = tagger.summary["dev"]
-    if "f1" in dev:
+    _report(tagger, values)
+
+
+def _report(tagger: ssd_tf.Tagger, values: Any) -> None:
+    summary, said = tagger.summary, []
+    dev, folds = summary["dev"], summary.get("cross_validation")
+    if "label_matching" in summary:
+        print_matching(summary["label_matching"], tagger.tag_sets["source"])
+    if dev and "f1" in dev:
         print_by_type(dev)
-    if "auto" in tagger.summary:
-        print_search(tagger.summary["auto"], main_metric(dev))
-    held_out = "" if values.dev else f", held out of the {'target' if values.target else 'source'}"
-    print(f"{tagger.method}: {headline(dev)} on dev{held_out}. Saved in {values.model_dir}")
+    if "auto" in summary:
+        print_search(summary["auto"], main_metric(dev))
+    if dev and not (folds and dev is folds["scores"]):
+        role = "target" if values.target else "source"
+        said.append(f"{headline(dev)} on dev" + ("" if values.dev else f", held out of the {role}"))
+    if folds:
+        interval = "95% interval {:.1f} to {:.1f}".format(*folds["interval"])
+        said.append(f"{headline(folds['scores'])} over {folds['folds']} folds ({interval})")
+    print(f"{tagger.method}: {'; '.join(said) or 'not scored'}. Saved in {values.model_dir}")
 
 
 if __name__ == "__main__":

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import dataclasses
 import logging
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from ddn.config import FEATURE_KIND, FEATURE_METHODS, FeatureConfig
-from seqtag.corpora import splits
 from seqtag.system.errors import UserError, unknown
 from seqtag.system.progress import OnProgress, ignore
 from seqtag.system.settings import DEFAULT_PRESET, Settings
@@ -21,15 +22,20 @@ from seqtag.text.splitting import Language
 from seqtag.text.tokenising import splitting_for
 from ssd_tf import validation
 from ssd_tf.config import usage
+from ssd_tf.config.defaults import default_method
 from ssd_tf.config.methods import AUTO, NEURAL_KIND, NEURAL_METHODS
 from ssd_tf.config.settings import ARCHITECTURE, WITH_ENCODER, NeuralConfig
-from ssd_tf.ops import forks
-from ssd_tf.validation import Labelled, Unlabelled
+from ssd_tf.strategies.dispatch import FEW_SENTENCES, Recipe
+from ssd_tf.validation import Labelled, Names, Unlabelled
 
 logger = logging.getLogger(__name__)
 
 METHODS = (*NEURAL_METHODS, *FEATURE_METHODS)
-_DEFAULT_MINUTES = 30.0
+_ENCODER_NOTE = (
+    "With so few labelled sentences, a pretrained encoder adds more F1 than any other choice, "
+    "though it tags about a hundred times more slowly. Set `encoder` to FacebookAI/roberta-base "
+    "for English, or to google-bert/bert-base-multilingual-cased."
+)
 
 
 def train(
@@ -53,18 +59,24 @@ def train(
     jobs: int | None = None,
     scheduler: str | None = None,
     language: Language = None,
+    label_map: Mapping[str, str] | str | None = None,
+    gazetteer: Names = None,
+    folds: int | None = None,
     **settings: Any,
 ) -> Tagger:
     """Trains a tagger for the target domain. Each corpus is sentences, or a file's path.
 
     Args:
-        source: Labelled sentences of another domain or language. Its labels may differ.
+        source: Labelled sentences of another domain or language. Its labels may differ. It may
+            be the name of a corpus in the catalogue.
         target: Labelled sentences of the domain that matters.
-        dev: Labelled sentences to select on. By default a tenth of `target`, or else of `source`.
+        dev: Labelled sentences to select and score on. By default a tenth of `target`, or else of
+            `source`. But a `_plus` method trains on all of a small target, and cross-validates.
         unlabelled: Text of the target's domain. To `hmm` and `ddn`, text of either will do.
-        method: By default `ssd` given both corpora, `in_domain` given a target alone, `ddn` given
-            a source and unlabelled text, and `crf` given a source alone. `auto` tries several, and
-            returns the best on dev, with the table of them all in its `summary["auto"]`.
+        method: By default `multi_plus` given both corpora, and `in_domain_plus` given a target
+            alone. Given a source alone, it is `in_domain` with an encoder, `ddn` with unlabelled
+            text, and else `crf`. `auto` tries several of the papers' methods, and returns the best
+            on dev, with the table of them all in its `summary["auto"]`.
         preset: "cpu", "paper" or "smoke".
         seed: The same seed gives the same tagger on the same machine.
         embeddings: A file of word vectors, for neural methods.
@@ -81,6 +93,10 @@ def train(
         scheduler: The address of a Dask scheduler, whose workers then run the E-step.
         language: A code such as "de", whose rules split raw text. The tagger keeps them, as its
             `splitting`. By default they are those of `init_from`, or else English's.
+        label_map: The source's type for some of the target's, such as `{"person": "PER"}`. The
+            others are matched by name, or else by what the source's model predicts.
+        gazetteer: Names and their types, as evidence: a file of two columns, a mapping, or pairs.
+        folds: Also score the method by cross-validation, in `summary["cross_validation"]`.
         **settings: Single settings that override the preset's; `ssd-tf train --helpfull` lists
             them. One that the run does not use gets a warning.
 
@@ -100,6 +116,8 @@ def train(
         raise UserError(f"`seed` must be from 0 to {2**31 - 1}, not {seed!r}.")
     if jobs is not None and jobs < 1:
         raise UserError(f"`jobs` must be at least 1, not {jobs}.")
+    if folds is not None and (type(folds) is not int or folds < 0 or folds == 1):
+        raise UserError(f"`folds` must be 2 or more, or 0 for none, not {folds!r}.")
     start = load(init_from) if isinstance(init_from, str | os.PathLike) else init_from
     if start is not None and method not in (None, start.method):
         raise UserError(f"`init_from` is a {start.method} model, so it cannot become {method}.")
@@ -111,38 +129,32 @@ def train(
     source_text = validation.text_of(unlabelled_source, splitting)
     if not source and not target:
         raise UserError("Training needs labelled sentences: give a source, a target or both.")
-    method = start.method if start else method or default_method(source, target, text)
     encoder = None if encoder is None else os.fspath(encoder)
+    given = source, target, text, _has_encoder(start, encoder), embeddings is not None
+    inputs = usage.Inputs(*map(bool, given))
+    if start is not None:
+        method = start.method
+    elif not method:
+        method = default_method(inputs, preset, settings, _path(checkpoint))
+        logger.info("Training %s, the default for these inputs. `method` chooses another.", method)
+        if target and len(target) < FEW_SENTENCES and not inputs.encoder:
+            logger.info(_ENCODER_NOTE)
     if method not in (*METHODS, AUTO):
         raise unknown("method", method, (*METHODS, AUTO))
-    used = usage.settings_used(
-        method,
-        source=bool(source),
-        target=bool(target),
-        unlabelled=bool(text),
-        encoder=_has_encoder(start, encoder),
-        embeddings=embeddings is not None,
-        adapting=start is not None,
-    )
+    used = usage.settings_used(method, *inputs, adapting=start is not None)
     validation.check_settings(method, settings, used)
     feature = FeatureConfig.from_preset(preset, **_among(FeatureConfig, settings))
     neural = None
     if method not in FEATURE_METHODS:
         neural = _neural_config(preset, _among(NeuralConfig, settings), start, encoder)
+        validation.check_crf(method, neural)
     validation.check_options(method, encoder, time_budget, start)
-    validation.check_inputs(method, bool(source), bool(target), bool(text), embeddings, start)
-
-    held_out = validation.corpus_of("dev", dev, splitting)
-    if not held_out:
-        rest, held_out = splits.hold_out(target or source)
-        source, target = (source, rest) if target else (rest, target)
-        logger.info("With no dev set given, %d training sentences are held out", len(held_out))
-    validation.check_dev(held_out, target or source)
+    validation.check_inputs(method, inputs, start)
     job = Job(
         method=method,
         source=source,
         target=target,
-        dev=held_out,
+        dev=validation.corpus_of("dev", dev, splitting),
         unlabelled=text,
         unlabelled_source=source_text,
         seed=int(seed),
@@ -150,38 +162,17 @@ def train(
         jobs=jobs,
         scheduler=scheduler,
     )
+    if job.dev:
+        validation.check_dev(job.dev, target or source)
     if start is not None:
         validation.check_labels_kept(job, start)
-    tagger = _fit(job, feature, neural, start, embeddings, encoder, time_budget)
+    shares = "share_labels" in used and settings.get("share_labels") != "off"
+    job = dataclasses.replace(job, label_map=validation.label_map_of(label_map, job, shares))
+    names = validation.gazetteer_of(gazetteer, job) or (start.gazetteer if start else None)
+    recipe = Recipe(feature, neural, start, embeddings, encoder, names, time_budget, folds)
+    tagger = recipe.fit(job)
     tagger.splitting = splitting
     return tagger
-
-
-def _fit(
-    job: Job,
-    feature: FeatureConfig,
-    neural: NeuralConfig | None,
-    start: Tagger | None,
-    embeddings: PathLike | None,
-    encoder: str | None,
-    minutes: float | None,
-) -> Tagger:
-    """Imports the family of the job's method, and trains it. A feature method has no `neural`."""
-    if neural is None:
-        from ddn.tagger import training as feature_training
-
-        return feature_training.fit(job, feature, start)
-    forks.refuse_if_forked()
-    from ssd_tf.ops import device
-    from ssd_tf.training import auto, fitting, preparation
-
-    logger.info("Training on the %s", device.name())
-    device.warn_of_unusable_gpu()
-    if job.method == AUTO:
-        search = auto.Search(job, neural, feature, embeddings, encoder)
-        return search.run(minutes or _DEFAULT_MINUTES)
-    context = None if start else preparation.context_for(job, neural, encoder, feature)
-    return fitting.fit(job, neural, embeddings, start, context)
 
 
 def load(folder: PathLike) -> Tagger:
@@ -202,13 +193,6 @@ def load(folder: PathLike) -> Tagger:
 
         return FeatureTagger.from_stored(stored)
     raise UserError(f"The model {folder} is of the unknown kind {stored.kind!r}. Upgrade ssd-tf.")
-
-
-def default_method(source: object, target: object, unlabelled: object) -> str:
-    """The method that uses the corpora that are given."""
-    if target:
-        return "ssd" if source else "in_domain"
-    return "ddn" if unlabelled else "crf"
 
 
 def config_for(

@@ -5,14 +5,16 @@ from __future__ import annotations
 import logging
 import math
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from ddn.config import FEATURE_METHODS, FeatureConfig
+from seqtag.corpora import datasets, name_lists
 from seqtag.evaluation.scores import is_span_task
 from seqtag.formats.reading import read
 from seqtag.system import limits
 from seqtag.system.errors import UserError, unknown
 from seqtag.system.textfile import PathLike
+from seqtag.tagging.gazetteer import Gazetteer
 from seqtag.tagging.job import Job
 from seqtag.tagging.tagger import SOURCE, TARGET, Tagger
 from seqtag.text import schemes
@@ -21,12 +23,14 @@ from seqtag.text.iob2 import normalised
 from seqtag.text.sentence import Sentence, Tokens, tags_of
 from seqtag.text.splitting import Language, Splitting
 from ssd_tf.config.methods import AUTO, NEURAL_METHODS
-from ssd_tf.config.settings import NeuralConfig
+from ssd_tf.config.settings import FewLabelSettings, NeuralConfig
+from ssd_tf.config.usage import Inputs
 
 logger = logging.getLogger(__name__)
 
 Labelled = Iterable[Sentence] | PathLike | None
 Unlabelled = Iterable[Sentence | Tokens] | PathLike | None
+Names = Mapping[str, str] | Iterable[tuple[str, str]] | PathLike | None
 
 
 def check_options(
@@ -43,6 +47,12 @@ def check_options(
         raise UserError(f"{method} cannot use an encoder. Choose a neural method, or auto.")
 
 
+def check_crf(method: str, config: NeuralConfig) -> None:
+    """Raises if the method cannot have that kind of CRF."""
+    if config.crf == "pairwise" and "few_labels" in config.parts_of(method):
+        raise UserError(f"{method} needs the standard CRF. Leave `crf` out.")
+
+
 def text_of(text: Unlabelled, splitting: Splitting) -> list[Sentence]:
     """The sentences of `text` that are not empty."""
     if isinstance(text, str | os.PathLike):
@@ -55,7 +65,9 @@ def corpus_of(role: str, corpus: Labelled, language: Language) -> list[Sentence]
     """The sentences of a labelled corpus, with any spans in IOB2."""
     if corpus is None:
         return []
-    if isinstance(corpus, str | os.PathLike):
+    if role == SOURCE and isinstance(corpus, str) and (dataset := datasets.named(corpus)):
+        corpus = dataset.train()
+    elif isinstance(corpus, str | os.PathLike):
         corpus = read(corpus, language=language)
     name = getattr(corpus, "name", "") or f"the {role} corpus"
     sentences = [sentence for sentence in normalised(corpus, name) if sentence.tokens]
@@ -72,23 +84,17 @@ def corpus_of(role: str, corpus: Labelled, language: Language) -> list[Sentence]
     return sentences
 
 
-def check_inputs(
-    method: str,
-    source: bool,
-    target: bool,
-    unlabelled: bool,
-    embeddings: PathLike | None,
-    start: Tagger | None,
-) -> None:
+def check_inputs(method: str, inputs: Inputs, start: Tagger | None) -> None:
     """Raises if the method lacks what it needs, and warns of what it will not use."""
+    source, target, unlabelled, encoder, embeddings = inputs
     neural = NEURAL_METHODS.get(method)
-    if neural and not target:
+    if neural and not target and not (method == "in_domain" and encoder):
         raise UserError(f"{method} needs labelled target sentences. With none, use ddn.")
     if neural and neural.needs_source and not source and start is None:
         raise UserError(f"{method} needs a source corpus too. With none, use in_domain.")
     if method in ("self_crf", "aso", "scl") and not unlabelled and start is None:
         raise UserError(f"{method} needs unlabelled text of the target. With none, use crf.")
-    if embeddings is not None and start is not None:
+    if embeddings and start is not None:
         raise UserError(
             "The model of `init_from` keeps its own word vectors. Leave `embeddings` out."
         )
@@ -96,10 +102,11 @@ def check_inputs(
         raise UserError(f"A {method} model is adapted to one labelled corpus, not to two.")
     unused = {
         "source corpus": source
+        and target
         and neural
         and not (neural.source if start else neural.needs_source),
         "unlabelled text": unlabelled and (method == "crf" or (neural and start)),
-        "word vectors": embeddings is not None and method in FEATURE_METHODS,
+        "word vectors": embeddings and method in FEATURE_METHODS,
     }
     for what in filter(unused.get, unused):
         logger.warning("%s does not use the %s", method, what)
@@ -123,7 +130,8 @@ def check_settings(method: str, given: Collection[str], used: Collection[str]) -
     for name in given:
         if not any(name in names for names in families):
             raise unknown("setting", name, sorted(used))
-    whole = {name for names in families if set(names) <= set(given) for name in names}
+    added = FewLabelSettings.names()  # The runs of release 0.1 record none of these.
+    whole = {name for names in families if set(names) <= {*given, *added} for name in names}
     if unused := [f"`{name}`" for name in given if name not in used and name not in whole]:
         logger.warning("This run of %s does not use %s", method, ", ".join(unused))
 
@@ -141,10 +149,73 @@ def check_labels_kept(job: Job, start: Tagger) -> None:
     # A feature tagger's new source labels are those of the tagger that it starts from.
     neural = job.method in NEURAL_METHODS
     kept = _labels(schemes.tag_set(tags_of(job.source))) if neural else old[TARGET]
+    if "label_matching" in start.summary and not job.source:
+        return  # The target's labels are built on the source's, which stay.
     if lost := old.get(SOURCE, set()) - kept:
         logger.warning("The adapted model loses the source's labels %s", ", ".join(sorted(lost)))
 
 
+def label_map_of(given: Mapping[str, str] | str | None, job: Job, shares: bool) -> dict[str, str]:
+    """The source's type for each target type that `given` names, spelt as the corpora spell them.
+
+    Text is read as "person=PER,geo-loc=LOC". A pair such as ORG=ORG keeps a type of the source
+    that the target's sentences happen to lack.
+    """
+    if not given:
+        return {}
+    if not shares or not job.source:
+        logger.warning("This run of %s shares no labels, and does not use `label_map`", job.method)
+        return {}
+    if isinstance(given, str):
+        parts = [part.partition("=") for part in given.split(",") if part.strip()]
+        pairs = [(target.strip(), source.strip()) for target, _, source in parts]
+    else:
+        pairs = list(given.items())
+    sources, targets = _types(job.source), _types([*job.target, *job.dev])
+    found: dict[str, str] = {}
+    for target, source in pairs:
+        if not (target and source):
+            raise UserError(
+                f"`label_map` has {target or source!r} with no partner. Write the target's type "
+                "first, as in person=PER,geo-loc=LOC."
+            )
+        source = _spelt("source type", source, sources)
+        lacking = target.casefold() not in map(str.casefold, targets)
+        kept = lacking and target.casefold() == source.casefold()
+        target = target if kept else _spelt("target type", target, targets)
+        if found.setdefault(target, source) != source:
+            raise UserError(f"`label_map` gives {target} both {found[target]} and {source}.")
+    return found
+
+
+def gazetteer_of(given: Names, job: Job) -> Gazetteer | None:
+    """The names of a file, a mapping or pairs, of the types that the job's tagger can give."""
+    if given is None:
+        return None
+    labelled = job.target or job.source
+    if not is_span_task(tags_of(labelled)):
+        raise UserError("`gazetteer` lists entities, but these sentences tag single tokens.")
+    types = sorted({*_types(labelled), *job.label_map})
+    if isinstance(given, str | os.PathLike):
+        given = name_lists.read_names(given, types)
+    entries = list(given.items() if isinstance(given, Mapping) else given)
+    for entry in entries:
+        if isinstance(entry, str) or [isinstance(part, str) for part in entry] != [True, True]:
+            raise UserError(f"`gazetteer` needs pairs of a name and a type, not {entry!r}.")
+    return Gazetteer.of(name_lists.of_known_types(entries, types))
+
+
+def _spelt(kind: str, name: str, choices: Sequence[str]) -> str:
+    """The one of `choices` that is `name`, whatever the case."""
+    alike = [each for each in choices if each.casefold() == name.casefold()]
+    if not alike:
+        raise unknown(kind, name, choices)
+    return name if name in alike else alike[0]
+
+
+def _types(sentences: Sequence[Sentence]) -> list[str]:
+    return schemes.types(schemes.tag_set(tags_of(sentences)))
+
+
 def _labels(tags: Sequence[str]) -> set[str]:
-    """The types of span tags, or else the tags themselves."""
-    return {tag[2:] for tag in tags if tag != "O"} if schemes.are_span_tags(tags) else set(tags)
+    return set(schemes.types(tags))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from experiments.cli.console import print_table
 from seqtag.evaluation.scores import Scores
+from seqtag.text import schemes
 
 _RATES = ("precision", "recall", "f1", "support")
 
@@ -26,6 +27,17 @@ def headline(scores: Scores) -> str:
         return f"F1 {scores['f1']:.2f}"
     unseen = f" ({scores['oov_accuracy']:.2f} on OOV words)" if scores.get("oov_tokens") else ""
     return f"accuracy {scores['accuracy']:.2f}{unseen}"
+
+
+def print_matching(matching: Mapping[str, Any], source_tags: Sequence[str]) -> None:
+    """Which of the source's types each of the target's shares what is learnt with."""
+    pairs = matching["types"]
+    rows = [[name, pair["source"] or "(none)", pair["by"]] for name, pair in pairs.items()]
+    used = {pair["source"] for pair in pairs.values()}
+    rows += [
+        ["(never given)", name, None] for name in schemes.types(source_tags) if name not in used
+    ]
+    print_table(["target's type", "source's type", "matched by"], rows)
 
 
 def print_search(search: Mapping[str, Any], metric: str) -> None:

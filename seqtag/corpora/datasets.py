@@ -40,6 +40,14 @@ def find(data_dir: Path, file: str) -> Path | None:
     return next((p for p in (data_dir / file, data_dir / f"{file}.gz") if p.is_file()), None)
 
 
+def named(name: str, data_dir: PathLike | None = None) -> Dataset | None:
+    """The catalogue's corpus that is called `name`, unless a file is."""
+    known = (each.lower() for each in (*CATALOGUE, *demo.ENTITY_CORPORA))
+    if not os.path.isfile(name) and name.lower() in known:
+        return Dataset(name, data_folder(data_dir))
+    return None
+
+
 class Dataset:
     """A corpus by name. Its files are found at once, but read only when a split is asked for.
 

@@ -9,10 +9,29 @@ from seqtag.system.errors import UserError
 from seqtag.text.sentence import Sentence
 
 
+def _order(size: int, purpose: str) -> list[int]:
+    """A shuffle that depends on nothing but its `purpose`."""
+    return sorted(range(size), key=lambda i: hashlib.sha256(f"{purpose} {i}".encode()).digest())
+
+
 def _chosen(size: int, fraction: float, purpose: str) -> set[int]:
     """The first `fraction` of one fixed order, so that smaller fractions nest in larger ones."""
-    order = sorted(range(size), key=lambda i: hashlib.sha256(f"{purpose} {i}".encode()).digest())
-    return set(order[: max(1, round(size * fraction))])
+    return set(_order(size, purpose)[: max(1, round(size * fraction))])
+
+
+def sample(sentences: Sequence[Sentence], count: int, name: str) -> list[Sentence]:
+    """Up to `count` sentences in shuffled order. Samples of the same `name` nest."""
+    return [sentences[i] for i in _order(len(sentences), name)[:count]]
+
+
+def folds(sentences: Sequence[Sentence], count: int) -> list[list[int]]:
+    """The sentences' numbers in up to `count` parts. Copies of a sentence stay in one part."""
+    copies: dict[tuple[str, ...], list[int]] = {}
+    for i in _order(len(sentences), "folds"):
+        copies.setdefault(tuple(sentences[i].tokens), []).append(i)
+    groups = list(copies.values())
+    parts = ([i for group in groups[first::count] for i in group] for first in range(count))
+    return [sorted(part) for part in parts if part]
 
 
 def subset(sentences: Sequence[Sentence], fraction: float) -> list[Sentence]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
@@ -90,16 +91,30 @@ class Checkpoint:
         return state
 
 
+def facts_in(path: Path) -> dict[str, Any] | None:
+    """The facts of the checkpoint at `path`, whichever run it is of. None if there is none."""
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            metadata = file.metadata() or {}
+        ours = metadata.keys() >= {"format_version", "run", "checksum"}
+        return dict(json.loads(metadata["facts"])) if ours else None
+    except (safetensors.SafetensorError, OSError, KeyError, ValueError):
+        return None
+
+
 def discard(path: Path) -> None:
     """Deletes the checkpoint of a finished run. A file that is no checkpoint stays."""
     atomic.remove_drafts(path)
-    try:
-        with safetensors.safe_open(path, "numpy") as file:
-            ours = (file.metadata() or {}).keys() >= {"format_version", "run", "checksum"}
-    except (safetensors.SafetensorError, OSError):
-        return
-    if ours:
+    if facts_in(path) is not None:
         path.unlink()
+
+
+def discard_folder(folder: Path) -> None:
+    """Deletes the checkpoints in `folder`, and the folder too unless something else is in it."""
+    for file in list(folder.iterdir()):
+        discard(file)
+    with contextlib.suppress(OSError):
+        folder.rmdir()
 
 
 class Stages:

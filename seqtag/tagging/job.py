@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from seqtag.tagging.places import Places
@@ -16,9 +16,10 @@ class Job:
     Attributes:
         source: Labelled sentences of the other domain; may be empty.
         target: Labelled sentences of the domain that matters; may be empty for feature methods.
-        dev: Labelled sentences that select among models.
+        dev: Labelled sentences that select among models; may be empty for a method that needs none.
         unlabelled: Text of the target's domain, or of either if the method does not mind.
         unlabelled_source: Text of the source's domain.
+        label_map: The source's type for each of the target's types that the user has matched.
         places: Its files, its listener and its deadline.
         jobs: Threads for the E-step.
         scheduler: The address of a Dask cluster for the E-step.
@@ -30,6 +31,7 @@ class Job:
     dev: Sequence[Sentence] = ()
     unlabelled: Sequence[Sentence] = ()
     unlabelled_source: Sequence[Sentence] = ()
+    label_map: Mapping[str, str] = field(default_factory=dict)
     seed: int = 0
     places: Places = field(default_factory=Places)
     jobs: int | None = None

@@ -20,6 +20,7 @@ class Places:
         cache: The folder for work that other runs can use.
         progress: Told how far the run is.
         deadline: The `time.monotonic` at which neural training ends with its best so far.
+        features: The folder for an encoder's features, if that is not `cache`.
     """
 
     checkpoint: Path | None = None
@@ -27,13 +28,16 @@ class Places:
     cache: Path | None = None
     progress: OnProgress = ignore
     deadline: float | None = None
+    features: Path | None = None
 
     @property
     def feature_cache(self) -> Path:
         """Where an encoder's features are kept."""
         import platformdirs
 
-        return self.cache or Path(platformdirs.user_cache_dir("ssd-tf"), "features")
+        return (
+            self.features or self.cache or Path(platformdirs.user_cache_dir("ssd-tf"), "features")
+        )
 
     def part(self, name: str, ending: str = "") -> Places:
         """A part has its checkpoint beside the run's, and its curves in a folder within the run's.

@@ -13,6 +13,7 @@ from seqtag.evaluation.scores import Scores, score
 from seqtag.system.errors import UserError
 from seqtag.system.textfile import PathLike
 from seqtag.tagging import model_folder
+from seqtag.tagging.gazetteer import Gazetteer
 from seqtag.tagging.model_folder import Stored
 from seqtag.text import schemes
 from seqtag.text.arguments import as_sentence, each_sentence
@@ -27,6 +28,7 @@ TARGET, SOURCE = "target", "source"
 
 WINDOW = 256  # A longer sentence is tagged in overlapping windows, so that memory is bounded.
 _OVERLAP = 64
+_GAZETTEER = "gazetteer.json"
 _CHUNK_TOKENS = 20_000  # How much of a stream is held at once.
 
 _T = TypeVar("_T", bound="Tagger")
@@ -59,6 +61,7 @@ class Tagger(abc.ABC):
         self.summary: dict[str, Any] = {}
         self.known_words = frozenset(known_words)
         self.splitting = Splitting()
+        self.gazetteer: Gazetteer | None = None
 
     @abc.abstractmethod
     def _scores(self, windows: Sequence[Sentence], domain: str) -> list[CRFScores]:
@@ -143,7 +146,8 @@ class Tagger(abc.ABC):
         """The model as data."""
         stored = self._contents()
         common = {"summary": self.summary, "splitting": self.splitting.to_json()}
-        return stored._replace(description=stored.description | common)
+        files = {_GAZETTEER: self.gazetteer.to_bytes()} if self.gazetteer else {}
+        return Stored(stored.kind, stored.description | common, stored.files | files)
 
     @classmethod
     def from_stored(cls: type[_T], stored: Stored) -> _T:
@@ -151,6 +155,8 @@ class Tagger(abc.ABC):
         tagger = cls._from_contents(stored)
         tagger.summary = stored.description["summary"]
         tagger.splitting = Splitting.from_json(stored.description.get("splitting"))
+        if _GAZETTEER in stored.files:
+            tagger.gazetteer = Gazetteer.from_bytes(stored.files[_GAZETTEER])
         return tagger
 
     def __getstate__(self) -> dict[str, Stored]:
@@ -197,7 +203,11 @@ class Tagger(abc.ABC):
             ]
             scores = iter(self._scores(windows, domain) if windows else [])
             for sentence, own in zip(chunk, starts, strict=True):
-                yield sentence, [(start, next(scores)) for start in own]
+                found = [(start, next(scores)) for start in own]
+                if (names := self.gazetteer) and domain == TARGET:
+                    words, tags = sentence.tokens, self.tag_sets[TARGET]
+                    found = [(i, names.rescored(x, words[i : i + WINDOW], tags)) for i, x in found]
+                yield sentence, found
 
     def _window(self, sentence: Sentence, start: int) -> Sentence:
         part = slice(start, start + WINDOW)

@@ -125,6 +125,11 @@ def tag_set(sentences: Iterable[Sequence[str]]) -> list[str]:
     return ["O", *(f"{prefix}-{label}" for label in types for prefix in "BI")]
 
 
+def types(tags: Sequence[str]) -> list[str]:
+    """The entity types of a `tag_set`, or the tags themselves if they are not spans."""
+    return list(dict.fromkeys(t[2:] for t in tags if t != "O") if are_span_tags(tags) else tags)
+
+
 def allowed_transitions(tags: Sequence[str]) -> tuple[list[bool], list[list[bool]]]:
     """Which tags may open a sentence, and which pairs [previous][next] may occur."""
     free = not are_span_tags(tags)

@@ -9,6 +9,7 @@ from typing import Any
 from seqtag.system.errors import UserError
 
 AUTO = "auto"  # Not a method itself, but a search among them.
+FEW_LABELS = "few_labels"  # Marks the checkpoints of the methods that have that attribute.
 NEURAL_KIND = "neural"  # In a model folder.
 SPECIFIC, INVARIANT, SHARED, PRIVATE = "domain_specific", "domain_invariant", "shared", "private"
 # A model folder says true or false of each of these. It lists any other loss under "losses".
@@ -28,6 +29,8 @@ class Method:
         source_first: Start from `in_domain` trained on the source, with a new CRF.
         adapters: New BiLSTMs before and after the encoder. The other layers learn more slowly.
         hierarchical: Characters go through a BiLSTM, and each domain has its own word vectors.
+        few_labels: One of our own methods, which `ssd_tf.strategies.few_labels` trains.
+        shared_labels: The target's CRF builds on the source's scores.
     """
 
     encoders: tuple[str, ...] = (SHARED,)
@@ -37,6 +40,8 @@ class Method:
     source_first: bool = False
     adapters: bool = False
     hierarchical: bool = False
+    few_labels: bool = False
+    shared_labels: bool = False
 
     @property
     def needs_source(self) -> bool:
@@ -57,6 +62,8 @@ class Method:
         stored = asdict(self) | {name: name in self.losses for name in _FIRST_LOSSES}
         if set(self.losses) <= set(_FIRST_LOSSES):
             del stored["losses"]
+        if not self.few_labels:  # The papers' methods are stored as the first release stored them.
+            del stored["few_labels"], stored["shared_labels"]
         return stored
 
     @classmethod
@@ -88,4 +95,13 @@ NEURAL_METHODS = {
     "ssd_rd": replace(_SSD, losses=("domain", "reconstruction")),
     "ssd_ds": Method((SPECIFIC,), attention=True, source=True, losses=("domain",)),
     "two_encoders": _TWO_ENCODERS,  # Our control: SSD's size, and none of its losses.
+    # Ours.
+    "in_domain_plus": Method(few_labels=True),
+    "multi_plus": Method(source=True, few_labels=True, shared_labels=True),
+    "ssd_plus": replace(
+        _SSD,
+        losses=(*_SSD.losses, "domain_distance", "correlation"),
+        few_labels=True,
+        shared_labels=True,
+    ),
 }

@@ -182,7 +182,41 @@ class CriticSettings(Settings):
 
 
 @dataclass(frozen=True)
+class FewLabelSettings(Settings):
+    """The methods whose names end in _plus."""
+
+    share_labels: str = setting(
+        "auto",
+        "Whether the target's types share what is learnt with the source's that match them.",
+        choices=("auto", "off"),
+        only=("shared_labels",),
+    )
+    source_epochs: int = setting(
+        6,
+        "Passes over the source alone, after pre-training and within the rounds.",
+        least=1,
+        only=("shared_labels",),
+    )
+    target_epochs: int = setting(
+        20,
+        "Passes over the target, after pre-training and within the rounds.",
+        least=1,
+        only=("few_labels",),
+    )
+    type_spans: bool = setting(
+        True, "With an encoder, judge each entity's type again as a whole.", only=("few_labels",)
+    )
+    distance_weight: float = setting(
+        0.5, "ssd_plus: weight of the distance between the domains' v.", only=("domain_distance",)
+    )
+    correlation_weight: float = setting(
+        30.0, "ssd_plus: weight of the correlation between z and v.", only=("correlation",)
+    )
+
+
+@dataclass(frozen=True)
 class NeuralConfig(  # The fields of the last group come first.
+    FewLabelSettings,
     CriticSettings,
     ScheduleSettings,
     BatchSettings,

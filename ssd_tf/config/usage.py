@@ -2,12 +2,24 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from ddn.config import CRFSettings, FeatureConfig, StateSettings
 from seqtag.system.settings import Settings
 from ssd_tf.config.methods import AUTO, NEURAL_METHODS
 from ssd_tf.config.settings import NeuralConfig
 
 STATES_METHOD = "ddn"  # What learns the states that a network reads of unlabelled text.
+
+
+class Inputs(NamedTuple):
+    """Which inputs a run has, in the order of `settings_used`'s arguments."""
+
+    source: bool
+    target: bool
+    unlabelled: bool
+    encoder: bool
+    embeddings: bool
 
 
 def candidates(
@@ -28,7 +40,6 @@ def candidates(
 
 def settings_used(
     method: str,
-    *,
     source: bool = True,
     target: bool = True,
     unlabelled: bool = False,
@@ -42,7 +53,8 @@ def settings_used(
     """
     inputs = dict(source=source, target=target, unlabelled=unlabelled, encoder=encoder)
     if method == AUTO:
-        tried = (name for name, _ in candidates(**inputs))
+        tried = [name for name, _ in candidates(**inputs)]
+        inputs["target"] = True  # Its networks read unlabelled text either way.
         return set().union(*(settings_used(m, **inputs, embeddings=embeddings) for m in tried))
     if method not in NEURAL_METHODS:
         return _used(CRFSettings if adapting else FeatureConfig, FeatureConfig.parts_of(method))
@@ -51,6 +63,8 @@ def settings_used(
         neural = neural.on_target_alone()
     given = {name for name, has in (("encoder", encoder), ("embeddings", embeddings)) if has}
     used = _used(NeuralConfig, {method, *neural.parts, *given})
+    if not target:  # The source stands in for it, and is capped.
+        return used | {"source_sentences"}
     if unlabelled and not adapting:
         used |= _used(StateSettings, FeatureConfig.parts_of(STATES_METHOD))
     return used

@@ -16,6 +16,7 @@ from ssd_tf.layers.language_model import LanguageModel
 from ssd_tf.layers.pairwise_crf import PairwiseCRF
 from ssd_tf.layers.projection import Projection
 from ssd_tf.layers.self_attention import SelfAttention
+from ssd_tf.layers.shared_crf import SharedCRF
 from ssd_tf.layers.word_embedding import WordEmbedding
 
 __all__ = [
@@ -31,5 +32,6 @@ __all__ = [
     "PairwiseCRF",
     "Projection",
     "SelfAttention",
+    "SharedCRF",
     "WordEmbedding",
 ]

@@ -34,7 +34,17 @@ class Projection(Layer):
 
     def call(self, vectors: tf.Tensor, kept: tf.Tensor | None = None) -> tf.Tensor:
         """[B, T, features] to [B, T, size]. `kept` is a dropout mask of the inputs."""
+        return per_token(self.linear, self.standardised(vectors, kept))
+
+    def standardised(self, vectors: tf.Tensor, kept: tf.Tensor | None = None) -> tf.Tensor:
+        """The `vectors` as the projection reads them.
+
+        Example:
+            >>> layer = Projection(size=4)
+            >>> layer.build((None, None, 384))
+            >>> layer.standardised(tf.ones([2, 5, 384])).shape
+            TensorShape([2, 5, 384])
+        """
         standard = (vectors - variable(self.mean)) * variable(self.scale)
         # At unit variance, one step of Adam would move each output by a large share of its size.
-        standard *= 0.3 if kept is None else 0.3 * kept
-        return per_token(self.linear, standard)
+        return standard * (0.3 if kept is None else 0.3 * kept)

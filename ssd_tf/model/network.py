@@ -10,14 +10,14 @@ from typing import TypeVar
 import numpy as np
 import tensorflow as tf
 
-from seqtag.tagging.tagger import SOURCE
+from seqtag.tagging.tagger import SOURCE, TARGET
 from ssd_tf import layers
 from ssd_tf.config.methods import PRIVATE, SHARED, Method
 from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.inputs.batches import Batch
 from ssd_tf.inputs.vocabulary import Vocabulary
 from ssd_tf.model.context import Context
-from ssd_tf.ops.stack import initialising_from
+from ssd_tf.ops.stack import initialising_from, variable
 
 _L = TypeVar("_L", bound=layers.base.Layer)
 
@@ -26,6 +26,10 @@ class Network:
     """Built layers, and their variables by the names that saved models use.
 
     `seed` decides the initial weights.
+
+    Attributes:
+        reads_vectors: Whether the target's CRF also reads the pretrained encoder's vectors. They
+            tell new types apart, of which the source has taught the layers between nothing.
     """
 
     def __init__(
@@ -42,6 +46,8 @@ class Network:
         self.input_size = config.word_size + config.char_filters + context.state_count
         self.input_size += config.encoder_size if context.encoder else 0
         self.latent_size = 2 * config.units
+        frozen = context.encoder is not None and not context.encoder.variables
+        self.reads_vectors = method.few_labels and frozen
         self.variables: dict[str, tf.Variable] = {}
         self._generator = random.Random(seed)
         with self.initialising():
@@ -87,10 +93,14 @@ class Network:
 
         crf = layers.PairwiseCRF if config.crf == "pairwise" else layers.CRF
         width = self.latent_size * (1 if PRIVATE in method.encoders else len(method.encoders))
-        self.crfs = {
-            domain: self._add(f"crf/{domain}", crf(tags, config.compiled_crf), None, width)
-            for domain, tags in tag_sets.items()
-        }
+        self.crfs: dict[str, layers.CRF] = {}
+        for domain, tags in tag_sets.items():
+            layer, size = crf(tags, config.compiled_crf), width
+            if domain == TARGET and method.shared_labels:
+                layer = layers.SharedCRF(tags, len(tag_sets[SOURCE]), config.compiled_crf)
+            if domain == TARGET and context.encoder and self.reads_vectors:
+                size += context.encoder.width
+            self.crfs[domain] = self._add(f"crf/{domain}", layer, None, size)
 
     def _add(self, name: str, layer: _L, *shape: int | None) -> _L:
         self.variables |= build(name, layer, *shape)
@@ -134,7 +144,20 @@ class Network:
     def scores(self, batch: Batch, domain: str) -> tuple[tf.Tensor, tf.Tensor]:
         """The CRF's scores."""
         latents = self.encode(self.embed(batch, domain), batch.lengths, domain)
-        return self.crfs[domain](self.join(latents))
+        return self.read_out(self.join(latents), batch, domain)
+
+    def read_out(
+        self, features: tf.Tensor, batch: Batch, domain: str, kept: tf.Tensor | None = None
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """The CRF's scores, given the joined latents. `kept` is as for `embed`."""
+        own = features
+        if domain == TARGET and self.reads_vectors:
+            vectors = self.context.vectors(batch.extras, tf.shape(batch.words))
+            own = tf.concat([features, self.projection.standardised(vectors, kept)], axis=2)
+        if domain == TARGET and self.method.shared_labels:
+            source = self.crfs[SOURCE]
+            return self.crfs[TARGET](own, (source(features)[0], variable(source.transitions)))
+        return self.crfs[domain](own)
 
     def assign(self, values: Mapping[str, np.ndarray]) -> None:
         """Sets the variables that `values` names."""

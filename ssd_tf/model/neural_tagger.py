@@ -19,7 +19,7 @@ from seqtag.system import threads
 from seqtag.system.progress import OnProgress, ignore
 from seqtag.tagging.decoding import CRFScores
 from seqtag.tagging.model_folder import Stored
-from seqtag.tagging.tagger import Tagger
+from seqtag.tagging.tagger import TARGET, Tagger
 from seqtag.text.sentence import Sentence, Tokens
 from ssd_tf.config.methods import NEURAL_KIND, Method
 from ssd_tf.config.settings import NeuralConfig
@@ -27,8 +27,11 @@ from ssd_tf.inputs.batches import Batch, Encoded
 from ssd_tf.inputs.vocabulary import Vocabulary
 from ssd_tf.model.context import Context, open_encoder
 from ssd_tf.model.network import Network
+from ssd_tf.model.span_typer import SpanTyper
 from ssd_tf.ops import forks
 from ssd_tf.ops.stack import Function
+
+_TYPER = "span_typer.safetensors"
 
 
 class NeuralTagger(Tagger):
@@ -40,6 +43,7 @@ class NeuralTagger(Tagger):
         network = networks[0]
         super().__init__(method, {d: crf.tags for d, crf in network.crfs.items()}, known_words)
         self.network, self.networks = network, list(networks)
+        self.typer: SpanTyper | None = None
         self._predictors = {
             domain: Function(
                 functools.partial(_mean_scores, self.networks, domain), [network.batch_spec]
@@ -50,16 +54,20 @@ class NeuralTagger(Tagger):
     def _scores(self, windows: Sequence[Sentence], domain: str) -> list[CRFScores]:
         encoded = self._encoded([window.tokens for window in windows])
         groups, predict = list(encoded.by_length()), self._predictors[domain]
+        batches = list(map(encoded.batch, groups))
         with threads.one_thread(), ThreadPoolExecutor(threads.useful_threads()) as pool:
-            found = list(pool.map(predict, map(encoded.batch, groups)))
+            found = list(pool.map(predict, batches))
         results = {}
-        for rows, outputs in zip(groups, found, strict=True):
+        for rows, batch, outputs in zip(groups, batches, found, strict=True):
             emissions, transitions = (output.numpy() for output in outputs)
             shared = transitions[None] if transitions.ndim == 2 else None
             for i, row in enumerate(rows.tolist()):
                 length = len(windows[row].tokens)
                 pairs = transitions[i, :length] if shared is None else shared
-                results[row] = CRFScores(emissions[i, :length], pairs)
+                results[row] = scores = CRFScores(emissions[i, :length], pairs)
+                if self.typer and domain == TARGET:
+                    vectors = batch.extras["vectors"][i]
+                    results[row] = self.typer.rescored(scores, vectors, self.tag_sets[TARGET])
         return [results[row] for row in range(len(windows))]
 
     @contextlib.contextmanager
@@ -111,6 +119,8 @@ class NeuralTagger(Tagger):
         others = [{n: v for n, v in e.items() if not np.array_equal(v, first[n])} for e in others]
         for index, weights in enumerate([first, *others]):
             files[_weights_file(index)] = safetensors.numpy.save(weights)
+        if self.typer:
+            files[_TYPER] = safetensors.numpy.save(self.typer._asdict())
         return Stored(NEURAL_KIND, description, files | network.context.states.files())
 
     @classmethod
@@ -128,7 +138,10 @@ class NeuralTagger(Tagger):
             network = Network(*shared, context.for_training() if index else context)
             network.assign({name: own.get(name, first[name]) for name in network.variables})
             networks.append(network)
-        return cls(description["method"], networks, words["known"])
+        tagger = cls(description["method"], networks, words["known"])
+        if _TYPER in stored.files:
+            tagger.typer = SpanTyper(**safetensors.numpy.load(stored.files[_TYPER]))
+        return tagger
 
 
 def _mean_scores(networks: Sequence[Network], domain: str, batch: Batch) -> list[tf.Tensor]:

@@ -1,10 +1,11 @@
-"""From corpora to a trained neural tagger."""
+"""From corpora to one trained network."""
 
 from __future__ import annotations
 
 import dataclasses
 import os
 from collections.abc import Container, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,94 +15,65 @@ from seqtag.system import threads
 from seqtag.system.checkpoint import fingerprint
 from seqtag.system.textfile import PathLike
 from seqtag.tagging.job import Job
-from seqtag.tagging.tagger import SOURCE, TARGET, WINDOW, Tagger
+from seqtag.tagging.tagger import SOURCE, TARGET, WINDOW
 from seqtag.text import schemes
 from seqtag.text.sentence import Sentence, tags_of
-from ssd_tf.config.methods import NEURAL_METHODS
+from ssd_tf.config.methods import Method
 from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.inputs.batches import TrainingBatches
+from ssd_tf.inputs.label_matching import Matching
 from ssd_tf.inputs.vocabulary import Vocabulary, by_key, coverage, word_counts
 from ssd_tf.model.context import Context
 from ssd_tf.model.network import Network
 from ssd_tf.model.neural_tagger import NeuralTagger
 from ssd_tf.ops import device
-from ssd_tf.training import ensemble, source_model, warm_start
+from ssd_tf.training import warm_start
 from ssd_tf.training.loop import Loop
-from ssd_tf.training.preparation import capped_source, identity
+from ssd_tf.training.preparation import identity
 
 
-def fit(
-    job: Job,
-    config: NeuralConfig,
-    embeddings: PathLike | None = None,
-    start: Tagger | None = None,
-    context: Context | None = None,
+class Start(NamedTuple):
+    """What a network begins with, besides its corpora.
+
+    Attributes:
+        embeddings: A file of word vectors.
+        network: A trained network to take the weights of, in place of `embeddings`.
+        crfs: The domains whose CRFs are among those weights.
+        pretrained: Whether that network's words count as pretrained, which training hides less.
+    """
+
+    context: Context
+    embeddings: PathLike | None = None
+    network: Network | None = None
+    crfs: Container[str] = (SOURCE, TARGET)
+    pretrained: bool = True
+
+
+def fit_network(
+    job: Job, config: NeuralConfig, method: Method, start: Start, matching: Matching | None = None
 ) -> NeuralTagger:
-    """Trains `job.method` from scratch, or from the tagger `start` and with its context."""
-    job = dataclasses.replace(job, source=capped_source(job, config))
-    olds = start.networks if isinstance(start, NeuralTagger) else [None]
-    single, jobs = dataclasses.replace(config, ensemble=1), []
+    """Trains one network. With no dev set it keeps the last weights, and not the best.
 
-    def member(own: Job, index: int) -> NeuralTagger:
-        jobs.append(own)
-        return _fit_member(own, single, embeddings, olds[index % len(olds)], context)
-
-    tagger = ensemble.fit(job, config.ensemble, member)
-    for own in jobs:  # Not before: a resumed ensemble starts each member from its source's model.
-        source_model.discard(own)
-    return tagger
-
-
-def _fit_member(
-    job: Job,
-    config: NeuralConfig,
-    embeddings: PathLike | None,
-    start: Network | None,
-    context: Context | None,
-) -> NeuralTagger:
-    context = (start.context if start else context or Context()).for_training()
-    if start:
-        return _fit(job, config, None, start, context)
-    if not NEURAL_METHODS[job.method].source_first:
-        return _fit(job, config, embeddings, None, context)
-    with source_model.job_for(job, config, embeddings, context) as source_job:
-        source_config = dataclasses.replace(config, batch_size=config.source_batch_size)
-        first = _fit(source_job, source_config, embeddings, None, context)
-    config = dataclasses.replace(config, word_size=first.network.config.word_size)
-    tagger = _fit(job, config, None, first.network, context, new_crf=True)
-    tagger.summary |= {
-        "embeddings": first.summary["embeddings"],
-        "source_dev": first.summary["dev"],
-    }
-    return tagger
-
-
-def _fit(
-    job: Job,
-    config: NeuralConfig,
-    embeddings: PathLike | None,
-    old: Network | None,
-    context: Context,
-    new_crf: bool = False,
-) -> NeuralTagger:
-    method = NEURAL_METHODS[job.method]
-    if not job.source:  # A transfer model is being adapted to a target alone.
-        method = method.on_target_alone()
+    A method with shared labels needs the `matching`.
+    """
     corpora = {TARGET: job.target} | ({SOURCE: job.source} if method.source else {})
     sentences = [sentence for corpus in corpora.values() for sentence in corpus]
 
     vectors: dict[str, np.ndarray] = {}
-    used = None
+    context, old, used = start.context, start.network, None
     if old is not None:
         vectors = warm_start.word_vectors(old)
-    elif embeddings is not None:
-        vectors = by_key(read_vectors(embeddings, config.max_vectors))
+        config = dataclasses.replace(config, word_size=old.config.word_size)
+    elif start.embeddings is not None:
+        vectors = by_key(read_vectors(start.embeddings, config.max_vectors))
         config = dataclasses.replace(config, word_size=len(next(iter(vectors.values()))))
-        name = os.path.basename(embeddings)
+        name = os.path.basename(start.embeddings)
         used = {"file": name, "coverage": coverage(name, vectors, job.target)}
 
     vocabulary = Vocabulary.of(sentences, vectors, old.vocabulary.characters if old else ())
     tag_sets = {domain: schemes.tag_set(tags_of(corpus)) for domain, corpus in corpora.items()}
+    if matching:
+        tag_sets = {TARGET: matching.target_tags, SOURCE: matching.source_tags}
     network = Network(config, method, vocabulary, tag_sets, context, job.seed)
     warm_start.load_vectors(network, vectors)
     tagger = NeuralTagger(job.method, [network], known_words(sentences))
@@ -116,7 +88,9 @@ def _fit(
                 size=config.source_batch_size if domain == SOURCE else config.batch_size,
                 even=config.even_batches,
                 unknown_chance=_unknown_chance(
-                    network, corpus if method.hierarchical else sentences, vectors
+                    network,
+                    corpus if method.hierarchical else sentences,
+                    vectors if start.pretrained else (),
                 ),
                 seed=[job.seed, i],
                 context=context,
@@ -126,13 +100,19 @@ def _fit(
         if old is None:
             network.assign(context.moments([sentence.tokens[:WINDOW] for sentence in job.target]))
         else:
-            warm_start.copy_weights(old, network, crfs=not new_crf)
+            warm_start.copy_weights(old, network, start.crfs)
         given = [
             *job.labelled_content(),
             *identity(job.method, config, context),
             *vectors.values(),
         ]
-        loop = Loop(network, batches, lambda: tagger.evaluate(job.dev), job.seed)
+        rates = {}
+        if matching:
+            network.assign({f"crf/{TARGET}/mapping": matching.matrix})
+            given.append(matching.matrix)
+            rates[f"crf/{TARGET}/"] = matching.novelty
+        score_dev = (lambda: tagger.evaluate(job.dev)) if job.dev else None
+        loop = Loop(network, batches, score_dev, job.seed, rates)
         with threads.one_thread():
             tagger.summary = loop.run(job.places, fingerprint(given))
     tagger.summary |= {

@@ -25,11 +25,11 @@ class ForwardPass:
         self.domain, self.batch, self.seed = domain, batch, seed
         self._network, config = network, network.config
         self._results: dict[object, tf.Tensor] = {}
-        kept = None
+        self._kept = None
         if encoder := network.context.encoder:
             shape = tf.concat([tf.shape(batch.words), [encoder.width]], axis=0)
-            kept = dropout_mask(shape, config.encoder_dropout, fold(seed, 3))
-        self.embedded = network.embed(batch, domain, kept)
+            self._kept = dropout_mask(shape, config.encoder_dropout, fold(seed, 3))
+        self.embedded = network.embed(batch, domain, self._kept)
         dropped = dropout(self.embedded, config.dropout, fold(seed, 0))
         self.latents = network.encode(dropped, batch.lengths, domain)
 
@@ -38,6 +38,15 @@ class ForwardPass:
         """What the CRF reads. [B, T, width]"""
         joined = self._network.join(self.latents)
         return dropout(joined, self._network.config.dropout, fold(self.seed, 1))
+
+    @functools.cached_property
+    def scores(self) -> tuple[tf.Tensor, tf.Tensor]:
+        """The CRF's emissions and transitions."""
+        return self._network.read_out(self.features, self.batch, self.domain, self._kept)
+
+    def at_tokens(self, role: str) -> tf.Tensor:
+        """The latents of the encoder with that `role`, at every real token. [N, latent_size]"""
+        return self.once(role, lambda: tf.boolean_mask(self.latents[role], self.real))
 
     @functools.cached_property
     def real(self) -> tf.Tensor:

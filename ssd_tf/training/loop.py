@@ -15,6 +15,7 @@ from seqtag.system.curves import Curves
 from seqtag.system.errors import UserError
 from seqtag.system.progress import Progress
 from seqtag.tagging.places import Places
+from ssd_tf.config.methods import FEW_LABELS
 from ssd_tf.inputs.batches import TrainingBatches
 from ssd_tf.model.network import Network
 from ssd_tf.training.objective import Objective
@@ -32,20 +33,22 @@ class Loop:
 
     Args:
         batches: Each domain's training batches.
-        score_dev: Scores the network, as it stands, on the dev set.
+        score_dev: Scores the network, as it stands, on dev. With none, the last weights stay.
+        rates: The share of the learning rate for variables whose names have these beginnings.
     """
 
     def __init__(
         self,
         network: Network,
         batches: Mapping[str, TrainingBatches],
-        score_dev: Callable[[], Scores],
+        score_dev: Callable[[], Scores] | None,
         seed: int,
+        rates: Mapping[str, float] | None = None,
     ) -> None:
         self._network, self._config, self._batches = network, network.config, batches
         self._score_dev, self._seed = score_dev, seed
         self._objective = Objective(network, batches)
-        self._steps = Steps(self._objective)
+        self._steps = Steps(self._objective, rates)
         self._average = self._best = self._weights()
         self._facts: dict[str, Any] = {"steps": 0, "best_step": 0, "dev": None}
 
@@ -59,7 +62,7 @@ class Loop:
         checkpoint = Checkpoint(places.checkpoint, fingerprint)
         curves = Curves(places.log_dir, self._restore(checkpoint.load()))
         recent: list[dict[str, float]] = []
-        stopped = places.is_late() and facts["dev"] is not None
+        stopped = places.is_late() and facts["steps"] > 0
         # No later model could be chosen over a perfect one.
         while facts["steps"] < config.total_steps and self._best_score() < 100 and not stopped:
             report(Progress("training", facts["steps"], config.total_steps, self._note()))
@@ -116,6 +119,9 @@ class Loop:
         """Scores the averaged weights on dev, and keeps them if they are the best yet."""
         current = self._weights()
         candidate = self._average if self._config.average_steps else current
+        if self._score_dev is None:
+            self._best, self._facts["best_step"] = candidate, step
+            return {}
         self._network.assign(candidate)
         scores = self._score_dev()
         self._network.assign(current)
@@ -137,7 +143,8 @@ class Loop:
         arrays = {name: variable.numpy() for name, variable in self._steps.state.items()}
         arrays |= {f"average/{name}": value for name, value in self._average.items()}
         arrays |= {f"best/{name}": value for name, value in self._best.items()}
-        return State(arrays, {"progress": self._facts, "curves": curves.points})
+        marks = {FEW_LABELS: True} if self._network.method.few_labels else {}
+        return State(arrays, {"progress": self._facts, "curves": curves.points, **marks})
 
     def _restore(self, state: State | None) -> list[Any]:
         if state is None:

@@ -26,7 +26,7 @@ class Objective:
     """
 
     def __init__(self, network: Network, batches: Mapping[str, TrainingBatches]) -> None:
-        self.network = network
+        self.network, self.domains = network, list(batches)
         self.losses: dict[str, Loss] = {}
         setup = Setup(network, batches, self.losses)
         self.losses |= {f"tagging_{domain}": Tagging(setup, domain) for domain in batches}

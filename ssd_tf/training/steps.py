@@ -24,11 +24,11 @@ class Steps:
         state: Every variable that training changes, by name, for checkpoints.
     """
 
-    def __init__(self, objective: Objective) -> None:
+    def __init__(self, objective: Objective, rates: Mapping[str, float] | None = None) -> None:
         self._objective, network = objective, objective.network
         self._config = config = network.config
         inherited = ("words/", "characters/", "encoder/") if network.method.adapters else ()
-        slow = dict.fromkeys(inherited, config.source_rate)
+        slow = dict.fromkeys(inherited, config.source_rate) | dict(rates or {})
         slow["pretrained/"] = config.finetune_rate / config.learning_rate
         self._model_optimizer = LazyAdam(objective.model_variables, config.clip_norm, slow)
         self._critic_optimizer = LazyAdam(objective.critic_variables, config.clip_norm)
@@ -37,14 +37,14 @@ class Steps:
         for loss in objective.with_critics.values():
             self.state |= loss.critic_state
 
-        signature = [dict.fromkeys(network.crfs, network.batch_spec), SEED]
+        signature = [dict.fromkeys(objective.domains, network.batch_spec), SEED]
         self._round_step = Function(functools.partial(self._train_model, False), signature)
         self._pretraining_step = self._round_step
         if not all(loss.in_pretraining for loss in objective.losses.values()):
             self._pretraining_step = Function(functools.partial(self._train_model, True), signature)
         self._samples = {
             d: Function(functools.partial(objective.samples, d), [network.batch_spec, SEED])
-            for d in network.crfs
+            for d in objective.domains
         }
         self._critic_step: Function | None = None  # Its signature follows from the first samples.
 

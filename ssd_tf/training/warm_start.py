@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 import numpy as np
 
@@ -33,8 +33,8 @@ def word_vectors(network: Network) -> dict[str, np.ndarray]:
     return {word: table[i] for word, i in network.vocabulary.word_ids.items()}
 
 
-def copy_weights(old: Network, new: Network, crfs: bool = True) -> None:
-    """Copies all but the word vectors: the encoders, known characters, and perhaps the CRFs."""
+def copy_weights(old: Network, new: Network, crfs: Container[str] = (SOURCE, TARGET)) -> None:
+    """Copies the encoders, known characters and the CRFs of `crfs`, but not the word vectors."""
     before, after = (
         {name: v.numpy() for name, v in each.variables.items() if not name.endswith("/frozen")}
         for each in (old, new)
@@ -48,10 +48,11 @@ def copy_weights(old: Network, new: Network, crfs: bool = True) -> None:
     rows = special + [new.vocabulary.character_ids[letter] for letter in known]
     after["characters/embedding"][rows] = before["characters/embedding"]
 
-    for domain, crf in new.crfs.items() if crfs else ():
+    for domain in (domain for domain in new.crfs if domain in crfs):
         donor = SOURCE if domain == SOURCE and SOURCE in old.crfs else TARGET
-        mix = _tag_mix(crf.tags, old.crfs[donor].tags)  # [new tags, old tags]
-        for name in (name for name in after if name.startswith(f"crf/{domain}/")):
+        mix = _tag_mix(new.crfs[domain].tags, old.crfs[donor].tags)  # [new tags, old tags]
+        learnt = (name for name in after if new.variables[name].trainable)
+        for name in (name for name in learnt if name.startswith(f"crf/{domain}/")):
             donated = before[name.replace(f"/{domain}/", f"/{donor}/")]
             if name.endswith("/transitions") or "/pairs/" in name:
                 donated = mix @ donated.reshape(-1, mix.shape[1], mix.shape[1])

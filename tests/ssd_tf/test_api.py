@@ -15,7 +15,8 @@ from seqtag.tagging.job import Job
 from seqtag.tagging.places import Places
 from seqtag.text.splitting import Splitting
 from ssd_tf.config.settings import NeuralConfig
-from ssd_tf.training import fitting, preparation
+from ssd_tf.strategies import stages
+from ssd_tf.training import preparation
 
 CRF = {"method": "crf", "preset": "smoke", "word_shape": "on"}
 
@@ -34,7 +35,7 @@ def contexts(monkeypatch):
         found.append(context)
         return SimpleNamespace()
 
-    monkeypatch.setattr(fitting, "fit", fit)
+    monkeypatch.setattr(stages, "fit", fit)
     return found
 
 

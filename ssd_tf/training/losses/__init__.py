@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 from ssd_tf.training.losses.adversary import Adversary
 from ssd_tf.training.losses.base import Loss, Setup
+from ssd_tf.training.losses.correlation import Correlation
 from ssd_tf.training.losses.domain import Domain
+from ssd_tf.training.losses.domain_distance import DomainDistance
 from ssd_tf.training.losses.language_model import LanguageModel
 from ssd_tf.training.losses.mutual_information import MutualInformation
 from ssd_tf.training.losses.reconstruction import Reconstruction
@@ -16,4 +18,6 @@ LOSSES: dict[str, Callable[[Setup], Loss]] = {
     "language_model": LanguageModel,
     "reconstruction": Reconstruction,
     "mutual_information": MutualInformation,
+    "domain_distance": DomainDistance,
+    "correlation": Correlation,
 }

@@ -18,7 +18,7 @@ class Tagging(Loss):
 
     def __call__(self, passes: Passes) -> Value:
         forward = passes[self._domain]
-        scores, batch = self._crf(forward.features), forward.batch
+        scores, batch = forward.scores, forward.batch
         likelihoods = self._crf.log_likelihood(scores, batch.tags, batch.lengths)
         # Dividing by the mean size gives a sentence the same weight in any batch.
         # The order in which TensorFlow adds gradients follows the depth of each loss in the graph,

@@ -37,7 +37,7 @@ def test_the_tagger_is_the_one_that_was_scored_on_dev(tagger, corpora):
 
 def test_a_transfer_model_keeps_the_sources_labels(tagger):
     news = demo.entities("demo_news", "test")
-    if tagger.method in ("in_domain", "init_tuning", "layer_adaptation"):
+    if tagger.method in ("in_domain", "in_domain_plus", "init_tuning", "layer_adaptation"):
         with pytest.raises(UserError, match="no source labels"):
             tagger.tag(news, labels="source")
     else:
@@ -75,7 +75,9 @@ def test_a_saved_model_loads_whole(tagger, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "tagger", ["ssd", "layer_adaptation", "cltl", "mtcl", "crf", "scl", "ddn"], indirect=True
+    "tagger",
+    ["ssd", "layer_adaptation", "cltl", "mtcl", "multi_plus", "crf", "scl", "ddn"],
+    indirect=True,
 )
 def test_a_model_adapts_to_new_words_and_labels(tagger):
     dutch = [demo.entities("demo_dutch", split) for split in ("train", "dev")]
@@ -88,7 +90,9 @@ def test_a_model_adapts_to_new_words_and_labels(tagger):
 def test_adapting_starts_from_the_old_weights(corpora, write, crf):
     vectors = write("saw 1 2 3\nunseen 4 5 6\nnieuw 7 8 9\n")
     quick = {"preset": "smoke", "dev": corpora["dev"], "rounds": 1}
-    old = ssd_tf.train(target=corpora["target"], embeddings=vectors, crf=crf, **quick)
+    old = ssd_tf.train(
+        target=corpora["target"], method="in_domain", embeddings=vectors, crf=crf, **quick
+    )
     more = [*corpora["target"], Sentence(["nieuw", "Ångström"], ["O", "B-artist"])]
     still = {"learning_rate": 1e-12, "pretrain_steps": 0, "model_steps": 1}
     new = ssd_tf.train(target=more, init_from=old, **quick, **still)
@@ -100,7 +104,9 @@ def test_adapting_starts_from_the_old_weights(corpora, write, crf):
 
 def test_words_outside_training_keep_their_vectors_and_poor_coverage_warns(corpora, write, caplog):
     vectors = write("2 3\nSaw 1 2 3\nunseen 4 5 6\n")
-    tagger = ssd_tf.train(target=corpora["target"], embeddings=vectors, preset="smoke", rounds=1)
+    tagger = ssd_tf.train(
+        target=corpora["target"], embeddings=vectors, preset="smoke", rounds=1, folds=0
+    )
     vocabulary, words = tagger.network.vocabulary, tagger.network.words
     saw, unseen = words(np.array([vocabulary.word_ids[w] for w in ("saw", "unseen")])).numpy()
     assert (vocabulary.frozen, unseen.tolist()) == (["unseen"], [4, 5, 6])

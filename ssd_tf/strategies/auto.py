@@ -29,7 +29,8 @@ from seqtag.text.sentence import tags_of
 from ssd_tf.config import usage
 from ssd_tf.config.methods import NEURAL_METHODS
 from ssd_tf.config.settings import NeuralConfig
-from ssd_tf.training import fitting, preparation
+from ssd_tf.strategies import stages
+from ssd_tf.training import preparation
 
 logger = logging.getLogger(__name__)
 
@@ -106,7 +107,7 @@ class Search:
                         self._train(each, monotonic() + share)
                 left = _survivors(left) if rounds_left > 1 else left
         if kept:
-            _clear(kept)
+            checkpoint.discard_folder(kept)
         ranked = sorted(everyone, key=lambda each: -each.score)
         [best, *_] = [each.tagger for each in ranked if each.tagger]
         best.summary["auto"] = self._summary(ranked)
@@ -129,7 +130,7 @@ class Search:
         if neural:
             if not job.target:
                 own = dataclasses.replace(own, source=(), target=source)
-            tagger = fitting.fit(own, self._neural, self._embeddings, None, self._context)
+            tagger = stages.fit(own, self._neural, self._embeddings, None, self._context)
             ended = tagger.summary["steps"] == self._neural.total_steps
             candidate.tagger = tagger
             candidate.status = "finished" if ended or candidate.score == 100 else "out of time"
@@ -157,14 +158,6 @@ class Search:
         p = significance.randomisation_test(gold, best[True][1], best[False][1])
         verdict = "unclear" if p >= _SIGNIFICANT else "helped" if gap > 0 else "hurt"
         return {"candidates": rows, "source": {"gap": gap, "p_value": p, "verdict": verdict}}
-
-
-def _clear(folder: Path) -> None:
-    """Removes the candidates' checkpoints, and their folder unless something else is in it."""
-    for file in list(folder.iterdir()):
-        checkpoint.discard(file)
-    with contextlib.suppress(OSError):
-        folder.rmdir()
 
 
 def _interrupting(places: Places) -> Places:

@@ -20,7 +20,7 @@ def fit(job: Job, size: int, fit_member: Callable[[Job, int], NeuralTagger]) -> 
     summaries = [each.summary for each in members]
     with tagger._caching(job.places.feature_cache):
         tagger.summary = summaries[0] | {
-            "dev": tagger.evaluate(job.dev),
+            "dev": tagger.evaluate(job.dev) if job.dev else None,
             "steps": min(summary["steps"] for summary in summaries),
             "config": summaries[0]["config"] | {"ensemble": size},
             "members": [{key: s[key] for key in ("best_step", "dev")} for s in summaries],

@@ -5,7 +5,7 @@ import ssd_tf
 from seqtag import UserError
 from seqtag.corpora import demo
 from seqtag.tagging import places
-from ssd_tf.training import auto
+from ssd_tf.strategies import auto
 
 
 def test_the_command_keeps_the_best_and_says_whether_the_source_helped(cli, corpora, tmp_path):

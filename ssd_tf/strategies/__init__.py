@@ -1,0 +1,1 @@
+"""Ways of making one tagger out of several training runs: stages, ensembles, folds and search."""

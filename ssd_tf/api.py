@@ -9,12 +9,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ddn.config import FEATURE_KIND, FEATURE_METHODS, FeatureConfig
+from ddn.config import FEATURE_METHODS, FeatureConfig
 from seqtag.system.errors import UserError, unknown
 from seqtag.system.progress import OnProgress, ignore
 from seqtag.system.settings import DEFAULT_PRESET, Settings
 from seqtag.system.textfile import PathLike
-from seqtag.tagging import model_folder
 from seqtag.tagging.job import Job
 from seqtag.tagging.places import Places
 from seqtag.tagging.tagger import Tagger
@@ -23,8 +22,9 @@ from seqtag.text.tokenising import splitting_for
 from ssd_tf import validation
 from ssd_tf.config import usage
 from ssd_tf.config.defaults import default_method
-from ssd_tf.config.methods import AUTO, NEURAL_KIND, NEURAL_METHODS
+from ssd_tf.config.methods import AUTO, NEURAL_METHODS
 from ssd_tf.config.settings import ARCHITECTURE, WITH_ENCODER, NeuralConfig
+from ssd_tf.loading import load
 from ssd_tf.strategies.dispatch import FEW_SENTENCES, Recipe
 from ssd_tf.validation import Labelled, Names, Unlabelled
 
@@ -173,26 +173,6 @@ def train(
     tagger = recipe.fit(job)
     tagger.splitting = splitting
     return tagger
-
-
-def load(folder: PathLike) -> Tagger:
-    """Opens a model folder, having verified its checksums. No code in it is run.
-
-    Example:
-        >>> tagger.save("my_model")
-        >>> ssd_tf.load("my_model").method
-        'crf'
-    """
-    stored = model_folder.read(folder)
-    if stored.kind == NEURAL_KIND:
-        from ssd_tf.model.neural_tagger import NeuralTagger
-
-        return NeuralTagger.from_stored(stored)
-    if stored.kind == FEATURE_KIND:
-        from ddn.tagger.feature_tagger import FeatureTagger
-
-        return FeatureTagger.from_stored(stored)
-    raise UserError(f"The model {folder} is of the unknown kind {stored.kind!r}. Upgrade ssd-tf.")
 
 
 def config_for(

@@ -1,0 +1,30 @@
+"""Opening a saved model of any kind, importing that kind's code only then."""
+
+from __future__ import annotations
+
+from ddn.config import FEATURE_KIND
+from seqtag.system.errors import UserError
+from seqtag.system.textfile import PathLike
+from seqtag.tagging import model_folder
+from seqtag.tagging.tagger import Tagger
+from ssd_tf.config.methods import NEURAL_KIND
+
+
+def load(folder: PathLike) -> Tagger:
+    """Opens a model folder, having verified its checksums. No code in it is run.
+
+    Example:
+        >>> tagger.save("my_model")
+        >>> ssd_tf.load("my_model").method
+        'crf'
+    """
+    stored = model_folder.read(folder)
+    if stored.kind == NEURAL_KIND:
+        from ssd_tf.model.neural_tagger import NeuralTagger
+
+        return NeuralTagger.from_stored(stored)
+    if stored.kind == FEATURE_KIND:
+        from ddn.tagger.feature_tagger import FeatureTagger
+
+        return FeatureTagger.from_stored(stored)
+    raise UserError(f"The model {folder} is of the unknown kind {stored.kind!r}. Upgrade ssd-tf.")

@@ -12,13 +12,13 @@ from experiments.cli import console, models
 from experiments.cli.score_tables import headline, print_by_type
 from flags import files
 from flags.command import Command
-from seqtag.evaluation import error_analysis, error_report, significance
-from seqtag.evaluation.scores import Scores, Tags, main_metric
+from seqtag.evaluation import calibration, error_analysis, error_report, significance
+from seqtag.evaluation.scores import Scores, main_metric
 from seqtag.formats import writing
 from seqtag.formats.reading import read_all
 from seqtag.system.errors import UserError
 from seqtag.tagging.tagger import Tagger
-from seqtag.text.sentence import Corpus, tags_of
+from seqtag.text.sentence import Corpus, Sentence, tags_of
 
 _EXAMPLES = (
     "ssd-tf evaluate --gold=test.conll --model_dir=model --report=errors.html",
@@ -52,15 +52,18 @@ def main(argv: Sequence[str]) -> None:
         raise UserError("evaluate needs either --model_dir or --predicted. See --help.")
     gold = _read(values.gold, values, "gold")
     model = models.load(values.model_dir) if values.model_dir else None
-    predicted, known = _answers(model or values.predicted, gold, values)
-    truth = tags_of(gold)
+    answers, known = _answers(model or values.predicted, gold, values)
+    truth, predicted = tags_of(gold), tags_of(answers)
     scores = seqtag.score(gold, predicted, known)
     scores["interval"] = significance.bootstrap_interval(truth, predicted)
     scores["mistakes"] = error_analysis.count_kinds(error_analysis.pair_up(gold, predicted))
+    if model and "f1" in scores:
+        scores |= calibration.confidence_scores(gold, answers)
     if values.baseline:
         is_model = os.path.isdir(values.baseline)
         baseline = models.load(values.baseline) if is_model else [values.baseline]
-        other, known = _answers(baseline, gold, values)
+        answers, known = _answers(baseline, gold, values)
+        other = tags_of(answers)
         scores["baseline"] = seqtag.score(gold, other, known) | {
             "p_value": significance.randomisation_test(truth, predicted, other),
             "mcnemar": significance.mcnemar(truth, predicted, other)._asdict(),
@@ -88,14 +91,14 @@ def _read(paths: list[str], values: Any, role: str = "", iob1: bool = True) -> C
 
 def _answers(
     system: Tagger | list[str], gold: Corpus, values: Any
-) -> tuple[Tags, Container[str] | None]:
-    """The tags for `gold` of a model or of files, and the words that a model knows."""
+) -> tuple[list[Sentence], Container[str] | None]:
+    """`gold` as a model or files tag it, and the words that a model knows."""
     if isinstance(system, Tagger):
-        return system.tag(gold, labels=values.labels), system.known_words
+        return list(system.annotate(gold, labels=values.labels)), system.known_words
     # Beside gold in another scheme, spans that open with I- are a system's mistakes, and not IOB1.
     predicted = _read(system, values, iob1=gold.scheme in ("IOB1", None))
     error_analysis.check_aligned(gold, predicted)
-    return tags_of(predicted), None
+    return predicted, None
 
 
 def _print(scores: Scores) -> None:
@@ -108,6 +111,17 @@ def _print(scores: Scores) -> None:
         print(f"Baseline: {headline(baseline)}; the difference is {gap:+.2f}")
         print(f"  Paired randomisation test over sentences: p = {baseline['p_value']:.2g}")
         print(f"  McNemar's test over tokens: p = {baseline['mcnemar']['p_value']:.2g}")
+    if scores.get("reliability"):
+        _print_confidence(scores)
+
+
+def _print_confidence(scores: Scores) -> None:
+    print(f"\nCalibration error {scores['calibration_error']:.2f} points\n")
+    keys = ("min_confidence", "precision", "recall", "f1", "entities")
+    console.print_table(
+        ["min_confidence", "precision", "recall", "F1", "entities"],
+        [[row[key] for key in keys] for row in scores["thresholds"]],
+    )
 
 
 if __name__ == "__main__":

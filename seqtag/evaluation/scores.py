@@ -60,7 +60,7 @@ def score(
                 "Give them in IOB2, such as O, B-PER and I-PER."
             )
         counts = _span_counts(truth, predicted)
-        scores |= _rates(*(counter.total() for counter in counts))
+        scores |= rates(*(counter.total() for counter in counts))
     else:
         right = Counter(a for a, b in pairs if a == b)
         counts = right, Counter(b for _, b in pairs), Counter(a for a, _ in pairs)
@@ -71,7 +71,7 @@ def score(
         unseen = [a == b for token, (a, b) in zip(tokens, pairs, strict=True) if token not in known]
         scores |= {"oov_accuracy": percent(sum(unseen), len(unseen)), "oov_tokens": len(unseen)}
     scores["by_type"] = {
-        label: _rates(*(counter[label] for counter in counts))
+        label: rates(*(counter[label] for counter in counts))
         for label in sorted(counts[1] | counts[2])
     }
     return scores
@@ -121,7 +121,8 @@ def _span_counts(gold: Tags, predicted: Tags) -> tuple[Counter[str], Counter[str
     return by_type(wanted & found), by_type(found), by_type(wanted)
 
 
-def _rates(correct: int, predicted: int, gold: int) -> Scores:
+def rates(correct: int, predicted: int, gold: int) -> Scores:
+    """Precision, recall and F1, from counts of spans or tokens."""
     return {
         "precision": percent(correct, predicted),
         "recall": percent(correct, gold),

@@ -14,9 +14,34 @@ def test_a_model_and_its_predictions_score_the_same(cli, crf_model):
         json.loads(cli("evaluate", "--gold=gold.conll", "--json", flag).out)
         for flag in (f"--model_dir={crf_model}", "--predicted=mine.csv")
     )
-    assert by_model.keys() - by_file.keys() == {"oov_accuracy", "oov_tokens"}
+    of_confidence = {"calibration_error", "reliability", "thresholds"}
+    assert by_model.keys() - by_file.keys() == {"oov_accuracy", "oov_tokens", *of_confidence}
     assert by_file.items() <= by_model.items()
     assert by_file["interval"][0] <= by_file["f1"] <= by_file["interval"][1]
+
+
+def test_a_threshold_scores_what_tag_keeps_with_that_min_confidence(cli, crf_model):
+    seqtag.write(demo.entities("demo_social", "dev")[:60], "gold.conll")
+    model, evaluate = f"--model_dir={crf_model}", ["evaluate", "--gold=gold.conll"]
+    scores = json.loads(cli(*evaluate, model, "--json").out)
+    everything, row = scores["thresholds"][0], scores["thresholds"][2]
+    assert 0 < row["entities"] < everything["entities"]
+
+    least = f"--min_confidence={row['min_confidence']}"
+    cli("tag", model, "--input=gold.conll", least, "--output=sure.conll")
+    kept = json.loads(cli(*evaluate, "--predicted=sure.conll", "--json").out)
+    for key in ("precision", "recall", "f1"):
+        assert (everything[key], row[key]) == (scores[key], kept[key])
+
+    printed = " ".join(cli(*evaluate, model).out.split())
+    assert f"Calibration error {scores['calibration_error']:.2f} points" in printed
+    assert "0.70 {precision:.2f} {recall:.2f} {f1:.2f} {entities}".format(**row) in printed
+
+
+def test_a_model_that_finds_nothing_has_no_calibration_error(cli, crf_model, write):
+    command = ["evaluate", f"--model_dir={crf_model}", f"--gold={write('the B-PER')}"]
+    assert json.loads(cli(*command, "--json").out)["calibration_error"] is None
+    assert "Calibration" not in cli(*command).out
 
 
 def test_modes_paired_test_and_report(cli, write):

@@ -1,0 +1,67 @@
+"""How far entities' confidences can be trusted, and what a threshold on them gains and loses."""
+
+from __future__ import annotations
+
+import bisect
+import statistics
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from seqtag.evaluation.scores import Scores, percent, rates
+from seqtag.text import schemes
+from seqtag.text.sentence import Sentence, tags_of
+
+THRESHOLDS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
+_EDGES = [tenth / 10 for tenth in range(11)]
+
+
+class _Guess(NamedTuple):
+    confidence: float
+    right: bool
+
+
+def confidence_scores(gold: Sequence[Sentence], annotated: Sequence[Sentence]) -> Scores:
+    """Scores the confidences that `Tagger.annotate` gave to the entities of `gold`'s sentences.
+
+    An entity is right if the gold has its exact span and type. Rates are in percent.
+
+    Returns:
+        calibration_error: The expected calibration error: the gap between the mean confidence and
+            the precision in each bin, averaged over the entities. None if there are no entities.
+        reliability: Those bins, each a tenth wide, but for the empty ones.
+        thresholds: The scores of the entities whose confidence is at least each of `THRESHOLDS`.
+    """
+    wanted = [set(schemes.spans(tags)) for tags in tags_of(gold)]
+    guesses = [
+        _Guess(e.confidence or 0.0, (e.label, e.token_start, e.token_end) in spans)
+        for spans, sentence in zip(wanted, annotated, strict=True)
+        for e in sentence.entities or ()
+    ]
+    bins = _reliability(guesses)
+    gaps = sum(each["entities"] * abs(each["confidence"] - each["precision"]) for each in bins)
+    return {
+        "calibration_error": gaps / len(guesses) if guesses else None,
+        "reliability": bins,
+        "thresholds": [_above(least, guesses, sum(map(len, wanted))) for least in THRESHOLDS],
+    }
+
+
+def _reliability(guesses: Sequence[_Guess]) -> list[Scores]:
+    bins = defaultdict(list)
+    for guess in guesses:  # A bin holds its lower edge, and the last holds 1 as well.
+        bins[bisect.bisect_right(_EDGES[1:-1], guess.confidence)].append(guess)
+    return [
+        {
+            "range": _EDGES[i : i + 2],
+            "entities": len(held),
+            "confidence": 100 * statistics.fmean(guess.confidence for guess in held),
+            "precision": percent(sum(guess.right for guess in held), len(held)),
+        }
+        for i, held in sorted(bins.items())
+    ]
+
+
+def _above(least: float, guesses: Sequence[_Guess], gold: int) -> Scores:
+    kept = [guess.right for guess in guesses if guess.confidence >= least]
+    return {"min_confidence": least, "entities": len(kept)} | rates(sum(kept), len(kept), gold)

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import IO
 
-from seqtag.text import schemes
+from seqtag.text.document import marks_of, with_text
 from seqtag.text.sentence import Entity, Sentence
 
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f]")
@@ -35,22 +35,10 @@ summary { cursor: pointer; padding: .3rem 0; }
 """
 
 
-def marks_of(sentence: Sentence) -> list[Entity]:
-    """What to highlight: the entities, or every token of a token-level task."""
-    tags = sentence.tags or []
-    if not schemes.are_span_tags(tags):
-        return [sentence.entity(tag, i, i + 1) for i, tag in enumerate(tags)]
-    return sentence.entities or [sentence.entity(*span) for span in schemes.spans(tags)]
-
-
 def _runs(sentence: Sentence, marks: Iterable[Entity]) -> Iterator[tuple[str, Entity | None]]:
     """The sentence's text, cut into plain and marked runs."""
-    text, offsets = sentence.text, sentence.offsets
-    if text is None or offsets is None:
-        text, offsets, position = " ".join(sentence.tokens), [], 0
-        for token in sentence.tokens:
-            offsets.append((position, position + len(token)))
-            position += len(token) + 1
+    sentence = with_text(sentence)
+    text, offsets = sentence.text or "", sentence.offsets or []
     position = 0
     for mark in marks:
         start, end = offsets[mark.token_start][0], offsets[mark.token_end - 1][1]

@@ -15,11 +15,12 @@ from seqtag.system.textfile import PathLike
 from seqtag.tagging import model_folder
 from seqtag.tagging.gazetteer import Gazetteer
 from seqtag.tagging.model_folder import Stored
-from seqtag.text import schemes
-from seqtag.text.arguments import as_sentence, each_sentence
+from seqtag.text import schemes, tokenising
+from seqtag.text.arguments import as_sentence, each_document, each_sentence
+from seqtag.text.document import Document, documents_of, sentences_of
 from seqtag.text.sentence import Sentence, Tokens
 from seqtag.text.spelling import respell
-from seqtag.text.splitting import Splitting
+from seqtag.text.splitting import Language, Splitting
 
 if TYPE_CHECKING:
     from seqtag.tagging.decoding import CRFScores, Decoded
@@ -120,6 +121,29 @@ class Tagger(abc.ABC):
                 tags=tags if len(kept) == len(found) else schemes.encode(kept, len(tags)),
                 entities=[sentence.entity(*span, float(confidence[span.start])) for span in kept],
             )
+
+    def extract(
+        self,
+        texts: Iterable[str | Document],
+        *,
+        labels: str = TARGET,
+        min_confidence: float = 0.0,
+        language: Language = None,
+    ) -> Iterator[Document]:
+        """Yields a `Document` with its entities for each text, holding only a few at a time.
+
+        A `Document` keeps its id and its fields. A text with no id gets its number, from 1. The
+        texts are split by the model's own rules, unless `language` is given.
+
+        Example:
+            >>> [document] = tagger.extract(["Ada Lee sang\\nAda left Oslo"])
+            >>> document.id, [(e.label, e.text, e.start, e.end) for e in document.entities]
+            (1, [('PER', 'Ada Lee', 0, 7), ('PER', 'Ada', 13, 16), ('LOC', 'Oslo', 22, 26)])
+        """
+        splitting = Splitting.of(language or self.splitting)
+        sentences = (s for text in each_document(texts) for s in sentences_of(text, splitting))
+        checked = tokenising.warn_of_unsplit(sentences, splitting)
+        return documents_of(self.annotate(checked, labels=labels, min_confidence=min_confidence))
 
     def evaluate(self, gold: Iterable[Sentence], *, labels: str = TARGET) -> Scores:
         """Tags labelled sentences and scores the result, as `seqtag.score` does.

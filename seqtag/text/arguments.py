@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 import reprlib
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from typing import TypeVar
 
 from seqtag.system.errors import UserError
+from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence, Tokens
 
 _T = TypeVar("_T")
@@ -21,6 +23,19 @@ def each_sentence(sentences: Iterable[_T]) -> Iterable[_T]:
             "of its own. seqtag.tokenise splits raw text, and seqtag.read reads a file."
         )
     return sentences
+
+
+def each_document(texts: Iterable[str | Document]) -> Iterator[Document]:
+    """A checked copy of each document or text, with its number as its id if it has none."""
+    if not _is_series(texts):
+        raise UserError(f"Pass a list of texts, not {_shown(texts)}. Put one text in a list.")
+    for number, item in enumerate(texts, 1):
+        document = item if isinstance(item, Document) else Document(item)
+        if not isinstance(document.text, str):
+            raise UserError(
+                f"Text {number} must be a string or a Document of one, not {_shown(document.text)}."
+            )
+        yield dataclasses.replace(document, id=number if document.id is None else document.id)
 
 
 def as_sentence(item: Sentence | Iterable[str]) -> Sentence:

@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from seqtag.text.document import Document
 
 
 @dataclass(frozen=True)
 class Entity:
     """A span that a tagger found.
 
-    `token_end` and `end` are exclusive. `start` and `end` are character offsets in the sentence's
-    `text`, and are None if it has none. `confidence` is the CRF's probability of this exact span.
+    `token_end` and `end` are exclusive. `start` and `end` are character offsets in the `text` of
+    the sentence or document that holds it, and are None if there is none. `confidence` is the CRF's
+    probability of this exact span.
     """
 
     label: str
@@ -34,8 +39,10 @@ class Sentence:
         line: Where the sentence starts in its file, from 1; 0 if it has no file.
         text: The raw text that the tokens were cut from.
         offsets: Each token's (start, end) in `text`.
-        text_start: Where `text` starts in its file, in characters.
+        text_start: Where `text` starts in its document or file, in characters.
         entities: What a tagger found.
+        document: The document that it was cut from, if that is kept.
+        breaks: If this is a record of several sentences, the first token of each later one.
     """
 
     tokens: list[str]
@@ -46,6 +53,8 @@ class Sentence:
     offsets: list[tuple[int, int]] | None = field(default=None, repr=False, compare=False)
     text_start: int = field(default=0, repr=False, compare=False)
     entities: list[Entity] | None = field(default=None, repr=False, compare=False)
+    document: Document | None = field(default=None, repr=False, compare=False)
+    breaks: tuple[int, ...] = field(default=(), repr=False, compare=False)
 
     def __len__(self) -> int:
         return len(self.tokens)

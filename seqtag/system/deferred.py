@@ -1,0 +1,41 @@
+"""Inner loops that are compiled only once there is work enough to repay loading numba."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+_T = TypeVar("_T")
+
+_INTERPRETED_STEPS = 200_000  # Python takes less time for these than numba takes to load.
+
+
+def deferred_kernel(steps: Callable[..., int]) -> Callable[[Callable[..., _T]], Callable[..., _T]]:
+    """Runs a function as Python at first, and then as a `kernel`.
+
+    It is compiled without fast maths, so both forms give the same bits. It must not divide by zero.
+
+    Args:
+        steps: From the function's arguments to how often its innermost loop will run.
+    """
+
+    def deferred(function: Callable[..., _T]) -> Callable[..., _T]:
+        done = 0
+
+        @functools.cache
+        def compiled() -> Callable[..., _T]:
+            from seqtag.system.kernels import kernel
+
+            return kernel(error_model="numpy")(function)
+
+        @functools.wraps(function)
+        def run(*arguments: Any) -> _T:
+            nonlocal done
+            if done <= _INTERPRETED_STEPS:
+                done += steps(*arguments)
+            return (function if done <= _INTERPRETED_STEPS else compiled())(*arguments)
+
+        return run
+
+    return deferred

@@ -1,0 +1,16 @@
+import numpy as np
+
+from seqtag.system.deferred import deferred_kernel
+
+
+def test_a_loop_is_compiled_once_its_calls_add_up_to_much_work(monkeypatch):
+    compiled = []
+
+    def kernel(**_):
+        return lambda function: compiled.append(function) or (lambda values: -function(values))
+
+    monkeypatch.setattr("seqtag.system.kernels.kernel", kernel)
+    total = deferred_kernel(len)(lambda values: int(values.sum()))
+    found = [total(np.ones(size)) for size in (90_000, 90_000, 90_000, 1)]
+    assert found == [90_000, 90_000, -90_000, -1]
+    assert len(compiled) == 1

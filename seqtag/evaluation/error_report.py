@@ -11,6 +11,7 @@ from typing import IO
 from seqtag.evaluation.error_analysis import KINDS, Pair, count_kinds, pair_up
 from seqtag.evaluation.scores import Scores, Tags, main_metric
 from seqtag.formats import highlighting
+from seqtag.text.document import marks_of
 from seqtag.text.schemes import Span
 from seqtag.text.sentence import Sentence
 
@@ -108,6 +109,4 @@ def _excerpt(sentence: Sentence, centre: int, focus: Span | None, kind: str) -> 
     first, end = max(0, centre - _CONTEXT), max(centre, focus.end if focus else 0) + _CONTEXT
     part = Sentence(sentence.tokens[first:end], (sentence.tags or [])[first:end])
     mark = focus and part.entity(focus.label, max(0, focus.start - first), focus.end - first)
-    return highlighting.paragraph(
-        part, [mark] if mark and kind == "tag" else highlighting.marks_of(part), mark
-    )
+    return highlighting.paragraph(part, [mark] if mark and kind == "tag" else marks_of(part), mark)

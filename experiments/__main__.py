@@ -13,6 +13,7 @@ COMMANDS = {
     "train": "train a tagger on your own files",
     "tag": "tag new text",
     "evaluate": "score a model or a file of predictions",
+    "serve": "tag texts over HTTP",
     "data": "list, fetch, inspect or convert corpora",
     "cross_domain": "the SSD paper: transfer between domains",
     "cross_lingual": "the SSD paper: transfer between languages",

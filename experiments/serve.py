@@ -1,0 +1,55 @@
+"""Tag texts over HTTP, with a page for trying the model and an OpenAPI description."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from absl import flags as absl_flags
+
+from experiments.cli import console, models
+from flags.command import Command
+from seqtag.system.errors import UserError
+
+_EXAMPLES = (
+    "ssd-tf serve --model_dir=model",
+    "ssd-tf serve --model_dir=model --host=0.0.0.0 --port=8080 --max_bytes=100000",
+)
+
+
+def _command() -> Command:
+    command = Command("serve", __doc__, examples=_EXAMPLES)
+    models.define(command)
+    help = "The address to listen on. Give 0.0.0.0 to let other machines connect."
+    command.string("host", help, "127.0.0.1")
+    integer = absl_flags.DEFINE_integer
+    help = "The port to listen on, or 0 for any free one."
+    command.define(integer, "port", 8000, help, lower_bound=0, upper_bound=65535)
+    help = "The largest request body. A larger one gets status 413."
+    command.define(integer, "max_bytes", 1_000_000, help, lower_bound=1)
+    help = "How many requests may wait for the model. One more gets status 503."
+    command.define(integer, "max_waiting", 128, help, lower_bound=1)
+    command.common("model_dir", "host", "port", "max_bytes", "max_waiting")
+    return command
+
+
+def main(argv: Sequence[str]) -> None:
+    """Runs the command."""
+    command = _command()
+    values = command.parse(argv)
+    command.require("model_dir", "host")  # An empty host would mean every interface.
+    try:
+        from experiments.service import api, server
+    except ImportError as error:
+        raise UserError("serve needs FastAPI. Install ssd-tf with its serve extra.") from error
+    with server.listen(values.host, values.port) as listener:  # Before the slow load.
+        app = api.create_app(
+            models.load(values.model_dir),
+            labels=values.labels,
+            max_bytes=values.max_bytes,
+            max_waiting=values.max_waiting,
+        )
+        server.run(app, listener)
+
+
+if __name__ == "__main__":
+    console.run(main)

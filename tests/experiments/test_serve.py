@@ -1,0 +1,84 @@
+import json
+import signal
+import socket
+import subprocess
+import sys
+
+import pytest
+import requests
+
+import ssd_tf
+from tests.conftest import ROOT
+from tests.experiments.service.test_api import TEXTS, answer_of, post, start_upload
+
+
+@pytest.fixture
+def start():
+    """Starts the command on a free port. Gives the process and its address."""
+    started = []
+
+    def start(model_dir):
+        command = [
+            sys.executable,
+            "-m",
+            "experiments.serve",
+            f"--model_dir={model_dir}",
+            "--port=0",
+        ]
+        started.append(process := subprocess.Popen(command, stderr=subprocess.PIPE, text=True))
+        line = process.stderr.readline()
+        assert line.startswith("Serving on http://127.0.0.1:"), line
+        return process, line.split()[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.communicate()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals")
+@pytest.mark.parametrize(
+    "name",
+    ["SIGTERM", *(pytest.param(name, marks=pytest.mark.slow) for name in ("SIGINT", "SIGHUP"))],
+)
+def test_a_signal_lets_a_request_in_flight_finish(start, crf_model, name):
+    process, url = start(crf_model)
+    body = json.dumps({"texts": TEXTS}).encode()
+    connection = start_upload(url, len(body), ("Expect", "100-continue"))
+    assert b"100 Continue" in connection.sock.recv(100)
+
+    process.send_signal(getattr(signal, name))
+    with pytest.raises(requests.ConnectionError):
+        for _ in range(10_000):
+            requests.get(f"{url}/health", timeout=60)
+    connection.send(body)
+
+    assert json.load(connection.getresponse()) == answer_of(ssd_tf.load(crf_model), *TEXTS)
+    assert (process.wait(60), process.stderr.read()) == (0, "Stopped.\n")
+
+
+@pytest.mark.slow
+def test_a_neural_model_is_served(start):
+    folder = ROOT / "tests/stored/v1/ssd-paper-stack"
+    _, url = start(folder)
+    served = post(url, *TEXTS).json()
+    assert served == answer_of(ssd_tf.load(folder), *TEXTS)
+    assert any(document["entities"] for document in served["documents"])
+
+
+def test_what_cannot_be_served_is_refused_at_the_start(cli, crf_model):
+    def refusal(*flags):
+        return cli("serve", f"--model_dir={crf_model}", *flags, status=1).err
+
+    with socket.create_server(("127.0.0.1", 0)) as held:
+        assert "Choose another --host or --port" in refusal(f"--port={held.getsockname()[1]}")
+    assert "65535" in refusal("--port=70000")
+    assert "needs --host" in refusal("--host=")
+    assert "has no source labels" in refusal("--port=0", "--labels=source")
+
+
+def test_the_missing_extra_is_named(cli, monkeypatch):
+    monkeypatch.delattr("experiments.service.server")
+    monkeypatch.delitem(sys.modules, "experiments.service.server")
+    monkeypatch.setitem(sys.modules, "uvicorn", None)
+    assert "its serve extra" in cli("serve", "--model_dir=model", status=1).err

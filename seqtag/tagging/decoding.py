@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from seqtag.system.kernels import kernel
+from seqtag.system.deferred import deferred_kernel
 from seqtag.text import schemes
 
 ILLEGAL = -1e30
@@ -41,7 +41,11 @@ def penalties(tags: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     return np.where(first, 0.0, ILLEGAL), np.where(pairs, 0.0, ILLEGAL)
 
 
-@kernel()
+def _steps(emissions: np.ndarray, transitions: np.ndarray) -> int:
+    return emissions.size * emissions.shape[1]
+
+
+@deferred_kernel(_steps)
 def best_path(emissions: np.ndarray, transitions: np.ndarray) -> np.ndarray:
     """The Viterbi path."""
     length, size = emissions.shape
@@ -105,7 +109,7 @@ def span_probabilities(
     emissions = emissions.astype(np.float64)
     emitted = np.exp(emissions - emissions.max(axis=1, keepdims=True))
     moved = np.exp(transitions.astype(np.float64) - transitions.max(axis=(1, 2), keepdims=True))
-    alpha, beta, scale = forward_backward(emitted, moved)
+    alpha, beta, scale = _forward_backward(emitted, moved)
     last = len(moved) - 1
     for label, start, end in found:
         mass = alpha[start, path[start]]
@@ -120,8 +124,7 @@ def span_probabilities(
     return result
 
 
-@kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
-def forward_backward(
+def scaled_forward_backward(
     emitted: np.ndarray, moved: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Rabiner's scaled recursions: `alpha * beta` is each tag's marginal probability."""
@@ -153,3 +156,17 @@ def forward_backward(
                 total += pairs[j, k] * ahead[k]
             beta[t - 1, j] = total
     return alpha, beta, scale
+
+
+_forward_backward = deferred_kernel(_steps)(scaled_forward_backward)
+
+
+def __getattr__(name: str) -> Any:
+    """`forward_backward`, with fast maths, for the training kernel that calls it."""
+    if name != "forward_backward":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    import numba
+
+    # Not cached: numba's cache ignores these options, and would confuse it with the form above.
+    options = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
+    return numba.njit(scaled_forward_backward, nogil=True, **options)

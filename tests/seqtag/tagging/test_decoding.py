@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -26,3 +29,18 @@ def test_paths_and_span_probabilities_match_enumeration(seed, matrices):
         having = {p: s for p, s in scores.items() if span in schemes.spans([TAGS[k] for k in p])}
         exact = np.exp(log_total(having) - log_total(scores))
         assert probabilities[span.start : span.end] == pytest.approx(exact)
+
+
+def test_numba_loads_only_for_much_work_and_then_gives_the_same_bits():
+    script = f"""
+import sys, numpy as np
+from seqtag.tagging.decoding import CRFScores, decode
+random = np.random.default_rng(0)
+scores = CRFScores(*(random.normal(size=s).astype("f") for s in [(200, 5), (1, 5, 5)]))
+first = decode(scores, {TAGS}, True)
+assert any(first.confidence) and "numba" not in sys.modules
+assert all(decode(scores, {TAGS}, True) == first for _ in range(50))
+assert "numba" in sys.modules
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

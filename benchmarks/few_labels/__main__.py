@@ -1,0 +1,65 @@
+"""Compare the default with its baselines on small targets. The same command resumes."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from absl import flags as absl_flags
+
+from benchmarks.few_labels import grid, report, systems
+from experiments.cli import console, workers
+from flags import folders, lists
+from flags.command import Command
+from seqtag.corpora.datasets import data_folder
+from seqtag.system.errors import UserError
+
+_ROOT = Path(__file__).parent.parent.parent
+_RUNS_PER_PROCESS = 8
+
+
+def main(argv: Sequence[str]) -> None:
+    """Makes the runs that have no result yet, and rewrites the page's tables and plot."""
+    command = Command("benchmarks.few_labels", __doc__, program="python -m")
+    command.string("targets", "The targets, with commas between.", ",".join(grid.TARGETS))
+    command.string("sizes", "The numbers of labelled sentences.", "30,100,500")
+    command.string("systems", "The systems to run; none only rewrites the page.", "all")
+    command.define(absl_flags.DEFINE_integer, "jobs", 2, "Runs side by side.", lower_bound=1)
+    command.string("peers_python", "A Python that has transformers and torch.", sys.executable)
+    command.string("results_dir", "Where result files go.", str(_ROOT / "results/few_labels"))
+    command.string("cache_dir", "Where features, sources' models and logs go.", "runs/shared")
+    folders.define_data_dir(command)
+    values = command.parse(argv)
+    targets = lists.names("target", values.targets, list(grid.TARGETS))
+    sizes = lists.numbers("sizes", values.sizes, int)
+    wanted = lists.names("system", values.systems, ["all", "none", *grid.SYSTEMS])
+    paths = data_folder(values.data_dir), values.results_dir, values.cache_dir
+    data, results, cache = (Path(os.path.abspath(path)) for path in paths)
+    places = systems.Folders(data, results, cache, os.path.abspath(values.peers_python))
+    jobs = [
+        workers.Job(
+            run.name, [functools.partial(systems.perform, run, places)], cache / f"{run.name}.log"
+        )
+        for run in grid.runs()
+        if run.target in targets and run.size in sizes and {"all", run.system} & set(wanted)
+        if not places.result(run).exists()
+    ]
+    failed = 0
+    if jobs:
+        with contextlib.closing(workers.run_locally(jobs, values.jobs, _RUNS_PER_PROCESS)) as ends:
+            for done, (job, failure) in enumerate(ends, 1):
+                console.logger.info(
+                    "%d/%d %s: %s", done, len(jobs), job.name, failure or "finished"
+                )
+                failed += bool(failure)
+    report.fill(_ROOT / "docs/few-labels.md", report.read(results))
+    if failed:
+        raise UserError(f"{failed} runs failed. Their logs are in {cache}.")
+
+
+if __name__ == "__main__":
+    console.run(main)

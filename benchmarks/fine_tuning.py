@@ -1,0 +1,133 @@
+"""Fine-tuning an encoder with transformers. This runs in the peers' environment.
+
+The recipe is the usual one: a linear layer on each word's first piece, AdamW at 5e-5 with linear
+decay, and the epoch that is best on dev. Batches hold sentences of similar length, so that no time
+is lost on padding.
+"""
+
+from __future__ import annotations
+
+import copy
+import math
+import random
+import time
+from pathlib import Path
+from typing import Any
+
+from benchmarks.peers import Pairs
+
+_RATE, _BATCH, _EPOCHS = 5e-5, 16, 3
+_TARGET_BATCH, _TARGET_EPOCHS = 8, 10  # A small target needs more passes to make enough steps.
+
+
+def tagger(
+    encoder: str, seed: int, cache: str, source: Pairs, target: Pairs, dev: Pairs, test: Pairs
+) -> dict[str, Any]:
+    """The tags of `test` after tuning on any `source` and then on `target`, and the CPU time.
+
+    The source's model is trained once for each encoder, at seed 0. Its time counts in every run.
+    """
+    import torch
+
+    file = Path(cache, f"fine-tuned-{Path(encoder).name}.pt")
+    if source and not file.exists():
+        started, first = time.process_time(), _Model(encoder, source, 0)
+        first.fit(source, _BATCH, _EPOCHS)
+        state = first.network.state_dict()
+        torch.save([state, first.tags, time.process_time() - started], file.with_suffix(".part"))
+        file.with_suffix(".part").rename(file)
+    started, model, seconds = time.process_time(), _Model(encoder, [*target, *dev], seed), 0.0
+    if source:
+        state, tags, seconds = torch.load(file, weights_only=True)
+        model.start_from(state, tags)
+    dev_f1 = model.fit(
+        target, *((_TARGET_BATCH, _TARGET_EPOCHS) if source else (_BATCH, _EPOCHS)), dev
+    )
+    seconds += time.process_time() - started
+    return {"predicted": model.tag(test), "dev_f1": dev_f1, "cpu_seconds": round(seconds, 1)}
+
+
+class _Model:
+    def __init__(self, encoder: str, labelled: Pairs, seed: int) -> None:
+        import torch
+        from transformers import AutoModelForTokenClassification, AutoTokenizer
+
+        torch.manual_seed(seed)
+        self._random = random.Random(seed)
+        types = sorted({tag[2:] for _, tags in labelled for tag in tags} - {""})
+        self.tags = ["O", *(f"{prefix}-{name}" for name in types for prefix in "BI")]
+        self._tokenizer = AutoTokenizer.from_pretrained(encoder, add_prefix_space=True)
+        self.network = AutoModelForTokenClassification.from_pretrained(
+            encoder, num_labels=len(self.tags)
+        )
+
+    def start_from(self, state: dict[str, Any], tags: list[str]) -> None:
+        """Takes the source's weights. Tags of the same name keep their output weights too."""
+        own = self.network.state_dict()
+        for name in ("classifier.weight", "classifier.bias"):
+            for i, tag in enumerate(self.tags):
+                if tag in tags:
+                    own[name][i] = state[name][tags.index(tag)]
+            state[name] = own[name]
+        self.network.load_state_dict(state)
+
+    def fit(self, train: Pairs, size: int, epochs: int, dev: Pairs | None = None) -> float | None:
+        """Returns the best epoch's F1 on any `dev`, and keeps that epoch."""
+        import torch
+        from transformers import get_linear_schedule_with_warmup
+
+        optimiser = torch.optim.AdamW(self.network.parameters(), _RATE, fused=True)
+        steps = epochs * math.ceil(len(train) / size)
+        schedule = get_linear_schedule_with_warmup(optimiser, steps // 10, steps)
+        best, kept = None, None
+        for _ in range(epochs):
+            self.network.train()
+            order = sorted(train, key=lambda pair: len(pair[0]) + 4 * self._random.random())
+            batches = [order[i : i + size] for i in range(0, len(order), size)]
+            for batch in self._random.sample(batches, len(batches)):
+                inputs, firsts = self._encode(batch)
+                labels = torch.full_like(inputs["input_ids"], -100)
+                for row, (_, tags) in enumerate(batch):
+                    for word, piece in firsts[row].items():
+                        labels[row, piece] = self.tags.index(tags[word])
+                self.network(**inputs, labels=labels).loss.backward()
+                torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
+                optimiser.step()
+                schedule.step()
+                optimiser.zero_grad()
+            if dev and (f1 := _f1(dev, self.tag(dev))) >= (best or 0):
+                best, kept = f1, copy.deepcopy(self.network.state_dict())
+        if kept:
+            self.network.load_state_dict(kept)
+        return best
+
+    def tag(self, sentences: Pairs) -> list[list[str]]:
+        """The likeliest tag of each word. A word with no piece gets O."""
+        import torch
+
+        self.network.eval()
+        found = [["O"] * len(tokens) for tokens, _ in sentences]
+        order = sorted(range(len(sentences)), key=lambda i: len(found[i]))
+        for rows in (order[i : i + _BATCH] for i in range(0, len(order), _BATCH)):
+            inputs, firsts = self._encode([sentences[i] for i in rows])
+            with torch.inference_mode():
+                best = self.network(**inputs).logits.argmax(-1).tolist()
+            for row, pieces, ids in zip(rows, firsts, best, strict=True):
+                for word, piece in pieces.items():
+                    found[row][word] = self.tags[ids[piece]]
+        return found
+
+    def _encode(self, batch: Pairs) -> tuple[Any, list[dict[int, int]]]:
+        """The batch's tensors, and in each sentence the place of each word's first piece."""
+        words = [tokens for tokens, _ in batch]
+        inputs = self._tokenizer(
+            words, is_split_into_words=True, padding=True, truncation=True, return_tensors="pt"
+        )
+        owners = (reversed(list(enumerate(inputs.word_ids(i)))) for i in range(len(batch)))
+        return inputs, [{word: i for i, word in each if word is not None} for each in owners]
+
+
+def _f1(gold: Pairs, predicted: list[list[str]]) -> float:
+    from seqeval.metrics import f1_score
+
+    return float(100 * f1_score([tags for _, tags in gold], predicted, zero_division=0))

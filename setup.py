@@ -17,7 +17,10 @@ HAS_ADDONS = (
     '(sys_platform == "linux" and platform_machine == "x86_64"))'
 )
 CLUSTER = ["dask[distributed]>=2024.1"]
+SERVE = ["fastapi>=0.115", "pydantic>=2.8", "uvicorn>=0.30"]
 PRETRAINED = ["huggingface_hub>=0.24", "tokenizers>=0.23.3"]
+# onnx 1.19.0 fails to import beside the ml_dtypes of TensorFlow 2.15.
+EXPORT = [*PRETRAINED, "onnx>=1.17,!=1.19.0", "onnxruntime>=1.23"]
 
 setup(
     name="ssd-tf",
@@ -32,8 +35,12 @@ setup(
         "": ["py.typed"],
         "seqtag.corpora": ["*.json"],
         "experiments.reporting": ["*.json"],
+        "experiments.service": ["page/*"],
     },
-    entry_points={"console_scripts": ["ssd-tf = ssd_tf.__main__:main"]},
+    entry_points={
+        "console_scripts": ["ssd-tf = ssd_tf.__main__:main"],
+        "spacy_factories": ["ssd_tf = ssd_tf.spacy_component:make_component"],
+    },
     install_requires=[
         f"tensorflow==2.15.1; {PAPER_STACK}",
         f"tensorflow-addons==0.23.0; {HAS_ADDONS}",
@@ -73,10 +80,14 @@ setup(
         ],
         "cluster": CLUSTER,
         "pretrained": PRETRAINED,
+        "export": EXPORT,
+        "serve": SERVE,
+        "spacy": ["spacy>=3.8"],
         "bench": ["hmmlearn"],  # Flair and spaCy are in benchmarks/requirements.txt.
         "dev": [
             *CLUSTER,
-            *PRETRAINED,
+            *EXPORT,
+            *SERVE,
             "hmmlearn",
             "hypothesis",
             "import-linter",

@@ -138,13 +138,14 @@ def _standard_error_hidden() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def progress_bars() -> Iterator[OnProgress]:
+def progress_bars(resumes: bool = True) -> Iterator[OnProgress]:
     """Shows training with its time left: as a bar on a terminal, else as an occasional line."""
     try:
         with _bars() if sys.stderr.isatty() else contextlib.nullcontext(_ProgressLog()) as show:
             yield show
     except KeyboardInterrupt:
-        logger.info("The same command resumes from the last checkpoint.")
+        if resumes:
+            logger.info("The same command resumes from the last checkpoint.")
         raise
 
 

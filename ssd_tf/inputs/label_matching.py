@@ -5,6 +5,7 @@ A type is an entity's label, such as PER. In a task that tags single tokens, eac
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -13,9 +14,12 @@ import numpy as np
 from seqtag.evaluation.scores import Tags
 from seqtag.text import schemes
 
+logger = logging.getLogger(__name__)
+
 _NONE = ""  # The type of the tokens outside every entity.
 _LEAK = 0.002  # The share that any source type gives to any target type, so that none is ruled out.
 _NEARLY = 0.8  # A one-to-one matching is preferred if it explains this share of what the best does.
+_FAR_BETTER = 0.15  # The gain in F1 at which the evidence overrules names and a map.
 
 
 class Matching(NamedTuple):
@@ -56,6 +60,7 @@ def match(
 ) -> Matching:
     """Matches types by `label_map`, then by name, then by what the source's model `predicted`.
 
+    Names and a map give way if the predictions match far better, so that a mistake costs little.
     `predicted` and `gold` are the source's and the target's tags for the same sentences.
 
     Example:
@@ -63,36 +68,60 @@ def match(
         >>> match(source, target, [["B-PER", "O"]], [["B-singer", "O"]], {}).pairs
         {'singer': {'source': 'PER', 'by': 'predictions'}}
     """
-    sources, targets = ([_NONE, *schemes.types(tags)] for tags in (source_tags, target_tags))
+    types = sources, targets = (
+        [_NONE, *schemes.types(source_tags)],
+        [_NONE, *schemes.types(target_tags)],
+    )
     spans = schemes.are_span_tags(target_tags)
     counts = _confusions(sources, targets, predicted, gold, spans)
     by_name = {name.casefold(): name for name in sources[1:]}
-    chosen, how = {}, {}
+    named = {}
     for t, name in enumerate(targets[1:], 1):
         same = name if name in sources else by_name.get(name.casefold())
         if known := label_map.get(name, same):
-            chosen[t], how[t] = sources.index(known), "map" if name in label_map else "name"
-    chosen |= _by_predictions(counts, chosen)
+            named[t] = sources.index(known)
 
-    shares = np.zeros_like(counts)  # [source types, target types]
+    def completed(settled: dict[int, int]) -> Matching:
+        chosen = settled | _by_predictions(counts, settled)
+        pairs: dict[str, dict[str, str | None]] = {}
+        for t, name in enumerate(targets[1:], 1):
+            how = "map" if name in label_map else "name"
+            how = how if chosen.get(t) == named.get(t) else "predictions"
+            found = t in chosen
+            pairs[name] = {
+                "source": sources[chosen[t]] if found else None,
+                "by": how if found else None,
+            }
+        shares = _shares(counts, chosen, spans)
+        likeliest = dict(zip(sources, (targets[t] for t in shares.argmax(axis=1)), strict=True))
+        matrix = _by_tag(shares, types, (source_tags, target_tags), spans)
+        agreement = _agreement(predicted, gold, likeliest, spans)
+        return Matching(list(source_tags), list(target_tags), pairs, matrix, agreement)
+
+    given = completed(named)
+    observed = completed({t: s for t, s in named.items() if not counts[1:, t].any()})
+    if observed.agreement < given.agreement + _FAR_BETTER:
+        return given
+    logger.warning(
+        "The types are matched by the source model's predictions, with which it scores %.0f F1 on "
+        "the target. By their names and any map, it would score %.0f",
+        *(100 * each.agreement for each in (observed, given)),
+    )
+    return observed
+
+
+def _shares(counts: np.ndarray, chosen: Mapping[int, int], spans: bool) -> np.ndarray:
+    """The probability of each target type given each source type."""
+    shares = np.zeros_like(counts)
     shares[0, 0] = 1
     for t, s in chosen.items():
         shares[s, t] = counts[s, t] + 0.5
     for s in np.flatnonzero(~shares.any(axis=1)):  # A type that the target lacks is mostly O there.
-        shares[s] = counts[s] + 0.5 * np.eye(len(targets))[0 if spans else -1]
+        shares[s] = counts[s] + 1e-6
+        shares[s, 0] += 0.5 if spans else 0
     shares /= shares.sum(axis=1, keepdims=True)
-    likeliest = {name: targets[t] for name, t in zip(sources, shares.argmax(axis=1), strict=True)}
     shares[1:, 1:] += _LEAK
-
-    pairs: dict[str, dict[str, str | None]] = {
-        name: {"source": sources[chosen[t]], "by": how.get(t, "predictions")}
-        if t in chosen
-        else {"source": None, "by": None}
-        for t, name in enumerate(targets[1:], 1)
-    }
-    matrix = _by_tag(shares, (sources, targets), (source_tags, target_tags), spans)
-    agreement = _agreement(predicted, gold, likeliest, spans)
-    return Matching(list(source_tags), list(target_tags), pairs, matrix, agreement)
+    return shares
 
 
 def _units(tags: Sequence[str], spans: bool) -> list[schemes.Span]:

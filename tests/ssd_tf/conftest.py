@@ -17,7 +17,8 @@ def trained(corpora):
     def trained(method):
         text = None if method in NEURAL_METHODS else corpora["dev"]
         # Their pre-training is one more step to trace, and ssd's own covers that code.
-        steps = {"pretrain_steps": 0, "rounds": 3} if method in ("ssd_nattn", "ssd_rd") else {}
+        alike = ("ssd_nattn", "ssd_rd", "ssd_plus")
+        steps = {"pretrain_steps": 0, "rounds": 3} if method in alike else {}
         return ssd_tf.train(**corpora, unlabelled=text, method=method, preset="smoke", **steps)
 
     return trained

@@ -108,6 +108,7 @@ def test_a_saved_model_needs_the_very_encoder_that_it_had(
 ):
     folder = shutil.copytree(ENCODERS / "roberta", tmp_path / "encoder")
     options = {"preset": "smoke", "finetune_layers": tuned, "encoder_size": 8}
+    options |= {"pretrain_steps": 0, "rounds": 3}  # Pre-training is one more step to trace.
     tagger = ssd_tf.train(**corpora, method=method, encoder=folder, **options)
     assert tagger.summary["dev"]["f1"] > 85
     tagger.save("model")

@@ -20,6 +20,7 @@ from seqtag.corpora import demo, inspection
 from seqtag.corpora.catalogue import CATALOGUE
 from seqtag.corpora.datasets import Dataset, data_folder
 from seqtag.formats.highlighting import printable
+from seqtag.formats.writing import wants_documents
 from seqtag.system.errors import UserError, unknown
 from seqtag.text import schemes
 from seqtag.text.sentence import Corpus
@@ -78,8 +79,8 @@ def _fetch(names: Sequence[str], values: Any) -> None:
         print(f"{corpus.name} is at hand.{terms}")
 
 
-def _read(path: str, values: Any) -> Corpus:
-    return seqtag.read(path, labelled=None, **files.reading(values))
+def _read(path: str, values: Any, documents: bool = False) -> Corpus:
+    return seqtag.read(path, labelled=None, documents=documents, **files.reading(values))
 
 
 def _inspect(paths: Sequence[str], values: Any) -> None:
@@ -117,8 +118,10 @@ def _print_facts(facts: dict[str, Any]) -> None:
 
 
 def _convert(paths: Sequence[str], values: Any) -> None:
-    corpus = _read(paths[0], values)
+    corpus = _read(paths[0], values, wants_documents(values.output, values.output_format))
     if values.scheme != "IOB2":
+        if wants_documents(values.output, values.output_format):
+            raise UserError("This format keeps spans by offset, so --scheme does not apply.")
         if corpus.scheme is None:
             raise UserError(f"{corpus.name} has no span tags, so --scheme does not apply.")
         for sentence in corpus:

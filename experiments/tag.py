@@ -1,7 +1,8 @@
-"""Tag raw text, tokenised lines, a column file or JSON Lines. Files of any size are streamed."""
+"""Tag text files, folders, JSON Lines, sheets or column files. Input of any size is streamed."""
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import os
 import sys
@@ -13,25 +14,37 @@ import seqtag
 from experiments.cli import console, models
 from flags import files
 from flags.command import Command
-from seqtag.formats.reading import stream
+from seqtag.formats.writing import wants_documents
 from seqtag.system.errors import UserError
+from seqtag.tagging.inputs import Inputs
 
 _EXAMPLES = (
     "ssd-tf tag --model_dir=model --input=notes.txt",
     "ssd-tf tag --model_dir=model --input=may.txt --input=june.txt --output=tagged.jsonl",
+    "ssd-tf tag --model_dir=model --input=letters --output=found.csv --output_format=entities",
 )
+_SOME_SKIPPED = 3  # The exit status when there is output, but not for every file.
 
 
 def _command() -> Command:
     command = Command("tag", __doc__, examples=_EXAMPLES)
     models.define(command)
-    help = "The file to tag, or - for standard input. Repeat the flag for more files."
+    help = "The file or folder to tag, or - for standard input. Repeat the flag for more."
     command.files("input", help, "-", additive=False)
     files.define_reading(command)
     files.define_writing(command)
     help = "Leave out the entities whose probability is below this, from 0 to 1."
     command.define(absl_flags.DEFINE_float, "min_confidence", 0.0, help)
-    command.common("model_dir", "input", "output", "output_format", "min_confidence", "language")
+    command.common(
+        "model_dir",
+        "input",
+        "output",
+        "output_format",
+        "min_confidence",
+        "language",
+        "text_column",
+        "id_column",
+    )
     return command
 
 
@@ -42,23 +55,28 @@ def main(argv: Sequence[str]) -> None:
     command.require("model_dir", "input")
     if values.output_format in ("text", "tokens"):
         raise UserError(f"The {values.output_format} format has no place for tags. Choose another.")
-    for path in values.input[1:]:
-        if path != "-":
-            os.stat(path)  # A misspelt name is refused now, and not after hours of tagging.
     if "-" in values.input and sys.stdin.isatty():
         console.logger.info("Type the text, then Ctrl-D")
     options = files.reading(values, language=models.language(values.language, values.model_dir))
-    sentences = itertools.chain.from_iterable(stream(path, **options) for path in values.input)
-    first = list(itertools.islice(sentences, 1))  # A bad file is refused before the model loads.
-    tagged = models.load(values.model_dir).annotate(
-        itertools.chain(first, sentences),
-        labels=values.labels,
-        min_confidence=values.min_confidence,
-    )
+    options["documents"] = wants_documents(values.output, values.output_format)
     on_screen = values.output == "-" and sys.stdout.isatty()
-    seqtag.write(
-        tagged, values.output, format=values.output_format or ("terminal" if on_screen else None)
-    )
+    with contextlib.ExitStack() as stack:
+        inputs = Inputs(values.input, **options)
+        sentences = iter(inputs)
+        first = list(itertools.islice(sentences, 1))  # A bad file is refused before a model loads.
+        tagged = models.load(values.model_dir).annotate(
+            itertools.chain(first, sentences),
+            labels=values.labels,
+            min_confidence=values.min_confidence,
+        )
+        if not on_screen and any(map(os.path.isdir, values.input)):
+            inputs.progress = stack.enter_context(console.progress_bars())
+        format = values.output_format or ("terminal" if on_screen else None)
+        seqtag.write(tagged, values.output, format=format)
+    if inputs.skipped:
+        console.logger.warning(f"{inputs.skipped:,} file(s) were skipped. The rest are tagged.")
+        sys.stdout.flush()
+        raise SystemExit(_SOME_SKIPPED)
 
 
 if __name__ == "__main__":

@@ -25,6 +25,11 @@ def define_reading(command: Command, role: str | None = None) -> None:
         "The language whose rules split raw text, such as de or zh. A model keeps the rules that "
         "it was trained with, and uses them by default.",
     )
+    help = "The column or key that holds each record's raw text. By default it is text."
+    command.string("text_column", help)
+    command.string("id_column", "The column or key that holds its id. By default it is id.")
+    help = "The tags that class numbers stand for, in order from 0, such as O,B-PER,I-PER."
+    command.string("label_names", help)
     if role:
         command.string(f"{role}_tag_column", f"Which column holds the tags in --{role} alone.")
 
@@ -36,6 +41,9 @@ def reading(values: Any, role: str = "", language: Language = None) -> dict[str,
         "encoding": values.encoding,
         "tag_column": getattr(values, f"{role}_tag_column", None) or values.tag_column,
         "language": language or values.language or None,
+        "text_column": values.text_column or None,
+        "id_column": values.id_column or None,
+        "label_names": values.label_names or None,
     }
 
 

@@ -5,9 +5,12 @@ from __future__ import annotations
 import enum
 import functools
 import importlib
+import os
 import pkgutil
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
 from typing import IO
 
 import seqtag.formats
@@ -27,6 +30,7 @@ class Fit(enum.IntEnum):
     SYNTAX = 5  # Nearly every item is written in the format's way.
     HEADER = 6  # The file opens as only this format does.
     DIALECT = 7  # It also has what sets this format apart from a wider one, such as JSON Lines.
+    TOOL = 8  # It has keys that only one tool writes.
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class Format:
             `seqtag.system.atomic`.
         has_tags: Whether it has a place for tags.
         drives_terminal: Whether `write` sends escape codes of its own, and makes its text harmless.
+        holds: Whether a folder is one corpus in this format, which `read` then takes whole.
+        of_documents: Whether it writes documents, and so needs their ids, fields and whole texts.
     """
 
     name: str
@@ -55,6 +61,19 @@ class Format:
     save: Callable[[Iterable[Sentence], str], None] | None = None
     has_tags: bool = True
     drives_terminal: bool = False
+    holds: Callable[[Path], bool] | None = None
+    of_documents: bool = False
+
+
+def library(module: str, extra: str) -> ModuleType:
+    """A format's own library, which comes with one of our extras."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise UserError(
+            f"This format needs {module.partition('.')[0]} ({error}). "
+            f"Install it with: pip install 'ssd-tf[{extra}]'"
+        ) from error
 
 
 @functools.cache
@@ -78,7 +97,10 @@ def writable() -> dict[str, Format]:
 def detect(source: Source) -> Format:
     """The format that fits `source` best."""
     candidates = readable().values()
+    is_folder = os.path.isdir(source.path)
     for format in candidates:
+        if is_folder and format.holds and format.holds(Path(source.path)):
+            return format
         if format.recognise is None and source.extension in format.extensions:
             return format
     fits = {format: format.recognise(source) for format in candidates if format.recognise}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import csv
+import io
 import json
 import re
 from collections import Counter
@@ -11,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO
 
-from seqtag.formats import sheet_header
+from seqtag.formats import sheet_header, sheet_of_texts
 from seqtag.formats.conll import DOCSTART
 from seqtag.formats.registry import Fit, Format
 from seqtag.formats.sheet_header import Header
@@ -28,22 +29,49 @@ _Rows = Iterator[tuple[int, list[str]]]
 
 
 def recognise(source: Source) -> Fit:
-    """Whether the file opens with a header row that names a token column."""
+    """Whether the file opens with a header row that names a column of tokens or of texts."""
     if sheet_header.find(source.head) is not None:
         return Fit.HEADER
-    return Fit.NAME if source.extension == ".csv" else Fit.NO
+    if texts := sheet_of_texts.find(source):
+        is_table = source.extension in (".csv", ".tsv") or texts.is_regular()
+        if source.text_column or (is_table and texts.has_prose()):
+            return Fit.SYNTAX
+    named = source.extension == ".csv" or (source.extension == ".tsv" and source.text_column)
+    return Fit.NAME if named else Fit.NO
 
 
 def read(source: Source) -> Iterator[Sentence]:
     """The sentences under the header."""
     header = sheet_header.find(source.head, lenient=True)
+    texts = sheet_of_texts.find(source)
+    if texts and (source.text_column or header is None or _has_texts(header, texts)):
+        source.documents = True
+        return sheet_of_texts.read(source, texts)
+    if source.text_column:
+        raise UserError(
+            f"{source.name} has no column {excerpt(source.text_column)}. "
+            f"It starts with {excerpt(source.head[0].strip(), 200)}."
+        )
     if header is None:
-        raise UserError(f"{source.name} has no header row. Start it with one, such as token,tag.")
+        raise UserError(
+            f"{source.name} has no header row that is known. Start it with one, such as token,tag "
+            "or id,text. Or name its column of texts with `text_column`."
+        )
     tag = header.tag_column(source) if source.labelled else None
     if any(line.strip(f" \r\n{header.delimiter}") for line in source.head[: header.line - 1]):
         source.notes.append(f"the title above the header on line {header.line} is skipped")
     read_rows = _sentence_rows if _has_sentence_rows(header) else _token_rows
     return read_rows(source, header, tag, _rows(source, header))
+
+
+def _has_texts(header: Header, texts: sheet_of_texts.Layout) -> bool:
+    """Whether the cells that could be tokens are prose, with no tag for each of their words."""
+    if not header.names[header.token].startswith("text") or not texts.has_prose():
+        return False
+    spans = (
+        schemes.is_span_tag(row[i].strip()) for row in header.sample for i in header.tag_columns
+    )
+    return not _has_sentence_rows(header) and 2 * sum(spans) <= len(header.sample)
 
 
 def _rows(source: Source, header: Header) -> _Rows:
@@ -123,7 +151,7 @@ def _sentence_rows(
         if not "".join(row).strip():
             continue
         tokens = _items(source, number, row[header.token])
-        tags = [None] * len(tokens) if tag is None else _items(source, number, row[tag])
+        tags = [None] * len(tokens) if tag is None else _tags(source, number, row[tag])
         if len(tags) != len(tokens):
             raise source.error(number, f"{len(tokens)} tokens but {len(tags)} tags.")
         if "" in tags:
@@ -134,10 +162,15 @@ def _sentence_rows(
         yield sentence
 
 
+def _tags(source: Source, number: int, cell: str) -> list[str]:
+    if re.fullmatch(r"\[\s*\d[\d,\s]*\]", cell):
+        problem = f"{excerpt(cell)} holds numbers."
+        return source.class_numbers(number, re.findall(r"\d+", cell), problem)
+    return _items(source, number, cell)
+
+
 def _items(source: Source, number: int, cell: str) -> list[str]:
     """The items of a cell: a list as JSON, Python or NumPy writes it, or else words."""
-    if re.fullmatch(r"\[\s*\d[\d,\s]*\]", cell) and "[" not in cell.split():
-        raise source.error(number, f"{excerpt(cell)} holds numbers. Write the tags' names.")
     if not _LIST.fullmatch(cell):
         return _unguard(cell).split()
     try:
@@ -154,13 +187,19 @@ def guard(cell: str) -> str:
     return "'" + cell if _FORMULA.match(cell) else cell
 
 
+def csv_line(cells: Iterable[object]) -> str:
+    """One row. `csv` quotes a carriage return in a cell only if it ends its own lines with one."""
+    line = io.StringIO()
+    csv.writer(line).writerow(cells)
+    return line.getvalue().removesuffix("\r\n") + "\n"
+
+
 def _unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
     """Writes a token a row. The first sentence with tokens decides which columns there are."""
-    writer = csv.writer(out, lineterminator="\n")
     names: list[str] = []
     for number, sentence in enumerate(sentences, 1):
         if not sentence.tokens:
@@ -174,14 +213,14 @@ def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
                     cells[i] = "" if entity.confidence is None else f"{entity.confidence:.4f}"
         if not names:
             names = [name for name, column in columns.items() if column is not None]
-            writer.writerow(["sentence", *names])
+            out.write(csv_line(["sentence", *names]))
         if sentence.tags and "tag" not in names:
             raise UserError(
                 f"Sentence {number} has tags, but the first has none, so the sheet has no column "
                 'for them. Write them with `format="jsonl"`.'
             )
         filled = [columns.get(name) or [""] * len(sentence) for name in names]
-        writer.writerows([number, *map(guard, row)] for row in zip(*filled, strict=True))
+        out.writelines(csv_line([number, *map(guard, row)]) for row in zip(*filled, strict=True))
 
 
 FORMAT = Format("csv", (".csv",), recognise, read, write)

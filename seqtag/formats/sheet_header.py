@@ -166,7 +166,9 @@ def find(head: list[str], lenient: bool = False) -> Header | None:
         if not re.match(r'\s*([\[{]\s*["{]|# ?[\w.]+ = )', line):  # JSON, or a comment.
             below = list(islice(head, number, number + _SAMPLE))
             for delimiter in ",;\t|":
-                _, cells = next(split([line[:2000]], delimiter, strict=False), (0, []))
+                _, cells = next(
+                    split(line[:2000].splitlines()[:1], delimiter, strict=False), (0, [])
+                )
                 candidates.append(Header(number, delimiter, cells, below))
         if sum(bool(cell.strip()) for cell in line.split("\t")) > 1:
             break  # A row of a column file, and no title.

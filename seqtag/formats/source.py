@@ -4,17 +4,24 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import chain
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from seqtag.system import limits
-from seqtag.system.errors import UserError, error_at
+from seqtag.system.errors import UserError
 from seqtag.system.textfile import PathLike, TextFile
 from seqtag.text.sentence import Sentence
 from seqtag.text.splitting import Splitting
 
 _HEAD_CHARACTERS = 64_000  # What a stream's format and layout are judged on.
+_CLASS_NUMBER = re.compile(r"-?\d{1,9}")
+
+
+class Empty(UserError):
+    """A file has nothing in it but white space."""
 
 
 def extension_of(path: PathLike) -> str:
@@ -35,6 +42,13 @@ class Source:
         splitting: The rules for raw text.
         notes: Where a reader records its choices.
         line_of_tag: Where each distinct tag first occurs.
+        text_column: The user's choice of the field with a record's text; `id_column`, its id.
+        label_names: The tags that class numbers stand for, from 0.
+        documents: Whether each sentence should have its `document`.
+        file_id: What names the file among others, if there are any.
+        streamed: Whether only the `head` is held in memory.
+        unit: What the numbers in messages count.
+        tally: How often a reader did what each key says. It becomes notes.
     """
 
     def __init__(
@@ -44,6 +58,12 @@ class Source:
         tag_column: int | str | None,
         splitting: Splitting,
         streamed: bool = False,
+        *,
+        text_column: str | None = None,
+        id_column: str | None = None,
+        label_names: Sequence[str] | None = None,
+        documents: bool = False,
+        file_id: str | None = None,
     ) -> None:
         self.path, self.name, self.extension = file.path, file.name, extension_of(file.path)
         self.labelled = labelled is not False
@@ -52,7 +72,14 @@ class Source:
         self.splitting = splitting
         self.notes = file.notes
         self.line_of_tag: dict[str, int] = {}
-        self._streamed = streamed
+        self.text_column, self.id_column, self.label_names = text_column, id_column, label_names
+        self.documents = documents or text_column is not None or id_column is not None
+        self.file_id = file_id and os.fsencode(file_id).decode(errors="backslashreplace")
+        self.unit = "line"
+        self.tally: Counter[str] = Counter()
+        self._records = 0
+        self._encoding = file.encoding
+        self.streamed = streamed
         self._marked: dict[int, str] = {}
         self._rest = self._unmarked(file)
 
@@ -67,14 +94,14 @@ class Source:
     @functools.cached_property
     def head(self) -> list[str]:
         """The lines to infer the layout from: all of them, unless the file is streamed."""
-        head, size = [] if self._streamed else list(self._rest), 0
+        head, size = [] if self.streamed else list(self._rest), 0
         for line in self._rest:
             head.append(line)
             size += len(line.strip())
             if size > _HEAD_CHARACTERS:
                 break
         if not any(line.strip() for line in head):
-            raise UserError(f"{self.name} is empty.")
+            raise Empty(f"{self.name} is empty.")
         return head
 
     def lines(self) -> Iterator[tuple[int, str]]:
@@ -87,11 +114,50 @@ class Source:
 
     def text(self) -> str:
         """All of the file, for a format that cannot be read by line."""
-        return "".join(line for _, line in self.exact_lines())
+        self.head.extend(self._rest)
+        return "".join(self.head)
+
+    def take(self, lines: Iterator[str]) -> None:
+        """Reads `lines` in place of a binary file's bytes."""
+        vars(self).pop("head", None)
+        self._rest = lines
+
+    def on_disk(self) -> Path:
+        """The path, for a format that cannot be read from a pipe."""
+        if self.path == "-":
+            raise UserError("This format cannot be read from standard input. Name a file.")
+        if not os.path.exists(self.path):
+            raise UserError(f"{self.name}: no such file.")
+        return Path(self.path)
+
+    def beside(self, path: Path) -> TextFile:
+        """Another file of the same corpus."""
+        return TextFile(path, self._encoding, limits.CORPUS_CHARACTERS)
+
+    def next_id(self) -> str | int:
+        """What names the next record if nothing in it does. Call it once for each."""
+        self._records += 1
+        return f"{self.file_id}:{self._records}" if self.file_id else self._records
+
+    def restart(self) -> None:
+        """Forgets the records that were read."""
+        self._records = 0
+        self.tally.clear()
+
+    def counts(self) -> list[str]:
+        """The `tally` as notes."""
+        return [f"{count:,} {what}" for what, count in self.tally.items() if count]
 
     def error(self, line: int, problem: str) -> UserError:
         """An error about one of the file's lines."""
-        return error_at(self.name, line, problem)
+        return UserError(f"{self.name}, {self.unit} {line}: {problem}")
+
+    def class_numbers(self, line: int, numbers: Sequence[int | str], problem: str) -> list[str]:
+        """Numbered tags as `add` takes them. It is a `problem` if their names are not known."""
+        if not self.label_names:
+            advice = "Give the names that the numbers stand for, in order, with `label_names`."
+            raise self.error(line, f"{problem} {advice}")
+        return [str(number) for number in numbers]
 
     def add(self, sentence: Sentence, line: int, token: str, tag: str | None) -> None:
         """Appends the token found on `line` to `sentence`."""
@@ -105,5 +171,10 @@ class Source:
             )
         sentence.tokens.append(token)
         if tag is not None and sentence.tags is not None:
+            if self.label_names and _CLASS_NUMBER.fullmatch(tag):
+                if not 0 <= int(tag) < len(self.label_names):
+                    last = len(self.label_names) - 1
+                    raise self.error(line, f"the tag {tag} has no name: only 0 to {last} have.")
+                tag = self.label_names[int(tag)]
             sentence.tags.append(tag)
             self.line_of_tag.setdefault(tag, line)

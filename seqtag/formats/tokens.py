@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import io
 import re
 from collections.abc import Iterable, Iterator
 from typing import IO
 
+from seqtag.formats import text
 from seqtag.formats.registry import Fit, Format
 from seqtag.formats.source import Source
 from seqtag.system import limits
 from seqtag.system.errors import UserError, excerpt
+from seqtag.text import alignment
 from seqtag.text.sentence import Sentence
 
 _DETACHED = re.compile(r" [.,!?;:](?=\s|$)")
@@ -26,11 +29,24 @@ def recognise(source: Source) -> Fit:
 
 def read(source: Source) -> Iterator[Sentence]:
     """A sentence for each line. A blank line is an empty one, so that output stays in step."""
-    for number, line in source.lines():
-        words = line.split()
-        if len(words) > limits.SENTENCE_TOKENS:
-            raise source.error(number, f"it has over {limits.SENTENCE_TOKENS:,} tokens. Split it.")
-        yield Sentence(words, line=number)
+    if not source.documents:
+        yield from (_sentence(source, number, line) for number, line in source.lines())
+        return
+    for first, document in text.parts(source):
+        start = document.text_start
+        for number, line in enumerate(io.StringIO(document.text, newline=""), first):
+            sentence = _sentence(source, number, line)
+            sentence.text, sentence.text_start, sentence.document = line.rstrip(), start, document
+            sentence.offsets = alignment.offsets_of(sentence.tokens, line)
+            start += len(line)
+            yield sentence
+
+
+def _sentence(source: Source, number: int, line: str) -> Sentence:
+    words = line.split()
+    if len(words) > limits.SENTENCE_TOKENS:
+        raise source.error(number, f"it has over {limits.SENTENCE_TOKENS:,} tokens. Split it.")
+    return Sentence(words, line=number)
 
 
 def write(sentences: Iterable[Sentence], out: IO[str]) -> None:

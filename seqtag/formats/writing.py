@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import gzip
 import io
 import logging
@@ -18,7 +19,9 @@ from seqtag.system import atomic
 from seqtag.system.errors import UserError, excerpt, unknown
 from seqtag.system.textfile import PathLike
 from seqtag.text.arguments import as_strings, as_tokens, each_sentence
+from seqtag.text.document import Document, documents_of, sentences_of
 from seqtag.text.sentence import Sentence
+from seqtag.text.splitting import Splitting
 
 logger = logging.getLogger(__name__)
 
@@ -32,20 +35,22 @@ _PROMISING = re.compile(
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def write(sentences: Iterable[Sentence], path: PathLike, *, format: str | None = None) -> None:
-    """Writes sentences as UTF-8. A file is replaced only when all of it is written.
+def write(
+    sentences: Iterable[Sentence | Document], path: PathLike, *, format: str | None = None
+) -> None:
+    """Writes sentences or documents. A file is replaced only when all of it is written.
 
     Args:
-        path: A file, gzipped if it ends in ".gz"; "-" is standard output.
-        format: "conll", "jsonl", "csv", "text", "tokens", "html" or "terminal". By default the
-            one that `path` ends in, or else "conll".
+        path: A file, gzipped if it ends in ".gz"; "-" is standard output. Text is UTF-8.
+        format: A name from docs/formats.md, such as "jsonl" or "entities". By default the one
+            that `path` ends in, or else "conll".
 
     Example:
         >>> seqtag.write([seqtag.Sentence(["Ada", "left"], ["B-PER", "O"])], "-", format="jsonl")
         {"tokens": ["Ada", "left"], "tags": ["B-PER", "O"]}
     """
     chosen = _format(path, format)
-    checked = _checked(each_sentence(sentences))
+    checked = _checked(s for item in each_sentence(sentences) for s in _sentences(item))
     try:
         if chosen.write is not None:
             with output(path, escape_codes=chosen.drives_terminal) as out:
@@ -59,15 +64,40 @@ def write(sentences: Iterable[Sentence], path: PathLike, *, format: str | None =
         raise UserError(f"Cannot write {path}: {error.encoding} cannot hold {bad}.") from error
 
 
+def wants_documents(path: PathLike, format: str | None) -> bool:
+    """Whether what is to be written so should be read with `documents`."""
+    return registry.writable()[format or _promised(path) or _DEFAULT].of_documents
+
+
+def _promised(path: PathLike) -> str | None:
+    formats = registry.writable().values()
+    return next((each.name for each in formats if extension_of(path) in each.extensions), None)
+
+
 def _format(path: PathLike, given: str | None) -> registry.Format:
-    formats, extension = registry.writable(), extension_of(path)
-    promised = next((name for name in formats if extension in formats[name].extensions), None)
+    formats, extension, promised = registry.writable(), extension_of(path), _promised(path)
     name = given or promised or _DEFAULT
     if name not in formats:
         raise unknown("output format", name, formats)
     if promised is None and _PROMISING.fullmatch(extension):
         logger.warning("%s is written as plain %s: there is no %s writer.", path, name, extension)
     return formats[name]
+
+
+def _sentences(item: Sentence | Document) -> list[Sentence]:
+    """A document's sentences, under its id and fields and with its entities as they are now."""
+    if not isinstance(item, Document):
+        return [item]
+    origin = dataclasses.replace(item, entities=[], sentences=[])
+    if not item.sentences and not item.entities:
+        return sentences_of(origin, Splitting())
+    own = [dataclasses.replace(sentence, document=origin) for sentence in item.sentences]
+    if [(d.text, d.entities) for d in documents_of(own)] != [(item.text, item.entities)]:
+        raise UserError(
+            f"The text or entities of document {item.id} are not those of its sentences, which are "
+            "what is written. Write a Document as `extract` gave it, or one with no entities."
+        )
+    return own
 
 
 def _checked(sentences: Iterable[Sentence]) -> Iterator[Sentence]:

@@ -101,6 +101,8 @@ class TextFile:
         """The whole lines that each piece of text completes."""
         held: list[str] = []  # The last line, which the next piece may go on with.
         length = size = 0
+        one_line = self.path.lower().endswith((".json", ".json.gz"))  # As tools export an array.
+        longest = limits.CORPUS_CHARACTERS if one_line else limits.LINE_CHARACTERS
         for piece in pieces:
             piece = piece if size else piece.removeprefix("\ufeff")
             size += len(piece)
@@ -111,8 +113,8 @@ class TextFile:
                 lines = io.StringIO("".join(held), newline="").readlines()
                 held, length = [] if lines[-1].endswith("\n") else [lines.pop()], 0
             length += len(held[-1]) if held else 0
-            if max(length, len(lines[0]) if lines else 0) > limits.LINE_CHARACTERS:
-                problem = f"it has over {limits.LINE_CHARACTERS:,} characters. Split it."
+            if max(length, len(lines[0]) if lines else 0) > longest:
+                problem = f"it has over {longest:,} characters. Split it."
                 raise error_at(self.name, self._lines + 1, problem)
             self._lines += len(lines)
             yield lines

@@ -5,7 +5,9 @@ from __future__ import annotations
 import abc
 import contextlib
 import dataclasses
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -212,9 +214,16 @@ class Tagger(abc.ABC):
 
         tags = self._tag_set(domain)
         has_spans = schemes.are_span_tags(tags)
-        for sentence, windows in self._scored(sentences, domain):
+        waiting: deque[Sentence] = deque()
+        done: list[Decoded] = []
+        for _, windows in self._scored(_parts(sentences, waiting), domain):
             decoded = [(i, decoding.decode(scores, tags, confidence)) for i, scores in windows]
-            yield sentence, decoding.stitch(decoded, _OVERLAP, has_spans)
+            done.append(decoding.stitch(decoded, _OVERLAP, has_spans))
+            if len(done) > len(waiting[0].breaks):
+                found = [tag for part in done for tag in part.tags]
+                chances = [chance for part in done for chance in part.confidence]
+                yield waiting.popleft(), decoding.Decoded(found, chances)
+                done = []
 
     def _scored(
         self, sentences: Iterable[Sentence | Tokens], domain: str
@@ -237,6 +246,18 @@ class Tagger(abc.ABC):
         part = slice(start, start + WINDOW)
         columns = {name: column[part] for name, column in sentence.columns.items()}
         return Sentence(respell(sentence.tokens[part], self.known_words), None, columns)
+
+
+def _parts(sentences: Iterable[Sentence | Tokens], seen: deque[Sentence]) -> Iterator[Sentence]:
+    """Each sentence cut at its `breaks`. It is put whole in `seen`."""
+    for sentence in map(as_sentence, each_sentence(sentences)):
+        seen.append(sentence)
+        if not sentence.breaks:
+            yield sentence
+            continue
+        for first, end in pairwise([0, *sentence.breaks, len(sentence)]):
+            columns = {name: column[first:end] for name, column in sentence.columns.items()}
+            yield Sentence(sentence.tokens[first:end], None, columns)
 
 
 def _chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:

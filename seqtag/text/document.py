@@ -53,16 +53,16 @@ def documents_of(sentences: Iterable[Sentence]) -> Iterator[Document]:
     for number, run in enumerate(_runs(sentences), 1):
         origin = run[0].document
         if origin is not None and _is_whole(origin, run):
-            yield _joined(origin, run)
+            yield _joined(origin, run, number)
             continue
         for sentence in map(with_text, run):
-            part = Document(sentence.text or "", number)
+            part = Document(sentence.text or "")
             if origin is None:
                 sentence = dataclasses.replace(sentence, text_start=0)
             else:
                 part.id, part.fields = origin.id, origin.fields
                 part.text_start = sentence.text_start
-            yield _joined(part, [sentence])
+            yield _joined(part, [sentence], number)
 
 
 def _runs(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
@@ -86,18 +86,25 @@ def _is_whole(document: Document, run: list[Sentence]) -> bool:
     return not document.text[position:].strip()
 
 
-def _joined(document: Document, run: list[Sentence]) -> Document:
+def _joined(document: Document, run: list[Sentence], number: int) -> Document:
     entities, tokens = [], 0
     for sentence in run:
         shift = sentence.text_start - document.text_start
         for found in marks_of(sentence):
             first, end = found.token_start, found.token_end
             own = sentence.entity(found.label, first, end)
-            start, stop = shift + (own.start or 0), shift + (own.end or 0)
+            start, stop = (shift + offset for offset in span_of(own))
             place = first + tokens, end + tokens, found.confidence, start, stop
             entities.append(Entity(own.label, own.text, *place))
         tokens += len(sentence)
-    return dataclasses.replace(document, entities=entities, sentences=run)
+    name = number if document.id is None else document.id
+    return dataclasses.replace(document, id=name, entities=entities, sentences=run)
+
+
+def span_of(entity: Entity) -> tuple[int, int]:
+    """The offsets of an entity that has a text around it, as a document's always has."""
+    assert entity.start is not None and entity.end is not None
+    return entity.start, entity.end
 
 
 def marks_of(sentence: Sentence) -> list[Entity]:

@@ -54,13 +54,15 @@ def split(lines: Iterable[tuple[int, str]], splitting: Splitting) -> Iterator[Se
 
 
 def as_one_sentence(text: str, splitting: Splitting, line: int = 0) -> Sentence:
-    """All of `text` as one sentence."""
-    offsets = [
-        (first + start, first + end)
-        for first, last in _sentence_offsets(text, splitting)
-        for start, end in token_offsets(text[first:last], splitting)
-    ]
-    return _sentence(text, offsets, line, 0)
+    """All of `text` as one sentence, with `breaks` where its own sentences start."""
+    offsets: Offsets = []
+    starts = []
+    for part in tokenise(text, language=splitting):
+        starts.append(len(offsets))
+        offsets += [(part.text_start + a, part.text_start + b) for a, b in part.offsets or ()]
+    sentence = _sentence(text, offsets, line, 0)
+    sentence.breaks = tuple(starts[1:])
+    return sentence
 
 
 def splitting_for(language: Language, labelled: Sequence[Sentence]) -> Splitting:

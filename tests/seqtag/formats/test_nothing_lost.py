@@ -1,7 +1,10 @@
 """Each token that goes into a reader or a writer comes out, or the file is refused."""
 
+import csv
 import html
+import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -12,6 +15,7 @@ import seqtag
 from seqtag import Sentence, UserError
 from seqtag.formats import registry
 from seqtag.formats.reading import stream
+from seqtag.formats.sheet import guard
 
 # What a reader might take for a comment, a header, a boundary, a tag or a list.
 MARKUP = ["#", "##", "#x", "id", "=", "-DOCSTART-", "token", "tag", "text", "O", "B-X", "0", "1"]
@@ -70,11 +74,17 @@ SHOWN = {
 }
 
 
-@pytest.mark.parametrize("format", registry.writable())
+LIBRARIES = {"spacy": "spacy", "parquet": "pyarrow"}
+
+
+@pytest.mark.parametrize("format", [name for name in registry.writable() if name != "entities"])
 @property_test
 @given(sentences_of(ANY), st.booleans())
 def test_a_writer_keeps_every_token(monkeypatch, format, sentences, tagged):
+    if format in LIBRARIES:
+        pytest.importorskip(LIBRARIES[format])
     monkeypatch.delenv("NO_COLOR", raising=False)
+    shutil.rmtree("sample", ignore_errors=True)  # brat's is a folder, which is never replaced.
     tags = [["B-X", *["O"] * (len(tokens) - 1)] if tagged else None for tokens in sentences]
     try:
         seqtag.write(map(Sentence, sentences, tags), "sample", format=format)
@@ -88,6 +98,16 @@ def test_a_writer_keeps_every_token(monkeypatch, format, sentences, tagged):
     assert spelled(found) == spelled(sentences)
 
 
+@property_test
+@given(sentences_of(ANY))
+def test_the_table_of_entities_keeps_every_tagged_token(sentences):
+    tagged = [Sentence(tokens, ["B-X"] * len(tokens)) for tokens in sentences]
+    seqtag.write(tagged, "sample", format="entities")
+    with open("sample", encoding="utf-8", newline="") as file:
+        cells = [row["text"] for row in csv.DictReader(file)]
+    assert cells == [guard(token) for tokens in sentences for token in tokens]
+
+
 # How other programs write the formats that are only read here.
 LINES = {
     "slashes": lambda tokens: " ".join(f"{token}/NN" for token in tokens),
@@ -96,8 +116,43 @@ LINES = {
 }
 
 
+def save_pairs(texts):
+    Path("sample").write_text(json.dumps([[text, {"entities": []}] for text in texts]))
+
+
+def save_workbook(texts):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for row, text in enumerate(["text", *texts], 1):
+        book.active.cell(row, 1, text).data_type = "s"
+    book.save("sample")
+
+
+def save_arrow(texts):
+    pytest.importorskip("pyarrow")
+    from pyarrow import feather, table
+
+    feather.write_feather(table({"text": texts}), "sample")
+
+
+def save_sheet(texts):
+    with open("sample", "w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
+
+
+TEXTS = {"spacy_json": save_pairs, "xlsx": save_workbook, "arrow": save_arrow, "csv": save_sheet}
+
+
 def test_every_reader_is_held_to_it():
-    assert registry.readable().keys() <= registry.writable().keys() | LINES.keys()
+    assert registry.readable().keys() <= registry.writable().keys() | LINES.keys() | TEXTS.keys()
+
+
+@pytest.mark.parametrize("format", TEXTS)
+@settings(property_test, max_examples=20)
+@given(sentences_of(ANY))
+def test_a_reader_of_texts_keeps_every_word(format, sentences):
+    TEXTS[format]([" ".join(["So", *tokens, "ends"]) for tokens in sentences])
+    found = read_back(format, labelled=False)
+    assert spelled(found) == spelled(["So", *tokens, "ends"] for tokens in sentences)
 
 
 @pytest.mark.parametrize("format", LINES)

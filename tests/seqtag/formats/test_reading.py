@@ -211,7 +211,9 @@ def test_choices_are_noted_and_repairs_counted(write):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('[\n {"tokens": ["a"], "tags": ["O"]}\n]', "line 1: .*JSON array"),
+        ('[\n {"tokens": ["a"], "tags": ["O"]},\n 7]', "record 2: .*one object"),
+        ('[\n {"tokens": ["a"], "tags": ["O"]},\n {"tok', "line 3: not valid JSON"),
+        ('[{"tokens": ["a"], "tags": ["O"]}]\n[{}]', "goes on after"),
         ("a O\nb\nc B-X\n", "line 2: 'b' has 1 column"),
         ("a O\n\n#tag\nc B-X\n", "line 3: '#tag' has 1 column"),
         ("a X O\nb O\nc Y B-X\n", "line 2: .* 2 column"),

@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 
 import seqtag
 from seqtag import Sentence, UserError
+from seqtag.formats import registry
 from seqtag.formats.writing import OUTPUT_FORMATS
 from seqtag.text import schemes
+from tests.seqtag.formats.test_nothing_lost import LIBRARIES
 
 ODD = ["#", "#tag", '"', ",", ";", "=1+1", "'=x", "@a", "-", "New York", "O", "B-52", "NA", "\\"]
 TOKENS = st.sampled_from(ODD) | st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1)
@@ -60,6 +62,8 @@ def test_a_failed_write_leaves_the_old_file(write, tmp_path):
 @pytest.mark.parametrize("format", OUTPUT_FORMATS)
 @pytest.mark.parametrize("tags", [[], ["O"], ["O", "O", "B-X"]])
 def test_a_wrong_number_of_tags_is_refused(tmp_path, format, tags):
+    if format in LIBRARIES:
+        pytest.importorskip(LIBRARIES[format])
     sentences = [Sentence(["fine"], ["O"]), Sentence(["Ada", "ran"], tags)]
     with pytest.raises(UserError, match=f"Sentence 2, 'Ada ran', has 2 tokens but {len(tags)} "):
         seqtag.write(sentences, tmp_path / "out", format=format)
@@ -79,10 +83,10 @@ class Screen(io.StringIO):
         return True
 
 
-@pytest.mark.parametrize("format", OUTPUT_FORMATS)
+@pytest.mark.parametrize("format", [each.name for each in registry.formats() if each.write])
 def test_control_characters_do_not_reach_a_terminal(monkeypatch, format):
     monkeypatch.setenv("NO_COLOR", "1")
-    sentence = Sentence(["a\x1b[2J", "b\x9b2J\x07"], ["B-\x1b]0;x", "O"])
+    sentence = Sentence(["a\x1b[2J", "b\x9b2J\x07"], ["B-\x1b]0;x", "B-X"])
     for out in (screen := Screen(), pipe := io.StringIO()):
         monkeypatch.setattr("sys.stdout", out)
         seqtag.write([sentence], "-", format=format)
@@ -105,7 +109,7 @@ def test_an_ending_gets_its_format_in_any_case(tmp_path, caplog):
     assert not caplog.messages
 
 
-@pytest.mark.parametrize("ending", [".xlsx", ".parquet", ".bz2", ".conllu"])
+@pytest.mark.parametrize("ending", [".xlsx", ".feather", ".bz2", ".conllu"])
 def test_an_ending_without_a_writer_is_warned_of(tmp_path, caplog, ending):
     seqtag.write([Sentence(["a"], ["O"])], tmp_path / f"out{ending}")
     assert f"plain conll: there is no {ending} writer" in caplog.text

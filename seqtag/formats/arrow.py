@@ -1,0 +1,77 @@
+"""Arrow files, and the folder of them that a Hugging Face dataset's `save_to_disk` writes."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import math
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from seqtag.formats import records
+from seqtag.formats.registry import Format, library
+from seqtag.formats.source import Source
+from seqtag.system.errors import NoTags, UserError
+from seqtag.text.sentence import Sentence
+
+
+def holds(folder: Path) -> bool:
+    """Whether `folder` is a saved dataset."""
+    return (folder / "state.json").exists() or (folder / "dataset_dict.json").exists()
+
+
+def read(source: Source) -> Iterator[Sentence]:
+    """A sentence for each row."""
+    path = source.on_disk()
+    if (path / "dataset_dict.json").exists():
+        splits = ", ".join(sorted(each.name for each in path.iterdir() if each.is_dir()))
+        raise UserError(f"{source.name} holds several splits. Name the folder of one: {splits}.")
+    # Files named cache-* are left by `map`, and are no part of the data.
+    files = (
+        sorted(set(path.glob("*.arrow")) - set(path.glob("cache-*"))) if path.is_dir() else [path]
+    )
+    return rows(source, (batch for file in files for batch in _batches(file)))
+
+
+def _batches(path: Path) -> Iterator[Any]:
+    ipc = library("pyarrow.ipc", "tables")
+    with open(path, "rb") as file:
+        if file.peek(6).startswith(b"ARROW1"):
+            reader = ipc.open_file(file)
+            yield from map(reader.get_batch, range(reader.num_record_batches))
+        else:
+            yield from ipc.open_stream(file)
+
+
+def rows(source: Source, batches: Iterable[Any]) -> Iterator[Sentence]:
+    """The sentences of Arrow's record batches, whose schema may name the numbered tags."""
+    pyarrow = library("pyarrow", "tables")
+    source.unit, source.documents = "row", True
+    try:
+        yield from records.read(source, enumerate(_records(source, batches), 1))
+    except (pyarrow.ArrowException, OSError, UnicodeError) as error:
+        raise UserError(f"{source.name} cannot be read as a table ({error}).") from error
+
+
+def _records(source: Source, batches: Iterable[Any]) -> Iterator[dict[str, Any]]:
+    for batch in batches:
+        names = batch.schema.names
+        key = records.tag_key(source, names)
+        if source.labelled and key not in names:
+            problem = f"{source.name} has no tags among {', '.join(names)}."
+            raise NoTags(f"{problem} Name their column with `tag_column`.")
+        source.label_names = source.label_names or _class_names(batch.schema, key)
+        for row in batch.to_pylist():  # pandas writes a missing value as NaN, which JSON lacks.
+            yield {k: None if isinstance(v, float) and math.isnan(v) else v for k, v in row.items()}
+
+
+def _class_names(schema: Any, column: str) -> list[str] | None:
+    with contextlib.suppress(LookupError, TypeError, ValueError):
+        feature = json.loads(schema.metadata[b"huggingface"])["info"]["features"][column]
+        inner = feature[0] if isinstance(feature, list) else feature["feature"]
+        return [str(name) for name in inner["names"]]
+    return None
+
+
+FORMAT = Format("arrow", (".arrow",), read=read, holds=holds)

@@ -1,0 +1,156 @@
+"""brat's standoff: the spans of NAME.ann, by offset into NAME.txt, alone or in a folder."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+from seqtag.formats import folders, standoff
+from seqtag.formats.registry import Format
+from seqtag.formats.source import Source
+from seqtag.system import atomic, limits
+from seqtag.system.errors import UserError, error_at, excerpt
+from seqtag.system.textfile import TextFile
+from seqtag.text import offset_units
+from seqtag.text.alignment import Mark
+from seqtag.text.document import Document, documents_of, span_of
+from seqtag.text.sentence import Entity, Sentence
+
+_SPAN = re.compile(r"T\S*\s+(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\s(.*))?")
+_OTHER = re.compile(r"([REAMN#]\S*|\*)\s")  # Relations, events, attributes, norms and notes.
+
+
+def holds(folder: Path) -> bool:
+    """Whether there are annotations in or below `folder`."""
+    return next(folder.rglob("*.ann"), None) is not None
+
+
+def read(source: Source) -> Iterator[Sentence]:
+    """The sentences of one pair of files, or of each pair in a folder."""
+    path = source.on_disk()
+    if not path.is_dir():
+        yield from _pair(source, path, source.file_id or path.with_suffix(".txt").name)
+        return
+    for name in folders.names(path):
+        if name.endswith(".txt") and (path / name).with_suffix(".ann").exists():
+            yield from _pair(source, path / name, name)
+        elif name.endswith(".txt"):
+            source.tally["text(s) with no .ann file left out"] += 1
+        elif name.endswith(".ann"):  # It would not be listed if it had a text.
+            raise _no_text(path / name)
+
+
+def _no_text(path: Path) -> UserError:
+    return UserError(f"{path} needs its text beside it, in {path.with_suffix('.txt').name}.")
+
+
+def _pair(source: Source, path: Path, name: str) -> list[Sentence]:
+    if not path.with_suffix(".txt").exists():
+        raise _no_text(path)
+    file = source.beside(path.with_suffix(".txt"))
+    text = "".join(file)
+    source.notes += [f"{name} is {note}" for note in file.notes]
+    spans = _spans(source, source.beside(path.with_suffix(".ann")), text) if source.labelled else []
+    if source.labelled and not spans:
+        source.tally["text(s) with no span taken to have no entity"] += 1
+    return standoff.sentences(source, 1, Document(text, name), spans)
+
+
+def _spans(source: Source, file: TextFile, text: str) -> list[Mark]:
+    marks, lines = [], []
+    for number, line in enumerate(file, 1):
+        if match := _SPAN.fullmatch(line.strip()):
+            pieces = _pieces(text, [int(edge) for edge in re.split("[ ;]", match[2])])
+            source.tally["span(s) with gaps read as one span for each piece"] += len(pieces) > 1
+            marks += [Mark(*p, match[1], None if pieces[1:] else match[3]) for p in pieces]
+            lines += [number] * len(pieces)
+        elif line.strip(" \t\r\n\x1a") and not _OTHER.match(line):
+            problem = (
+                f"{excerpt(line.strip())} is no brat annotation, such as 'T1\\tPER 0 3\\tAda'."
+            )
+            raise error_at(file.name, number, problem)
+    marks = offset_units.recounted(text, marks, False, source.tally)
+    for number, mark in zip(lines, marks, strict=True):
+        if not offset_units.fits(text, mark):
+            raise error_at(file.name, number, standoff.misfit(text, mark))
+    return marks
+
+
+def _pieces(text: str, edges: list[int]) -> list[tuple[int, int]]:
+    """brat breaks a span at each line's end, so pieces with only white space between are one."""
+    pieces: list[tuple[int, int]] = []
+    for start, end in sorted(zip(edges[::2], edges[1::2], strict=True)):
+        if pieces and not text[pieces[-1][1] : start].strip():
+            start = pieces.pop()[0]
+        pieces.append((start, end))
+    return pieces
+
+
+def save(sentences: Iterable[Sentence], path: str) -> None:
+    """Writes one pair if `path` ends in .ann, and else a new folder with a pair a document."""
+    if path.lower().endswith(".ann"):
+        _save_pair(documents_of(sentences), Path(path))
+    else:
+        _save_folder(documents_of(sentences), Path(path))
+
+
+def _save_pair(documents: Iterable[Document], path: Path) -> None:
+    texts: list[str] = []
+    entities, length = [], 0
+    for document in documents:
+        if texts and not texts[-1].endswith("\n"):
+            texts.append("\n")
+            length += 1
+        entities += [(length, entity) for entity in document.entities]
+        texts.append(document.text)
+        length += len(document.text)
+    text, beside = "".join(texts), path.with_suffix(".txt")
+    if not beside.exists():
+        with atomic.replacing(beside) as draft:
+            draft.write_bytes(text.encode())
+    elif "".join(TextFile(beside, None, limits.CORPUS_CHARACTERS)) != text:
+        raise UserError(f"{beside} exists, and holds another text. Write to another name.")
+    with atomic.replacing(path) as draft:
+        draft.write_bytes(_annotations(entities))
+
+
+def _save_folder(documents: Iterable[Document], path: Path) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise UserError(f"{path} exists. Name a new folder, or a file that ends in .ann.")
+    labels = set()
+    with atomic.replacing(path) as draft:
+        draft.mkdir()
+        for number, document in enumerate(documents, 1):
+            name = re.sub(r"[^\w-]+", "_", str(document.id).removesuffix(".txt"))[:60] or "_"
+            while (draft / f"{name}.txt").exists():
+                name += f"-{number}"
+            (draft / f"{name}.txt").write_bytes(document.text.encode())
+            (draft / f"{name}.ann").write_bytes(_annotations((0, e) for e in document.entities))
+            labels |= set(map(_type, document.entities))
+        sections = chain(
+            ["[entities]"], sorted(labels), ["[relations]", "[events]", "[attributes]"]
+        )
+        (draft / "annotation.conf").write_bytes("".join(f"{s}\n" for s in sections).encode())
+
+
+def _type(entity: Entity) -> str:
+    return "_".join(entity.label.split())
+
+
+def _annotations(entities: Iterable[tuple[int, Entity]]) -> bytes:
+    """The .ann file of entities, each with where its document starts. A guess gets a note."""
+    lines = []
+    for i, (shift, entity) in enumerate(entities, 1):
+        start = shift + span_of(entity)[0]
+        if pieces := list(re.finditer(r"[^\r\n]+", entity.text)):
+            edges = ";".join(f"{start + piece.start()} {start + piece.end()}" for piece in pieces)
+            lines.append(f"T{i}\t{_type(entity)} {edges}\t{' '.join(p[0] for p in pieces)}\n")
+        if entity.confidence is not None:
+            note = f"Predicted by {standoff.PREDICTOR} with confidence {entity.confidence:.2f}"
+            lines.append(f"#{i}\tAnnotatorNotes T{i}\t{note}\n")
+    return "".join(lines).encode()
+
+
+FORMAT = Format("brat", (".ann",), read=read, save=save, holds=holds, of_documents=True)

@@ -1,0 +1,74 @@
+"""doccano's JSON Lines for sequence labelling, with or without relations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import IO, Any
+
+from seqtag.formats import json_records, records, standoff
+from seqtag.formats.registry import Fit, Format
+from seqtag.formats.source import Source
+from seqtag.text import offset_units
+from seqtag.text.document import documents_of, span_of
+from seqtag.text.sentence import Sentence
+
+_LISTS = ("label", "labels", "entities", "annotations")  # It depends on the version and project.
+_KEYS = ("start_offset", "end_offset", "label")
+
+
+def _lists(record: dict[str, Any]) -> list[str]:
+    """The keys that hold spans. A list of a text's classes holds strings instead."""
+    return [
+        key
+        for key in _LISTS
+        if isinstance(record.get(key), list)
+        and (key != "entities" or "relations" in record or record[key])
+        and all(
+            _KEYS[0] in span
+            if isinstance(span, dict)
+            else isinstance(span, list) and key in _LISTS[:2]
+            for span in record[key]
+        )
+    ]
+
+
+def recognise(source: Source) -> Fit:
+    """Whether the records have a text and spans as doccano writes them."""
+    sample = json_records.sample(source) if source.labelled else []
+    others = any({"tokens", "spans", "annotation_id"} & record.keys() for record in sample)
+    others |= any(isinstance(record.get("data"), dict) for record in sample)
+    classes = any(record.get("label") and not _lists(record) for record in sample)
+    return Fit.TOOL if any(map(_lists, sample)) and not others and not classes else Fit.NO
+
+
+def read(source: Source) -> Iterator[Sentence]:
+    """The sentences of each text, tagged with its spans."""
+    for number, record in json_records.objects(source):
+        key = "data" if "text" not in record and "data" in record else "text"
+        lists = [name for name in _LISTS if isinstance(record.get(name), list)]
+        used = [*lists, "relations", "Comments"]
+        document = records.document(source, number, record, key, used)
+        if source.labelled and not lists:
+            source.tally["text(s) with no list of spans left out"] += 1
+            continue
+        lists = _lists(record) or lists
+        spans = [mark for k in lists for mark in standoff.marks(source, number, record[k], _KEYS)]
+        if source.labelled and not spans:
+            source.tally["text(s) with no span taken to have no entity"] += 1
+        yield from standoff.sentences(source, number, document, spans, utf16=True)
+
+
+def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
+    """Writes one object for each document. doccano has no predictions, so metadata marks them."""
+    for document in documents_of(sentences):
+        edges = [edge for entity in document.entities for edge in span_of(entity)]
+        units = iter(offset_units.to_utf16(document.text, edges))
+        own: dict[str, Any] = {}
+        if standoff.is_predicted(document) or standoff.is_labelled(document):
+            own["label"] = [[next(units), next(units), e.label] for e in document.entities]
+        if standoff.is_predicted(document):
+            own["predicted_by"] = standoff.PREDICTOR
+        out.write(json_records.dumps(records.with_its_text(document, **own)) + "\n")
+
+
+FORMAT = Format("doccano", (), recognise, read, write, of_documents=True)

@@ -1,0 +1,146 @@
+"""Label Studio's tasks: its JSON and JSON-MIN exports, and the JSON that it imports."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import IO, Any
+
+from seqtag.formats import json_records, records, standoff
+from seqtag.formats.registry import Fit, Format
+from seqtag.formats.source import Source
+from seqtag.system.errors import excerpt, unknown
+from seqtag.text.document import Document, documents_of
+from seqtag.text.sentence import Sentence
+
+_Json = dict[str, Any]
+
+# What JSON-MIN puts beside a task's own data.
+_MIN_KEYS = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
+_NAMES = {"from_name": "label", "to_name": "text"}  # As in Label Studio's template for entities.
+
+
+def recognise(source: Source) -> Fit:
+    """Whether the records are tasks."""
+    for record in json_records.sample(source):
+        task = isinstance(record.get("data"), dict) and not {"text", "tokens"} & record.keys()
+        if task or {"annotation_id", "annotator"} <= record.keys():
+            return Fit.TOOL
+    return Fit.NO
+
+
+def read(source: Source) -> Iterator[Sentence]:
+    """The sentences of each task that has a finished annotation. Predictions are no labels."""
+    names: set[str] = set()
+    for number, task in _tasks(source):
+        annotation = _chosen(source, task) if source.labelled else {}
+        if annotation is None:
+            continue
+        results = [r for r in _objects(annotation.get("result")) if r.get("type") == "labels"]
+        if len(results) < len(_objects(annotation.get("result"))):
+            source.tally["task(s) with results that are not spans of text, which are ignored"] += 1
+        names.update(str(result.get("from_name")) for result in results)
+        results = [r for r in results if source.tag_column in (None, r.get("from_name"))]
+        data, key = task["data"], _text_key(source, number, task["data"], results)
+        document = records.document(source, number, {"id": task.get("id")} | data, key)
+        spans = [
+            value | {"label": label}
+            for value in _objects([result.get("value") for result in results])
+            for label in value.get("labels") or []
+        ]
+        marks = standoff.marks(source, number, spans)
+        yield from standoff.sentences(source, number, document, marks, utf16=False)
+    if names and source.tag_column not in (None, *names):
+        raise unknown("set of labels", str(source.tag_column), sorted(names))
+
+
+def _objects(value: object) -> list[_Json]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _tasks(source: Source) -> Iterator[tuple[int, _Json]]:
+    """Each task in full form. JSON-MIN has a flat row for each annotation instead."""
+    numbered = json_records.objects(source)
+    for _, group in groupby(numbered, lambda pair: pair[1].get("id", -pair[0])):
+        rows = list(group)
+        number, first = rows[0]
+        if all(isinstance(row.get("data"), dict) for _, row in rows):
+            yield from rows
+            continue
+        annotations = [_unflattened(row) for _, row in rows if row.get("annotation_id")]
+        data = {k: v for k, v in first.items() if k not in _MIN_KEYS and not _regions(v)}
+        yield number, {"data": data, "annotations": annotations}
+
+
+def _regions(value: object) -> list[_Json]:
+    return [region for region in _objects(value) if "labels" in region]
+
+
+def _unflattened(row: _Json) -> _Json:
+    results = [
+        {"type": "labels", "from_name": name, "value": region}
+        for name, value in row.items()
+        for region in _regions(value)
+    ]
+    return {"result": results, "updated_at": row.get("updated_at")}
+
+
+def _chosen(source: Source, task: _Json) -> _Json | None:
+    """The annotation that is marked as the ground truth, or else the latest."""
+    given = _objects(task.get("annotations", task.get("completions")))
+    done = [
+        each
+        for each in given
+        if not (each.get("was_cancelled") or each.get("last_action") == "rejected")
+    ]
+    if not done:
+        why = "skipped or rejected task(s)" if given else "task(s) with no annotation"
+        source.tally[f"{why} left out"] += 1
+        return None
+    if len(done) > 1:
+        source.tally["task(s) annotated more than once; the ground truth or latest is taken"] += 1
+    return max(
+        reversed(done),
+        key=lambda a: (bool(a.get("ground_truth")), str(a.get("updated_at") or "")),
+    )
+
+
+def _text_key(source: Source, number: int, data: _Json, results: list[_Json]) -> str:
+    """Which of a task's data was shown. The export does not say, but the names usually agree."""
+    targets = {str(result["to_name"]) for result in results if "to_name" in result}
+    if len(targets) > 1:
+        shown = excerpt(", ".join(sorted(targets)))
+        problem = f"its spans are in several texts, {shown}. Name one set of labels with"
+        raise source.error(number, f"{problem} `tag_column`, and its text with `text_column`.")
+    strings = [key for key, value in data.items() if isinstance(value, str) and key != "id"]
+    named = [key for key in (*targets, "text") if key in strings]
+    return named[0] if named else strings[0] if len(strings) == 1 else "text"
+
+
+def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
+    """Writes an array of tasks. A model's entities are predictions, and others annotations."""
+    out.write("[")
+    for i, document in enumerate(documents_of(sentences)):
+        task: _Json = {"data": records.with_its_text(document)}
+        if standoff.is_predicted(document):
+            scores = [e.confidence for e in document.entities if e.confidence is not None]
+            score = {"score": min(scores)} if scores else {}
+            guess = {"model_version": standoff.PREDICTOR, **score, "result": _results(document)}
+            task["predictions"] = [guess]
+        elif standoff.is_labelled(document):
+            task["annotations"] = [{"result": _results(document)}]
+        out.write(("," if i else "") + "\n" + json_records.dumps(task))
+    out.write("\n]\n")
+
+
+def _results(document: Document) -> list[_Json]:
+    results = []
+    for i, entity in enumerate(document.entities, 1):
+        value = {"start": entity.start, "end": entity.end, "text": entity.text}
+        result: _Json = {"id": f"e{i}", **_NAMES, "type": "labels"}
+        result["value"] = value | {"labels": [entity.label]}
+        results.append(result | ({} if entity.confidence is None else {"score": entity.confidence}))
+    return results
+
+
+FORMAT = Format("label_studio", (), recognise, read, write, of_documents=True)

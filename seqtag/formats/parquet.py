@@ -1,0 +1,46 @@
+"""Parquet: a row for each text, or for each sentence's tokens and tags."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from seqtag.formats import arrow
+from seqtag.formats.registry import Format, library
+from seqtag.formats.source import Source
+from seqtag.system import atomic
+from seqtag.text.sentence import Sentence
+
+_ROWS = 1024  # How many are held at once.
+
+
+def read(source: Source) -> Iterator[Sentence]:
+    """A sentence for each row."""
+    return arrow.rows(source, _batches(source))
+
+
+def _batches(source: Source) -> Iterator[Any]:
+    with open(source.on_disk(), "rb") as file:
+        yield from library("pyarrow.parquet", "tables").ParquetFile(file).iter_batches(_ROWS)
+
+
+def save(sentences: Iterable[Sentence], path: str) -> None:
+    """Writes the columns `id`, `tokens` and `tags`, which Hugging Face's `load_dataset` takes."""
+    pyarrow, parquet = library("pyarrow", "tables"), library("pyarrow.parquet", "tables")
+    strings = pyarrow.list_(pyarrow.string())
+    schema = pyarrow.schema({"id": pyarrow.string(), "tokens": strings, "tags": strings})
+    rows = (
+        {"id": str(s.document.id if s.document else number), "tokens": s.tokens, "tags": s.tags}
+        for number, s in enumerate(sentences, 1)
+    )
+    with (
+        atomic.replacing(path) as draft,
+        open(draft, "wb") as file,
+        parquet.ParquetWriter(file, schema) as writer,
+    ):
+        while batch := list(islice(rows, _ROWS)):
+            writer.write_table(pyarrow.Table.from_pylist(batch, schema))
+
+
+FORMAT = Format("parquet", (".parquet",), read=read, save=save)

@@ -1,0 +1,100 @@
+"""Prodigy's JSON Lines: what `db-out` exports, and the tasks that its recipes take."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import IO, Any
+
+from seqtag.formats import json_records, records, standoff
+from seqtag.formats.registry import Fit, Format
+from seqtag.formats.source import Source
+from seqtag.text.alignment import Mark
+from seqtag.text.document import Document, documents_of
+from seqtag.text.sentence import Entity, Sentence
+
+_Json = dict[str, Any]
+
+_ANSWERS = ("accept", "reject", "ignore")
+
+
+def _words(record: _Json) -> list[str] | None:
+    tokens = record.get("tokens")
+    if isinstance(tokens, list) and tokens and all(isinstance(token, dict) for token in tokens):
+        return [str(token.get("text")) for token in tokens]
+    return None
+
+
+def recognise(source: Source) -> Fit:
+    """Whether the records have Prodigy's tokens, or its spans or answers beside a raw text."""
+    for record in json_records.sample(source):
+        judged = isinstance(record.get("spans"), list) or record.get("answer") in _ANSWERS
+        if _words(record) or (source.labelled and judged and "tokens" not in record):
+            return Fit.TOOL if "text" in record else Fit.NO
+    return Fit.NO
+
+
+def read(source: Source) -> Iterator[Sentence]:
+    """The sentences of the accepted texts, with the tokens that the annotator saw."""
+    numbered = json_records.objects(source)
+    tasks = _accepted(source, list(numbered)) if source.labelled else ((*t, []) for t in numbered)
+    for number, record, spans in tasks:
+        used = [key for key in record if key in ("tokens", "spans", "answer") or key[:1] == "_"]
+        document = records.document(source, number, record, used=used)
+        yield from standoff.sentences(source, number, document, spans, words=_words(record))
+
+
+def _accepted(
+    source: Source, tasks: list[tuple[int, _Json]]
+) -> Iterable[tuple[int, _Json, list[Mark]]]:
+    """Each input once, with the spans of all its accepted tasks, the latest first."""
+    # Other programs write labelled data in this form too, with no answers and no guesses.
+    asked = any("answer" in task or "predicted_by" in task for _, task in tasks)
+    texts: dict[object, tuple[int, _Json, list[Mark]]] = {}
+    for number, task in tasks:
+        answer = task.get("answer", None if asked or "spans" not in task else "accept")
+        if answer != "accept":
+            source.tally[
+                f"{'rejected or ignored' if answer else 'unanswered'} task(s) left out"
+            ] += 1
+        elif task.get("_view_id") == "ner":
+            source.tally["yes-or-no task(s) left out, as each judges one span alone"] += 1
+        else:
+            spans = task.get("spans") or []
+            if isinstance(spans, list):
+                spans = [s for s in spans if not isinstance(s, dict) or s.get("answer") != "reject"]
+            key = str(task.get("_input_hash", f"line {number}")), str(task.get("text"))
+            source.tally["task(s) merged with an earlier one of the same text"] += key in texts
+            merged = texts.setdefault(key, (number, task, []))[2]
+            merged[:0] = standoff.marks(source, number, spans)
+    return texts.values()
+
+
+def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
+    """Writes a task for each document. A model's guesses have scores, and no answer."""
+    for document in documents_of(sentences):
+        own: _Json = {"tokens": _tokens(document), "spans": list(map(_span, document.entities))}
+        if standoff.is_predicted(document):
+            own["predicted_by"] = standoff.PREDICTOR
+        elif standoff.is_labelled(document):
+            own["answer"] = "accept"
+        else:
+            del own["spans"]
+        out.write(json_records.dumps(records.with_its_text(document, **own)) + "\n")
+
+
+def _tokens(document: Document) -> list[_Json]:
+    text = document.text
+    return [
+        {"text": text[a:b], "start": a, "end": b, "id": i, "ws": text[b : b + 1].isspace()}
+        for i, (a, b) in enumerate(standoff.token_offsets(document))
+    ]
+
+
+def _span(entity: Entity) -> _Json:
+    span = {"start": entity.start, "end": entity.end, "label": entity.label}
+    span |= {"token_start": entity.token_start, "token_end": entity.token_end - 1}
+    guess = {"source": standoff.PREDICTOR, "score": entity.confidence}
+    return span | ({} if entity.confidence is None else guess)
+
+
+FORMAT = Format("prodigy", (), recognise, read, write, of_documents=True)

@@ -1,0 +1,153 @@
+"""Records of named fields, whichever file holds them: tokens with their tags, or a raw text."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any
+
+from seqtag.formats.source import Source
+from seqtag.system.errors import NoTags, excerpt
+from seqtag.text import alignment, tokenising
+from seqtag.text.document import Document, with_text
+from seqtag.text.sentence import Sentence
+
+Record = Mapping[str, Any]
+
+TAG_KEYS = ("tags", "ner_tags", "labels")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def read(source: Source, records: Iterable[tuple[int, Record]]) -> Iterator[Sentence]:
+    """One sentence for each numbered record. That of a raw text may have `breaks`."""
+    for i, (number, record) in enumerate(records):
+        has_tokens = _has_tokens(record) and source.text_column is None
+        if has_tokens or (source.labelled and i):
+            yield _tokenised(source, number, record)
+        elif source.labelled:
+            raise NoTags(f'{source.name} has no tags. Each record needs "tokens" and "tags".')
+        else:
+            yield unlabelled(source, number, document(source, number, record))
+
+
+def _has_tokens(record: Record) -> bool:
+    """Beside a text, "tokens" may be another program's count of them."""
+    return "tokens" in record and (isinstance(record["tokens"], list) or "text" not in record)
+
+
+def key_of(record: Collection[str], name: str) -> str | None:
+    """The key that is `name`, or else that differs from it only in case and blanks."""
+    alike = (key for key in record if key.strip().lower() == name.strip().lower())
+    return name if name in record else next(alike, None)
+
+
+def _required(source: Source, number: int, record: Record, name: str, setting: str) -> str:
+    key = key_of(record, name)
+    if key is None:
+        keys = excerpt(", ".join(record), 200)
+        problem = f"the record has no {excerpt(name)}; it has {keys}. Name one with `{setting}`."
+        raise source.error(number, problem)
+    return key
+
+
+def document(
+    source: Source, number: int, record: Record, text_key: str = "text", used: Collection[str] = ()
+) -> Document:
+    """The record's text, with its id and its other fields but those `used`."""
+    key = _required(source, number, record, source.text_column or text_key, "text_column")
+    text = "" if record[key] is None else record[key]
+    if not isinstance(text, str):
+        raise source.error(number, f"{excerpt(key)} must be text, not {_shown(text)}.")
+    _check_unicode(source, number, [text])
+    return _named(source, number, record, text, {key, *used})
+
+
+def _named(source: Source, number: int, record: Record, text: str, used: set[str]) -> Document:
+    key = key_of(record, "id")
+    if source.id_column is not None:
+        key = _required(source, number, record, source.id_column, "id_column")
+    own, fallback = None if key is None else record[key], source.next_id()
+    fields = {name: value for name, value in record.items() if name != key and name not in used}
+    return Document(text, fallback if own in (None, "") else own, fields)
+
+
+def unlabelled(source: Source, number: int, origin: Document) -> Sentence:
+    """All of a record's text as one sentence, so that one record of output answers it."""
+    sentence = tokenising.as_one_sentence(origin.text, source.splitting, number)
+    sentence.document = origin if source.documents else None
+    return sentence
+
+
+def _tokenised(source: Source, number: int, record: Record) -> Sentence:
+    tokens = _strings(source, number, record, "tokens")
+    sentence = Sentence([], [] if source.labelled else None, line=number)
+    tags: list[str] | list[None] = [None] * len(tokens)
+    used = {"tokens", "text", "text_start", "entities"}
+    if source.labelled:
+        key = tag_key(source, record)
+        tags = [tag.strip() for tag in _strings(source, number, record, key, numbered=True)]
+        if len(tags) != len(tokens):
+            raise source.error(number, f"{len(tokens)} tokens but {len(tags)} tags.")
+        if not all(tags):
+            raise source.error(number, "one of the tags is empty.")
+        used.add(key)
+    for token, tag in zip(tokens, tags, strict=True):
+        source.add(sentence, number, token, tag)
+    pos = record.get("pos")
+    if isinstance(pos, list) and len(pos) == len(tokens) and source.tag_column != "pos":
+        sentence.columns["pos"] = [str(tag) for tag in pos]
+        used.add("pos")
+    if source.documents:
+        if isinstance(text := record.get("text"), str):
+            sentence.text, sentence.offsets = text, alignment.offsets_of(tokens, text)
+        sentence = with_text(sentence)
+        sentence.document = _named(source, number, record, sentence.text or "", used)
+    return sentence
+
+
+def tag_key(source: Source, keys: Collection[str]) -> str:
+    """Which of `keys` holds the tags."""
+    return source.tag_column or next((key for key in TAG_KEYS if key in keys), "tags")
+
+
+def _strings(
+    source: Source, number: int, record: Record, key: str, numbered: bool = False
+) -> list[str]:
+    if key not in record:
+        raise source.error(
+            number, f'the object has no "{key}"; it has {excerpt(" ".join(record))}.'
+        )
+    values = record[key]
+    if isinstance(values, list) and all(isinstance(value, str) for value in values):
+        _check_unicode(source, number, values)
+        return values
+    problem = f'"{key}" must be a list of strings, not {_shown(values)}.'
+    if numbered and isinstance(values, list) and all(type(value) is int for value in values):
+        return source.class_numbers(number, values, problem)
+    raise source.error(number, problem)
+
+
+def _shown(value: object) -> str:
+    return excerpt(json.dumps(value, default=str))
+
+
+def _check_unicode(source: Source, number: int, values: list[str]) -> None:
+    if _SURROGATE.search("".join(values)):
+        raise source.error(number, "a \\u escape is half of a surrogate pair. Mend or remove it.")
+
+
+def of(origin: Document, own: Record) -> dict[str, Any]:
+    """A record to write: the id, the fields, and `own`. A field makes way as "input_NAME"."""
+    record: dict[str, Any] = {"id": origin.id}
+    for name, value in origin.fields.items():
+        while name in own or name in record:
+            name = f"input_{name}"
+        record[name] = value
+    return record | dict(own)
+
+
+def with_its_text(origin: Document, **own: Any) -> dict[str, Any]:
+    """`of` with the text, and with where that starts if it is a part of its document."""
+    start = {"text_start": origin.text_start} if origin.text_start else {}
+    return of(origin, {"text": origin.text, **start, **own})

@@ -1,0 +1,93 @@
+"""spaCy's DocBin, which spaCy itself reads and writes."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from seqtag.formats import json_records, records, standoff
+from seqtag.formats.registry import Format, library
+from seqtag.formats.source import Source
+from seqtag.system import atomic
+from seqtag.system.errors import UserError, excerpt
+from seqtag.text.alignment import Mark
+from seqtag.text.document import Document, documents_of, span_of
+from seqtag.text.sentence import Sentence
+
+
+def read(source: Source) -> Iterator[Sentence]:
+    """Each Doc's sentences, with its own tokens. `tag_column` takes a span group for `ents`."""
+    path, spacy = source.on_disk(), library("spacy", "spacy")
+    source.unit = "document"
+    try:
+        stored = spacy.tokens.DocBin(store_user_data=True).from_disk(path)
+    except (ValueError, KeyError, TypeError, zlib.error) as error:
+        raise UserError(f"{source.name} is not a DocBin, or is damaged ({error}).") from error
+    for number, doc in enumerate(stored.get_docs(spacy.vocab.Vocab()), 1):
+        fields = {key: value for key, value in doc.user_data.items() if isinstance(key, str)}
+        document = Document(doc.text, fields.pop("id", source.next_id()), fields)
+        spans = _spans(source, number, doc) if source.labelled else []
+        if spans is None:
+            source.tally["document(s) left out, as some of their tokens are not annotated"] += 1
+            continue
+        starts = [s.start_char for s in doc.sents] if doc.has_annotation("SENT_START") else None
+        marks = [Mark(span.start_char, span.end_char, span.label_) for span in spans]
+        words = [token.text for token in doc]
+        yield from standoff.sentences(
+            source, number, document, marks, words=words, sentence_starts=starts
+        )
+
+
+def _spans(source: Source, number: int, doc: Any) -> Any:
+    if source.tag_column in doc.spans:
+        return doc.spans[source.tag_column]
+    if source.tag_column is not None:
+        groups = excerpt(", ".join(doc.spans))
+        raise source.error(number, f"it has no span group {source.tag_column!r}, but {groups}.")
+    return doc.ents if doc.has_annotation("ENT_IOB", require_complete=True) else None
+
+
+def save(sentences: Iterable[Sentence], path: str) -> None:
+    """Writes a Doc for each document, with its id and fields as `user_data`."""
+    spacy = library("spacy", "spacy")
+    stored, vocab = spacy.tokens.DocBin(store_user_data=True), spacy.vocab.Vocab()
+    for document in documents_of(sentences):
+        words, spaces, starts = _words(document)
+        doc = spacy.tokens.Doc(vocab, words=words, spaces=spaces, sent_starts=starts)
+        if standoff.is_predicted(document) or standoff.is_labelled(document):
+            spans = [doc.char_span(*span_of(e), e.label) for e in document.entities]
+            doc.set_ents([span for span in spans if span], default="outside")
+        doc.user_data = json.loads(json_records.dumps(records.of(document, {})))
+        stored.add(doc)
+    with atomic.replacing(path) as draft:
+        stored.to_disk(draft)
+
+
+def _words(document: Document) -> tuple[list[str], list[bool], list[bool]]:
+    """spaCy keeps one space after a token as a flag, and all other white space as tokens."""
+    text, position = document.text, 0
+    openings = {s.text_start - document.text_start for s in document.sentences}
+    openings |= {
+        s.text_start - document.text_start + s.offsets[first][0]
+        for s in document.sentences
+        for first in s.breaks
+        if s.offsets
+    }
+    words: list[str] = []
+    spaces, starts = [], []
+    tokens = [(start, end) for start, end in standoff.token_offsets(document) if start < end]
+    for i, (start, end) in enumerate([*tokens, (len(text), len(text))]):
+        following = tokens[i + 1][0] if i + 1 < len(tokens) else len(text)
+        spaced = text.startswith(" ", end) and end < following
+        for a, b, space in (position, start, False), (start, end, spaced):
+            if a < b:
+                starts.append(not words or a in openings)
+                words.append(text[a:b])
+                spaces.append(space)
+        position = end + spaced
+    return words, spaces, starts
+
+
+FORMAT = Format("spacy", (".spacy",), read=read, save=save, of_documents=True)

@@ -1,0 +1,34 @@
+"""The training data of spaCy's scripts: pairs of a text and {"entities": [[start, end, type]]}."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from seqtag.formats import json_records, records, standoff
+from seqtag.formats.registry import Fit, Format
+from seqtag.formats.source import Source
+from seqtag.text.sentence import Sentence
+
+_OPENING = re.compile(r'\s*(\[\s*){1,2}"(?:[^"\\]|\\.)*"\s*,\s*\{\s*"entities"')
+
+
+def recognise(source: Source) -> Fit:
+    """Whether the file opens with such a pair, in an array or on a line of its own."""
+    opening = "".join(line[:100_000] for line in source.head[:20])
+    return Fit.TOOL if _OPENING.match(opening) else Fit.NO
+
+
+def read(source: Source) -> Iterator[Sentence]:
+    """The sentences of each text, tagged with its entities."""
+    for number, pair in json_records.values(source):
+        match pair:
+            case [text, {"entities": entities}]:
+                document = records.document(source, number, {"text": text})
+                spans = standoff.marks(source, number, entities)
+                yield from standoff.sentences(source, number, document, spans)
+            case _:
+                raise source.error(number, 'this is not a pair such as ["Hi", {"entities": []}].')
+
+
+FORMAT = Format("spacy_json", recognise=recognise, read=read)

@@ -1,0 +1,89 @@
+"""Several files and folders as one stream of sentences."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from seqtag.formats import folders
+from seqtag.formats.reading import stream
+from seqtag.formats.source import Empty, extension_of
+from seqtag.system.errors import UserError
+from seqtag.system.progress import OnProgress, Progress, ignore
+from seqtag.text.document import Document, sentences_of
+from seqtag.text.sentence import Sentence
+from seqtag.text.splitting import Splitting
+
+logger = logging.getLogger(__name__)
+
+_PROSE = (".txt", ".text", ".md", "")
+
+
+class Inputs:
+    """The sentences of `paths`, without tags and in flat memory. `options` are `stream`'s.
+
+    A file in a folder that cannot be read is named in a warning, and counted in `skipped`. One
+    that was named itself is refused. `progress` is told of each file of a folder.
+    """
+
+    def __init__(self, paths: Sequence[str], **options: Any) -> None:
+        self.skipped = 0
+        self.progress: OnProgress = ignore
+        self._paths = paths
+        self._folders = [path for path in paths if os.path.isdir(path)]
+        self._options = options
+        if self._folders or len(paths) > 1:
+            self._options["documents"] = True
+        for path in paths[1:]:
+            if path != "-":
+                os.stat(path)  # A misspelt name is refused now, and not after hours of work.
+
+    def __iter__(self) -> Iterator[Sentence]:
+        for path in self._paths:
+            if path in self._folders:
+                yield from self._folder(path)
+            else:
+                name = self._id(path, path, os.path.basename(path)) if self._paths[1:] else None
+                yield from stream(path, file_id=name, **self._options)
+
+    def _folder(self, folder: str) -> Iterator[Sentence]:
+        total = sum(1 for _ in folders.names(folder, lambda _: None))
+        if not total:
+            raise UserError(f"{folder} is a folder with no files in it that can be read.")
+        for done, name in enumerate(folders.names(folder, self._skip), 1):
+            path, begun = os.path.join(folder, name), False
+            try:
+                for sentence in self._file(path, self._id(folder, path, name)):
+                    begun = True
+                    yield sentence
+            except UserError as error:
+                self._skip(error, "the rest of" if begun else "")
+            self.progress(Progress(f"Files in {folder}", done, total))
+
+    def _file(self, path: str, name: str) -> Iterator[Sentence]:
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise UserError(f"{path} is a pipe or a device, and not a file.")
+        options: dict[str, Any] = self._options | {"file_id": name, "quiet": True}
+        if extension_of(path) in _PROSE:  # A short note may look like columns by chance.
+            options["format"] = options.get("format") or "text"
+        try:
+            yield from stream(path, **options)
+        except Empty:
+            yield from sentences_of(Document("", name), Splitting.of(options.get("language")))
+
+    def _id(self, given: str, path: str, name: str) -> str:
+        """`name`, unless another input has a file of that name too."""
+        shared = any(
+            os.path.exists(os.path.join(other, name))
+            if other in self._folders
+            else os.path.basename(other) == name
+            for other in self._paths
+            if other != given
+        )
+        return path if shared else name
+
+    def _skip(self, error: UserError, part: str = "") -> None:
+        self.skipped += 1
+        logger.warning("Skipped %s", f"{part} {error}".lstrip())

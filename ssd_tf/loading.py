@@ -8,10 +8,11 @@ from seqtag.system.textfile import PathLike
 from seqtag.tagging import model_folder
 from seqtag.tagging.tagger import Tagger
 from ssd_tf.config.methods import NEURAL_KIND
+from ssd_tf.portable.layout import EXPORTED_KIND
 
 
 def load(folder: PathLike) -> Tagger:
-    """Opens a model folder, having verified its checksums. No code in it is run.
+    """Opens a trained or exported model, having verified its checksums. No code in it is run.
 
     Example:
         >>> tagger.save("my_model")
@@ -23,6 +24,10 @@ def load(folder: PathLike) -> Tagger:
         from ssd_tf.model.neural_tagger import NeuralTagger
 
         return NeuralTagger.from_stored(stored)
+    if stored.kind == EXPORTED_KIND:
+        from ssd_tf.portable.tagger import ExportedTagger
+
+        return ExportedTagger.from_stored(stored)
     if stored.kind == FEATURE_KIND:
         from ddn.tagger.feature_tagger import FeatureTagger
 

@@ -23,13 +23,26 @@ class Tokenizer(NamedTuple):
 
 def load(folder: Path) -> Tokenizer:
     """The tokenizer of the encoder in `folder`."""
-    file = folder / (TOKENIZER if (folder / TOKENIZER).is_file() else VOCABULARY)
+    return parse(definition(folder), str(_file(folder)))
+
+
+def definition(folder: Path) -> str:
+    """The tokenizer of the encoder in `folder`, as the text of a `tokenizer.json`."""
+    file = _file(folder)
     try:
         text = file.read_text("utf-8-sig")
-        encode = _encoder(text if file.name == TOKENIZER else _bert_json(text, folder))
+        return text if file.name == TOKENIZER else _bert_json(text, folder)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise _unusable(str(file), error) from error
+
+
+def parse(text: str, file: str) -> Tokenizer:
+    """The tokenizer that a `definition` describes. Errors name `file`."""
+    try:
+        encode = _encoder(text)
         marked, bare = encode("a").ids, encode("a", add_special_tokens=False).ids
     except Exception as error:  # tokenizers raises nothing narrower.
-        raise UserError(f"{file} is not a tokenizer that can be used: {error}.") from error
+        raise _unusable(file, error) from error
     if len(marked) < len(bare) + 2 or marked[0] in bare or marked[-1] in bare:
         raise UserError(
             f"{file} does not put special tokens such as [CLS] and [SEP] around a text, and the "
@@ -38,11 +51,19 @@ def load(folder: Path) -> Tokenizer:
     return Tokenizer(lambda text: encode(text, add_special_tokens=False).ids, marked[0], marked[-1])
 
 
-def _encoder(definition: str) -> Callable[..., Any]:
+def _file(folder: Path) -> Path:
+    return folder / (TOKENIZER if (folder / TOKENIZER).is_file() else VOCABULARY)
+
+
+def _unusable(file: str, error: Exception) -> UserError:
+    return UserError(f"{file} is not a tokenizer that can be used: {error}.")
+
+
+def _encoder(text: str) -> Callable[..., Any]:
     """It neither pads nor cuts, and takes a user's "[SEP]" for text."""
     import tokenizers
 
-    made: Any = tokenizers.Tokenizer.from_str(definition)
+    made: Any = tokenizers.Tokenizer.from_str(text)
     if hasattr(made, "compile"):
         options = {"encode_special_tokens": True, "padding": None, "truncation": None}
         return functools.partial(made.compile().encode, **options)

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from seqtag.text.sentence import Tokens
 from seqtag.text.spelling import unescaped
-from ssd_tf.inputs import tokenizer
+from ssd_tf.inputs.tokenizer import Tokenizer
 
 _LONGEST_WINDOW = 256  # Attention is quadratic, and a sentence seldom needs more.
 _LONGEST_WORD = 16  # Pieces.
+_BATCH_PIECES = 1500
 
 
 class Pieces(NamedTuple):
@@ -27,10 +27,10 @@ class Pieces(NamedTuple):
 
 
 class PieceSplitter:
-    """Splits sentences with the tokenizer in `folder`, for an encoder that has `positions`."""
+    """Splits sentences with a `tokenizer`, for an encoder that has `positions`."""
 
-    def __init__(self, folder: Path, positions: int) -> None:
-        self._encode, self._first, self._last = tokenizer.load(folder)
+    def __init__(self, tokenizer: Tokenizer, positions: int) -> None:
+        self._encode, self._first, self._last = tokenizer
         self._room = min(positions, _LONGEST_WINDOW) - 2
         self._split = functools.lru_cache(100_000)(self._split_word)
 
@@ -45,6 +45,14 @@ class PieceSplitter:
     def size(self, sentence: Tokens) -> int:
         """How many pieces it has."""
         return sum(len(self._split(word)) for word in sentence) + 2
+
+    def batches(self, sentences: Iterable[tuple[str, ...]]) -> Iterator[list[tuple[str, ...]]]:
+        """Groups of sentences of similar size, each of bounded size when padded."""
+        ordered, start = sorted(sentences, key=self.size, reverse=True), 0
+        while start < len(ordered):
+            size = max(1, _BATCH_PIECES // self.size(ordered[start]))
+            yield ordered[start : start + size]
+            start += size
 
     def __call__(self, sentences: Sequence[Tokens], starts: Sequence[int]) -> Pieces:
         """The pieces of `sentences`, whose words are numbered from `starts`."""

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from seqtag.system import threads
 from seqtag.system.errors import UserError
 from seqtag.system.progress import OnProgress, Progress
 from seqtag.text.sentence import Tokens
+from ssd_tf.inputs import encoder_files, tokenizer
 from ssd_tf.inputs.feature_cache import FeatureCache
 from ssd_tf.inputs.hub import Located
 from ssd_tf.inputs.word_pieces import Pieces, PieceSplitter
@@ -21,7 +21,6 @@ from ssd_tf.ops import forks, transformer
 from ssd_tf.ops.stack import Function
 
 PIECES_SPEC = Pieces(*(tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 1, 1, 1)))
-_BATCH_PIECES = 1500
 
 
 class PretrainedEncoder:
@@ -38,15 +37,15 @@ class PretrainedEncoder:
 
     def __init__(self, located: Located, depth: int, tuned: int) -> None:
         forks.refuse_if_forked()
-        self.located, self._sizes = located, transformer.read_sizes(located.folder)
-        self.width, self.depth = self._sizes.width, depth or math.ceil(5 * self._sizes.depth / 6)
+        self.located, self._sizes = located, encoder_files.read_sizes(located.folder)
+        self.width, self.depth = self._sizes.width, self._sizes.blocks(depth)
         for name, value, most in (
             ("encoder_layers", self.depth, self._sizes.depth),
             ("finetune_layers", tuned, self.depth),
         ):
             if value > most:
                 raise UserError(f"`{name}` is {value}, but {located.name} has {most} to use.")
-        self.splitter = PieceSplitter(located.folder, self._sizes.positions)
+        self.splitter = PieceSplitter(tokenizer.load(located.folder), self._sizes.positions)
         self._tuned = tuple(f"{i}/" for i in range(self.depth - tuned, self.depth))
         self._frozen = Function(self.__call__, [PIECES_SPEC, tf.TensorSpec([], tf.int32)])
         self._weights: dict[str, tf.Variable] = {}
@@ -63,7 +62,7 @@ class PretrainedEncoder:
     def _load(self) -> None:
         """A run whose features are all cached never needs this."""
         if not self._weights:
-            arrays = transformer.read_weights(self.located.folder, self._sizes, self.depth)
+            arrays = encoder_files.read_weights(self.located.folder, self._sizes, self.depth)
             for name in list(arrays):
                 trainable = name.startswith(self._tuned)
                 self._weights[name] = tf.Variable(arrays.pop(name), trainable=trainable)
@@ -85,7 +84,7 @@ class PretrainedEncoder:
         distinct = list(dict.fromkeys(map(tuple, sentences)))
         stored = zip(distinct, store.get(distinct), strict=True) if store else ()
         found = {sentence: array for sentence, array in stored if array is not None}
-        batches = list(self._batches([sentence for sentence in distinct if sentence not in found]))
+        batches = list(self.splitter.batches(each for each in distinct if each not in found))
         if batches:
             self._load()
             self._frozen.get_concrete_function()
@@ -100,13 +99,6 @@ class PretrainedEncoder:
         finally:
             pool.shutdown(cancel_futures=True)
         return [found[tuple(sentence)] for sentence in sentences]
-
-    def _batches(self, sentences: list[tuple[str, ...]]) -> Iterator[list[tuple[str, ...]]]:
-        ordered, start = sorted(sentences, key=self.splitter.size, reverse=True), 0
-        while start < len(ordered):
-            size = max(1, _BATCH_PIECES // self.splitter.size(ordered[start]))
-            yield ordered[start : start + size]
-            start += size
 
     def _compute(self, sentences: Sequence[Tokens]) -> list[np.ndarray]:
         ends = np.cumsum(list(map(len, sentences)), dtype=np.int32)

@@ -1,0 +1,68 @@
+"""Running an ONNX graph that is held in memory, with no access to files or the network."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+
+from seqtag.system import threads
+from seqtag.system.errors import UserError
+
+_A, _B = TypeVar("_A"), TypeVar("_B")
+
+
+class Session:
+    """The `graph` of the file `name`, which takes its large constants from `tensors`.
+
+    It has no threads of its own. So it survives a fork, and its sums do not depend on the cores.
+    """
+
+    def __init__(self, name: str, graph: bytes, tensors: Mapping[str, np.ndarray]) -> None:
+        # ONNX Runtime would read whatever file a tensor gives under this key. Ours give none.
+        if b"location" in graph:
+            raise UserError(f"The model's {name} refers to another file. Export the model again.")
+        # By default ONNX Runtime reports to Microsoft. Only this stops it before the first report.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        try:
+            import onnxruntime
+        except ImportError as error:
+            raise UserError(
+                "An exported model needs ONNX Runtime. Install ssd-tf with its export extra."
+            ) from error
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4  # Its errors are raised, and need not be printed too.
+        options.enable_mem_pattern = False  # It would keep a plan for each shape of batch.
+        self._values = {  # They must outlive the session, which may point into them.
+            key: onnxruntime.OrtValue.ortvalue_from_numpy(array)
+            for key, array in tensors.items()
+            if key.encode() in graph
+        }
+        if self._values:
+            options.add_external_initializers(list(self._values), list(self._values.values()))
+        try:
+            self._session = onnxruntime.InferenceSession(
+                graph, options, ["CPUExecutionProvider"], enable_fallback=False
+            )
+        except Exception as error:  # ONNX Runtime's errors have no narrower base.
+            raise UserError(
+                f"ONNX Runtime {onnxruntime.__version__} cannot open the model's {name}: {error} "
+                "Upgrade onnxruntime, or export the model again."
+            ) from error
+        self._inputs = [each.name for each in self._session.get_inputs()]
+
+    def __call__(self, inputs: Mapping[str, np.ndarray]) -> list[np.ndarray]:
+        """The graph's outputs. It takes what it needs of `inputs`."""
+        return self._session.run(None, {name: inputs[name] for name in self._inputs})
+
+
+def side_by_side(function: Callable[[_A], _B], batches: Sequence[_A]) -> list[_B]:
+    """`function` of each batch, on a thread for each core if there are several batches."""
+    if len(batches) < 2:
+        return list(map(function, batches))
+    with ThreadPoolExecutor(threads.useful_threads()) as pool:
+        return list(pool.map(function, batches))

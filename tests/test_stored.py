@@ -27,6 +27,20 @@ def test_a_stored_model_tags_as_it_did(name, monkeypatch):
         assert [e.confidence for e in sentence.entities] == pytest.approx(confidences, abs=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("name", "originals", "tolerance"),
+    [("plus", "exported-v1/plus.json", 2e-3), ("int8", "v1/adapted-encoder.json", 1e-2)],
+)
+def test_a_stored_export_tags_as_its_original_did(name, originals, tolerance):
+    """A frozen encoder's vectors are rounded to half precision, where the last bit may differ."""
+    tagger = ssd_tf.load(STORED.parent / "exported-v1" / name)
+    for text, tags, confidences in json.loads((STORED.parent / originals).read_text()):
+        [sentence] = tagger.annotate([text.split()])
+        assert sentence.tags == tags.split()
+        found = [entity.confidence for entity in sentence.entities]
+        assert found == pytest.approx(confidences, abs=tolerance)
+
+
 @pytest.mark.parametrize("name", ["ssd-paper-stack", "ddn-chunker"])
 def test_a_model_with_a_setting_of_a_later_release_is_one_message(name):
     stored = model_folder.read(STORED / name)

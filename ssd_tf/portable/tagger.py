@@ -86,4 +86,11 @@ class ExportedTagger(Tagger):
 
     @classmethod
     def _from_contents(cls, stored: Stored) -> ExportedTagger:
-        return cls(stored)
+        advice = "Export the model again."
+        try:
+            return cls(stored)
+        except KeyError as error:
+            raise UserError(f"The exported model lacks {error}. {advice}") from error
+        except safetensors.SafetensorError as error:
+            files = " or ".join(name for name in stored.files if name.endswith(".safetensors"))
+            raise UserError(f"The model's {files} is damaged: {error}. {advice}") from error

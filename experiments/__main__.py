@@ -13,6 +13,7 @@ COMMANDS = {
     "train": "train a tagger on your own files",
     "tag": "tag new text",
     "evaluate": "score a model or a file of predictions",
+    "export": "write a model that tags with no TensorFlow",
     "serve": "tag texts over HTTP",
     "data": "list, fetch, inspect or convert corpora",
     "cross_domain": "the SSD paper: transfer between domains",

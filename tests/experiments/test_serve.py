@@ -58,8 +58,9 @@ def test_a_signal_lets_a_request_in_flight_finish(start, crf_model, name):
 
 
 @pytest.mark.slow
-def test_a_neural_model_is_served(start):
-    folder = ROOT / "tests/stored/v1/ssd-paper-stack"
+@pytest.mark.parametrize("name", ["v1/ssd-paper-stack", "exported-v1/plus"])
+def test_a_neural_model_is_served(start, name):
+    folder = ROOT / "tests/stored" / name
     _, url = start(folder)
     served = post(url, *TEXTS).json()
     assert served == answer_of(ssd_tf.load(folder), *TEXTS)

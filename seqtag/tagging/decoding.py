@@ -168,5 +168,5 @@ def __getattr__(name: str) -> Any:
     import numba
 
     # Not cached: numba's cache ignores these options, and would confuse it with the form above.
-    options = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
-    return numba.njit(scaled_forward_backward, nogil=True, **options)
+    fast = {"reassoc", "contract"}
+    return numba.njit(scaled_forward_backward, nogil=True, fastmath=fast, error_model="numpy")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import importlib.util
+
 from ddn.config import FEATURE_KIND
 from seqtag.system.errors import UserError
 from seqtag.system.textfile import PathLike
@@ -21,6 +23,7 @@ def load(folder: PathLike) -> Tagger:
     """
     stored = model_folder.read(folder)
     if stored.kind == NEURAL_KIND:
+        require_tensorflow(folder)
         from ssd_tf.model.neural_tagger import NeuralTagger
 
         return NeuralTagger.from_stored(stored)
@@ -33,3 +36,12 @@ def load(folder: PathLike) -> Tagger:
 
         return FeatureTagger.from_stored(stored)
     raise UserError(f"The model {folder} is of the unknown kind {stored.kind!r}. Upgrade ssd-tf.")
+
+
+def require_tensorflow(folder: PathLike) -> None:
+    """Raises in an installation that has only what exported models need."""
+    if importlib.util.find_spec("tensorflow") is None:
+        raise UserError(
+            f"The model {folder} needs TensorFlow, which is not installed. Export it where ssd-tf "
+            "is installed in full, and use the exported folder here."
+        )

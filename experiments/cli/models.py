@@ -9,6 +9,7 @@ from seqtag.tagging import model_folder
 from seqtag.tagging.tagger import SOURCE, TARGET
 from seqtag.text.splitting import Splitting
 from ssd_tf.config.methods import NEURAL_KIND
+from ssd_tf.loading import require_tensorflow
 
 
 def define(command: Command) -> None:
@@ -33,6 +34,7 @@ def is_neural(folder: str) -> bool:
 def load(folder: str) -> ssd_tf.Tagger:
     """Loads a model, with TensorFlow imported quietly if it needs that."""
     if is_neural(folder):
+        require_tensorflow(folder)
         console.import_tensorflow()
         from ssd_tf.ops import device
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import importlib.util
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -11,16 +12,21 @@ _T = TypeVar("_T")
 _INTERPRETED_STEPS = 200_000  # Python takes less time for these than numba takes to load.
 
 
-def deferred_kernel(steps: Callable[..., int]) -> Callable[[Callable[..., _T]], Callable[..., _T]]:
+def deferred_kernel(
+    steps: Callable[..., int], without_numba: Callable[..., _T] | None = None
+) -> Callable[[Callable[..., _T]], Callable[..., _T]]:
     """Runs a function as Python at first, and then as a `kernel`.
 
     It is compiled without fast maths, so both forms give the same bits. It must not divide by zero.
 
     Args:
         steps: From the function's arguments to how often its innermost loop will run.
+        without_numba: What runs in its place if numba is not installed.
     """
 
     def deferred(function: Callable[..., _T]) -> Callable[..., _T]:
+        if without_numba and importlib.util.find_spec("numba") is None:
+            return without_numba
         done = 0
 
         @functools.cache

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 
 from seqtag.system.deferred import deferred_kernel
@@ -14,3 +16,9 @@ def test_a_loop_is_compiled_once_its_calls_add_up_to_much_work(monkeypatch):
     found = [total(np.ones(size)) for size in (90_000, 90_000, 90_000, 1)]
     assert found == [90_000, 90_000, -90_000, -1]
     assert len(compiled) == 1
+
+
+def test_without_numba_the_stand_in_runs(monkeypatch):
+    assert deferred_kernel(len, min)(max)([1, 2]) == 2
+    monkeypatch.setitem(sys.modules, "numba", None)
+    assert deferred_kernel(len, min)(max)([1, 2]) == 1

@@ -21,6 +21,12 @@ SERVE = ["fastapi>=0.115", "pydantic>=2.8", "uvicorn>=0.30"]
 PRETRAINED = ["huggingface_hub>=0.24", "tokenizers>=0.23.3"]
 # onnx 1.19.0 fails to import beside the ml_dtypes of TensorFlow 2.15.
 EXPORT = [*PRETRAINED, "onnx>=1.17,!=1.19.0", "onnxruntime>=1.23"]
+TABLES = [
+    f"pyarrow>=14,<26; {PAPER_STACK}",  # 26 needs NumPy 2, and does not declare that.
+    f"pyarrow>=14; {CURRENT_STACK}",
+    "openpyxl>=3.1",
+    "defusedxml>=0.7",
+]
 
 setup(
     name="ssd-tf",
@@ -83,11 +89,13 @@ setup(
         "export": EXPORT,
         "serve": SERVE,
         "spacy": ["spacy>=3.8"],
+        "tables": TABLES,
         "bench": ["hmmlearn"],  # Flair and spaCy are in benchmarks/requirements.txt.
         "dev": [
             *CLUSTER,
             *EXPORT,
             *SERVE,
+            *TABLES,
             "hmmlearn",
             "hypothesis",
             "import-linter",

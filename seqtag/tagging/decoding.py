@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -159,14 +159,3 @@ def scaled_forward_backward(
 
 
 _forward_backward = deferred_kernel(_steps)(scaled_forward_backward)
-
-
-def __getattr__(name: str) -> Any:
-    """`forward_backward`, with fast maths, for the training kernel that calls it."""
-    if name != "forward_backward":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    import numba
-
-    # Not cached: numba's cache ignores these options, and would confuse it with the form above.
-    fast = {"reassoc", "contract"}
-    return numba.njit(scaled_forward_backward, nogil=True, fastmath=fast, error_model="numpy")

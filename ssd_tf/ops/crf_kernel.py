@@ -7,11 +7,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+import numba
 import numpy as np
 import tensorflow as tf
 
 from seqtag.system.kernels import kernel
-from seqtag.tagging.decoding import forward_backward
+from seqtag.tagging.decoding import scaled_forward_backward
+
+# Not cached: numba's cache ignores these options, and would confuse it with decoding's form.
+forward_backward = numba.njit(
+    scaled_forward_backward, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy"
+)
 
 
 def log_likelihood(

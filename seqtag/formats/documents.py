@@ -24,9 +24,7 @@ def recognise(source: Source) -> Fit:
 def read(source: Source) -> Iterator[Sentence]:
     """The sentences of each text, tagged with its entities."""
     for number, record in json_records.objects(source):
-        document = records.document(source, number, record, used=["entities", "text_start"])
-        if type(start := record.get("text_start")) is int:
-            document.text_start = start
+        document = records.document(source, number, record, used=["entities"])
         if source.labelled and "entities" not in record:
             source.tally['text(s) without "entities" left out'] += 1
             continue
@@ -44,8 +42,10 @@ def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
 
 
 def _entity(entity: Entity) -> dict[str, Any]:
-    values = {key: getattr(entity, key) for key in ("label", "text", "start", "end", "confidence")}
-    return {key: value for key, value in values.items() if value is not None}
+    values = {key: getattr(entity, key) for key in ("label", "text", "start", "end")}
+    return values | (
+        {} if entity.confidence is None else {"confidence": round(entity.confidence, 4)}
+    )
 
 
 FORMAT = Format("documents", (), recognise, read, write, of_documents=True)

@@ -91,7 +91,8 @@ def _chosen(source: Source, task: _Json) -> _Json | None:
     done = [
         each
         for each in given
-        if not (each.get("was_cancelled") or each.get("last_action") == "rejected")
+        if not (each.get("was_cancelled") or each.get("skipped"))
+        and each.get("last_action") != "rejected"
     ]
     if not done:
         why = "skipped or rejected task(s)" if given else "task(s) with no annotation"

@@ -60,7 +60,10 @@ def document(
     if not isinstance(text, str):
         raise source.error(number, f"{excerpt(key)} must be text, not {_shown(text)}.")
     _check_unicode(source, number, [text])
-    return _named(source, number, record, text, {key, *used})
+    found = _named(source, number, record, text, {key, *used})
+    if type(found.fields.get("text_start")) is int:  # As `with_its_text` writes it.
+        found.text_start = found.fields.pop("text_start")
+    return found
 
 
 def _named(source: Source, number: int, record: Record, text: str, used: set[str]) -> Document:
@@ -75,7 +78,8 @@ def _named(source: Source, number: int, record: Record, text: str, used: set[str
 def unlabelled(source: Source, number: int, origin: Document) -> Sentence:
     """All of a record's text as one sentence, so that one record of output answers it."""
     sentence = tokenising.as_one_sentence(origin.text, source.splitting, number)
-    sentence.document = origin if source.documents else None
+    if source.documents:
+        sentence.document, sentence.text_start = origin, origin.text_start
     return sentence
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -24,15 +25,22 @@ def marks(source: Source, number: int, spans: Any, keys: Sequence[str] = SPAN_KE
     found = []
     for span in spans if isinstance(spans, list) else [spans] if spans else []:
         match [span.get(key) for key in keys] if isinstance(span, dict) else span:
-            case [int(start), int(end), str(label), *_] if label.strip():
+            case [start, end, str(label), *_] if _whole(start) and _whole(end) and label.strip():
                 quote = span.get("text") if isinstance(span, dict) else None
                 quote = quote if isinstance(quote, str) else None
-                found.append(Mark(start, end, " ".join(label.split()), quote))
+                found.append(
+                    Mark(int(float(start)), int(float(end)), " ".join(label.split()), quote)
+                )
             case _:
                 shown = excerpt(json.dumps(span, ensure_ascii=False, default=str), 100)
                 problem = f"the span {shown} needs two whole numbers and a label's name."
                 raise source.error(number, problem)
     return found
+
+
+def _whole(value: object) -> bool:
+    """Whether this is a whole number, which a table's export may have written as 3.0 or "3"."""
+    return re.fullmatch(r"-?[0-9]{1,12}", str(value).removesuffix(".0")) is not None
 
 
 def sentences(

@@ -29,7 +29,7 @@ OUTPUT_FORMATS = tuple(registry.writable())
 _DEFAULT = "conll"
 # Endings that promise a format, whether or not there is a writer for it.
 _PROMISING = re.compile(
-    r"\.(xlsx?|ods|docx?|pdf|parquet|arrow|feather|pkl|pickle|npz|db|sqlite|spacy|ann|xmi|xml"
+    r"\.(xlsx?|ods|docx?|pdf|arrow|feather|pkl|pickle|npz|db|sqlite|xmi|xml"
     r"|ya?ml|conllup?|cupt|mrg|zip|tar|tgz|bz2|xz|zst|7z)"
 )
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -79,6 +79,10 @@ def _format(path: PathLike, given: str | None) -> registry.Format:
     name = given or promised or _DEFAULT
     if name not in formats:
         raise unknown("output format", name, formats)
+    if promised and formats[promised].save and formats[name].write:
+        logger.warning("%s is written as plain %s, and not as %s.", path, name, promised)
+    if formats[name].save and os.fspath(path).lower().endswith(".gz"):
+        raise UserError(f"The {name} format cannot be gzipped. Take .gz off the name.")
     if promised is None and _PROMISING.fullmatch(extension):
         logger.warning("%s is written as plain %s: there is no %s writer.", path, name, extension)
     return formats[name]

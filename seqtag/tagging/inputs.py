@@ -12,6 +12,7 @@ from seqtag.formats.reading import stream
 from seqtag.formats.source import Empty, extension_of
 from seqtag.system.errors import UserError
 from seqtag.system.progress import OnProgress, Progress, ignore
+from seqtag.system.textfile import TextFile
 from seqtag.text.document import Document, sentences_of
 from seqtag.text.sentence import Sentence
 from seqtag.text.splitting import Splitting
@@ -36,6 +37,7 @@ class Inputs:
         self._options = options
         if self._folders or len(paths) > 1:
             self._options["documents"] = True
+        TextFile("-", options.get("encoding"))  # It refuses an unknown encoding, and opens nothing.
         for path in paths[1:]:
             if path != "-":
                 os.stat(path)  # A misspelt name is refused now, and not after hours of work.
@@ -50,8 +52,7 @@ class Inputs:
 
     def _folder(self, folder: str) -> Iterator[Sentence]:
         total = sum(1 for _ in folders.names(folder, lambda _: None))
-        if not total:
-            raise UserError(f"{folder} is a folder with no files in it that can be read.")
+        anything = False
         for done, name in enumerate(folders.names(folder, self._skip), 1):
             path, begun = os.path.join(folder, name), False
             try:
@@ -59,8 +60,12 @@ class Inputs:
                     begun = True
                     yield sentence
             except UserError as error:
-                self._skip(error, "the rest of" if begun else "")
+                cause = str(error) if str(error).startswith(path) else f"{path}: {error}"
+                self._skip(f"the rest of {cause}" if begun else cause)
+            anything |= begun
             self.progress(Progress(f"Files in {folder}", done, total))
+        if not anything:
+            raise UserError(f"{folder} is a folder with no file in it that can be read.")
 
     def _file(self, path: str, name: str) -> Iterator[Sentence]:
         if os.path.exists(path) and not os.path.isfile(path):
@@ -84,6 +89,6 @@ class Inputs:
         )
         return path if shared else name
 
-    def _skip(self, error: UserError, part: str = "") -> None:
+    def _skip(self, cause: object) -> None:
         self.skipped += 1
-        logger.warning("Skipped %s", f"{part} {error}".lstrip())
+        logger.warning("Skipped %s", cause)

@@ -1,15 +1,19 @@
-"""What an annotation tool's offsets count: code points, UTF-16 units, or CRLF as one."""
+"""What an annotation tool's offsets count: code points, UTF-16 units, or another spelling's."""
 
 from __future__ import annotations
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 
+import regex
+
 from seqtag.text.alignment import Mark
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_INSIDE_A_WORD = regex.compile(r"\w\w")  # Unlike that of `re`, this \w takes in accents.
 _NEAR = 8  # Characters that a quoted span may have slipped by.
 
 
@@ -25,27 +29,37 @@ def recounted(text: str, marks: list[Mark], utf16: bool, tally: Counter[str]) ->
     The way that best fits the quotes, and then the edges of words, is taken. `utf16` says which
     wins a tie. A mark that still misses its quote is moved to it, if that is near.
     """
-    quoted = any(mark.quote for mark in marks)
     wide = (utf16, not utf16) if _ASTRAL.search(text) else (False,)
-    joined = (False, True) if quoted and "\r\n" in text else (False,)
-    readings = {(w, j): _converted(text, marks, w, j) for j in joined for w in wide}
-    way = max(readings, key=lambda way: _fit(text, readings[way]))
-    found = readings[way]
-    if found != marks:
-        unit = "UTF-16 units" if way[0] else "CRLF as one character"
-        tally[f"text(s) whose offsets count {unit}"] += 1
+    readings = [
+        ("UTF-16 units" if w else name, _converted(text, marks, w, uncounted))
+        for name, uncounted in _uncounted(text, marks).items()
+        for w in wide
+    ]
+    unit, found = max(readings, key=lambda reading: _fit(text, reading[1]))
+    tally[f"text(s) whose offsets count {unit}"] += found != marks
     moved = [_moved(text, mark) for mark in found]
     tally["span(s) moved to the words that they quote"] += len(set(moved) - set(found))
     return moved
 
 
-def _converted(text: str, marks: list[Mark], wide: bool, joined: bool) -> list[Mark]:
-    if not wide and not joined:
+def _uncounted(text: str, marks: list[Mark]) -> dict[str, set[int]]:
+    """The characters that may have come into `text` after it was labelled, in each known way."""
+    ways: dict[str, set[int]] = {"code points": set()}
+    if "\r\n" in text and any(mark.quote for mark in marks):
+        ways["CRLF as one character"] = {match.end() for match in re.finditer("\r(?=\n)", text)}
+    if not unicodedata.is_normalized("NFC", text):
+        accents = {i for i, character in enumerate(text) if unicodedata.combining(character)}
+        ways["a letter and its accent as one"] = accents
+    return ways
+
+
+def _converted(text: str, marks: list[Mark], wide: bool, uncounted: set[int]) -> list[Mark]:
+    if not wide and not uncounted:
         return marks
     places = [
         i
         for i, character in enumerate(text + " ")
-        if not (joined and character == "\n" and text[i - 1 : i] == "\r")
+        if i not in uncounted
         for _ in range(1 + (wide and character > "\uffff"))
     ]
     return [
@@ -64,14 +78,18 @@ def fits(text: str, mark: Mark) -> bool:
 
 
 def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.replace("\\n", "").lower()))
+    return "".join(
+        filter(str.isalnum, unicodedata.normalize("NFC", text).replace("\\n", "").lower())
+    )
 
 
 def _fit(text: str, marks: list[Mark]) -> tuple[int, int, int]:
     sound = [mark for mark in marks if fits(text, mark)]
     parts = [text[mark.start : mark.end] for mark in sound]
     quoted = sum(part == mark.quote for part, mark in zip(parts, sound, strict=True))
-    cuts = sum(0 < i < len(text) and text[i - 1 : i + 1].isalnum() for m in sound for i in m[:2])
+    cuts = sum(
+        i > 0 and _INSIDE_A_WORD.match(text, i - 1) is not None for m in sound for i in m[:2]
+    )
     return len(sound), quoted, -cuts - sum(part != part.strip() for part in parts)
 
 

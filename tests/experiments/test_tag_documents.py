@@ -57,6 +57,13 @@ def test_a_folder_gives_a_table_and_names_what_it_skips(tag, write):
     assert json.loads(out.split("\n")[2]) == {"id": "empty.txt", "text": "", "entities": []}
 
 
+def test_a_folder_with_nothing_to_read_leaves_the_output_alone(tag, write):
+    write(b"\x1f\x8b cut", "in/a.txt.gz"), write("old", "out.csv")
+    assert "no file in it" in tag("--input=in", "--output=out.csv", status=1).err
+    assert Path("out.csv").read_text() == "old"
+    assert "Skipped" not in tag("--input=in", "--encoding=utf-9", status=1).err
+
+
 def test_files_of_one_name_get_different_ids(tag, write):
     write(TEXT, "x/a.txt"), write(TEXT, "x/b.txt"), write(TEXT, "y/a.txt"), write(TEXT, "z/c.txt")
     out = tag("--input=x", "--input=y/a.txt", "--input=z/c.txt", "--output_format=entities").out

@@ -48,6 +48,9 @@ EXPORTS = {
     "label_studio, JSON-MIN": json.dumps([MIN, MIN | {"label": regions(SPANS)}]),
     "doccano": lines({"text": TEXT, "label": [[a + 1, b + 1, c] for a, b, c in SPANS]}),
     "doccano, from Python": lines({"data": TEXT, "labels": SPANS}),
+    "doccano, from a table": lines(
+        {"text": TEXT, "label": [[a * 1.0, str(b), c] for a, b, c in SPANS]}
+    ),
     "doccano, relations": lines({"text": TEXT, "entities": RELATIONS, "relations": []}),
     "prodigy": lines({"text": TEXT, "spans": OBJECTS, "answer": "accept"}),
     "prodigy, no answers": lines({"text": TEXT, "spans": OBJECTS}),
@@ -224,6 +227,14 @@ def test_a_part_of_a_document_is_not_written_as_all_of_it(gold):
             "entities": [{"label": "LOC", "text": "Graz", "start": 0, "end": 4}],
         },
     )
+
+
+@pytest.mark.parametrize("format", ["label_studio", "doccano", "prodigy", "documents"])
+@pytest.mark.parametrize("labelled", [True, False])
+def test_a_part_comes_back_with_its_place(gold, format, labelled):
+    seqtag.write(gold[1:], "out", format=format)
+    [part] = documents_of(seqtag.read("out", format=format, labelled=labelled))
+    assert (part.id, part.text_start, part.text) == ("n/1", 23, "It was late.")
 
 
 def test_a_docbin_that_spacy_made(write):

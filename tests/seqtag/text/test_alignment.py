@@ -63,6 +63,8 @@ def test_utf16_offsets_agree_with_the_codec(text):
         ("🌧🌧 in Graz today", 8, None),
         ("🌧🌧 in Graz", 8, "Graz"),
         ("a\r\n" * 12 + "Graz", 24, "Graz"),
+        ("Zoe\u0308 in Graz today", 7, None),
+        ("Zoe\u0308 in Graz today", 8, None),
         ("in Graz today", 4, "Graz"),
     ],
 )

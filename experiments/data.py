@@ -19,6 +19,7 @@ from flags.command import Command
 from seqtag.corpora import demo, inspection
 from seqtag.corpora.catalogue import CATALOGUE
 from seqtag.corpora.datasets import Dataset, data_folder
+from seqtag.formats import brat
 from seqtag.formats.highlighting import printable
 from seqtag.formats.writing import wants_documents
 from seqtag.system.errors import UserError, unknown
@@ -55,7 +56,7 @@ def main(argv: Sequence[str]) -> None:
     if bool(arguments) == (action == "list") or (action == "convert" and len(arguments) > 1):
         raise UserError(f"data {action} takes {wanted.get(action, 'a file')}. See --help.")
     if action in ("inspect", "convert"):
-        command.reads(*arguments)
+        command.reads(*arguments, *brat.texts_of(arguments))
     actions[action](arguments, values)
 
 

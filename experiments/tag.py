@@ -14,6 +14,7 @@ import seqtag
 from experiments.cli import console, models
 from flags import files
 from flags.command import Command
+from seqtag.formats import brat
 from seqtag.formats.writing import wants_documents
 from seqtag.system.errors import UserError
 from seqtag.tagging.inputs import Inputs
@@ -53,6 +54,7 @@ def main(argv: Sequence[str]) -> None:
     command = _command()
     values = command.parse(argv)
     command.require("model_dir", "input")
+    command.reads(*brat.texts_of(values.input))
     if values.output_format in ("text", "tokens"):
         raise UserError(f"The {values.output_format} format has no place for tags. Choose another.")
     if "-" in values.input and sys.stdin.isatty():
@@ -70,7 +72,7 @@ def main(argv: Sequence[str]) -> None:
             min_confidence=values.min_confidence,
         )
         if not on_screen and any(map(os.path.isdir, values.input)):
-            inputs.progress = stack.enter_context(console.progress_bars())
+            inputs.progress = stack.enter_context(console.progress_bars(resumes=False))
         format = values.output_format or ("terminal" if on_screen else None)
         seqtag.write(tagged, values.output, format=format)
     if inputs.skipped:

@@ -27,6 +27,11 @@ def holds(folder: Path) -> bool:
     return next(folder.rglob("*.ann"), None) is not None
 
 
+def texts_of(paths: Iterable[str]) -> list[Path]:
+    """The files that are read beside those of `paths` that are annotations."""
+    return [Path(path).with_suffix(".txt") for path in paths if path.lower().endswith(".ann")]
+
+
 def read(source: Source) -> Iterator[Sentence]:
     """The sentences of one pair of files, or of each pair in a folder."""
     path = source.on_disk()
@@ -35,7 +40,7 @@ def read(source: Source) -> Iterator[Sentence]:
         return
     for name in folders.names(path):
         if name.endswith(".txt") and (path / name).with_suffix(".ann").exists():
-            yield from _pair(source, path / name, name)
+            yield from _pair(source, (path / name).with_suffix(".ann"), name)
         elif name.endswith(".txt"):
             source.tally["text(s) with no .ann file left out"] += 1
         elif name.endswith(".ann"):  # It would not be listed if it had a text.
@@ -52,7 +57,7 @@ def _pair(source: Source, path: Path, name: str) -> list[Sentence]:
     file = source.beside(path.with_suffix(".txt"))
     text = "".join(file)
     source.notes += [f"{name} is {note}" for note in file.notes]
-    spans = _spans(source, source.beside(path.with_suffix(".ann")), text) if source.labelled else []
+    spans = _spans(source, source.beside(path), text) if source.labelled else []
     if source.labelled and not spans:
         source.tally["text(s) with no span taken to have no entity"] += 1
     return standoff.sentences(source, 1, Document(text, name), spans)

@@ -24,7 +24,8 @@ def marks(source: Source, number: int, spans: Any, keys: Sequence[str] = SPAN_KE
     """The checked spans of a record. Each is [start, end, label], or an object with `keys`."""
     found = []
     for span in spans if isinstance(spans, list) else [spans] if spans else []:
-        match [span.get(key) for key in keys] if isinstance(span, dict) else span:
+        parts: Any = [span.get(key) for key in keys] if isinstance(span, dict) else span
+        match parts:
             case [start, end, str(label), *_] if _whole(start) and _whole(end) and label.strip():
                 quote = span.get("text") if isinstance(span, dict) else None
                 quote = quote if isinstance(quote, str) else None

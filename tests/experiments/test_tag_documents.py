@@ -64,6 +64,15 @@ def test_a_folder_with_nothing_to_read_leaves_the_output_alone(tag, write):
     assert "Skipped" not in tag("--input=in", "--encoding=utf-9", status=1).err
 
 
+def test_brats_text_is_annotated_in_place_and_never_written_over(cli, tag, write):
+    path = write(TEXT, "a.txt")
+    tag("--input=a.txt", "--output=a.ann")
+    assert named(rows(cli("data", "convert", "a.ann", "--output_format=entities").out)) == NAMES
+    cli("data", "convert", "a.ann", "--output=a.txt", status=1)
+    tag("--input=a.ann", "--output=a.txt", status=1)
+    assert path.read_bytes() == TEXT.encode()
+
+
 def test_files_of_one_name_get_different_ids(tag, write):
     write(TEXT, "x/a.txt"), write(TEXT, "x/b.txt"), write(TEXT, "y/a.txt"), write(TEXT, "z/c.txt")
     out = tag("--input=x", "--input=y/a.txt", "--input=z/c.txt", "--output_format=entities").out

@@ -22,8 +22,8 @@ def load(folder: PathLike) -> Tagger:
         'crf'
     """
     stored = model_folder.read(folder)
+    check_installed(stored.kind, folder)
     if stored.kind == NEURAL_KIND:
-        require_tensorflow(folder)
         from ssd_tf.model.neural_tagger import NeuralTagger
 
         return NeuralTagger.from_stored(stored)
@@ -38,10 +38,14 @@ def load(folder: PathLike) -> Tagger:
     raise UserError(f"The model {folder} is of the unknown kind {stored.kind!r}. Upgrade ssd-tf.")
 
 
-def require_tensorflow(folder: PathLike) -> None:
-    """Raises in an installation that has only what exported models need."""
-    if importlib.util.find_spec("tensorflow") is None:
+def check_installed(kind: str, folder: PathLike) -> None:
+    """Raises if a model needs more than the small installation, which is for exported models."""
+    if kind == NEURAL_KIND and importlib.util.find_spec("tensorflow") is None:
         raise UserError(
             f"The model {folder} needs TensorFlow, which is not installed. Export it where ssd-tf "
             "is installed in full, and use the exported folder here."
+        )
+    if kind == FEATURE_KIND and importlib.util.find_spec("pycrfsuite") is None:
+        raise UserError(
+            f"The model {folder} needs CRFsuite. Install ssd-tf with all of its dependencies."
         )

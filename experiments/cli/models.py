@@ -9,12 +9,12 @@ from seqtag.tagging import model_folder
 from seqtag.tagging.tagger import SOURCE, TARGET
 from seqtag.text.splitting import Splitting
 from ssd_tf.config.methods import NEURAL_KIND
-from ssd_tf.loading import require_tensorflow
+from ssd_tf.loading import check_installed
 
 
 def define(command: Command) -> None:
     """Adds the flags that choose a model and its labels."""
-    command.input("model_dir", "The folder of a trained model.")
+    command.input("model_dir", "The folder of a trained or exported model.")
     help = "Which label set to predict: the target's or the source's."
     command.choice("labels", (TARGET, SOURCE), help, TARGET)
 
@@ -34,7 +34,7 @@ def is_neural(folder: str) -> bool:
 def load(folder: str) -> ssd_tf.Tagger:
     """Loads a model, with TensorFlow imported quietly if it needs that."""
     if is_neural(folder):
-        require_tensorflow(folder)
+        check_installed(NEURAL_KIND, folder)
         console.import_tensorflow()
         from ssd_tf.ops import device
 

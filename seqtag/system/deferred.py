@@ -21,12 +21,12 @@ def deferred_kernel(
 
     Args:
         steps: From the function's arguments to how often its innermost loop will run.
-        without_numba: What runs in its place if numba is not installed.
+        without_numba: A faster form to run if numba is not installed.
     """
 
     def deferred(function: Callable[..., _T]) -> Callable[..., _T]:
-        if without_numba and importlib.util.find_spec("numba") is None:
-            return without_numba
+        if importlib.util.find_spec("numba") is None:
+            return without_numba or function
         done = 0
 
         @functools.cache

@@ -13,7 +13,7 @@ _INTERPRETED_STEPS = 200_000  # Python takes less time for these than numba take
 
 
 def deferred_kernel(
-    steps: Callable[..., int], without_numba: Callable[..., _T] | None = None
+    steps: Callable[..., int], without_numba: Callable[..., Any] | None = None
 ) -> Callable[[Callable[..., _T]], Callable[..., _T]]:
     """Runs a function as Python at first, and then as a `kernel`.
 

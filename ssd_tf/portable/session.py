@@ -12,7 +12,8 @@ import numpy as np
 from seqtag.system import threads
 from seqtag.system.errors import UserError
 
-_A, _B = TypeVar("_A"), TypeVar("_B")
+_A = TypeVar("_A")
+_B = TypeVar("_B")
 
 
 class Session:

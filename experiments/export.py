@@ -21,7 +21,7 @@ def _command() -> Command:
     command = Command("export", __doc__, examples=_EXAMPLES)
     command.input("model_dir", "The folder of a trained neural model.")
     command.string("output", "The folder to write. tag, evaluate and serve take it as --model_dir.")
-    help = "How to hold a pretrained encoder. int8 is faster and smaller, but changes a few tags."
+    help = "How to hold a pretrained encoder. int8 takes a quarter of the space; a few tags change."
     command.choice("precision", layout.PRECISIONS, help, layout.FLOAT32)
     command.boolean("overwrite", "Replace an exported model that is already in --output.")
     command.common("model_dir", "output", "precision", "overwrite")

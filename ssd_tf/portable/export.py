@@ -71,7 +71,7 @@ def _check(model: Stored, precision: str) -> None:
         )
     if precision == layout.INT8 and not model.description.get("encoder"):
         raise UserError(
-            "int8 speeds up a pretrained encoder, and this model has none. Leave `precision` out."
+            "int8 is for a pretrained encoder, and this model has none. Leave `precision` out."
         )
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqtag.system.deferred import deferred_kernel
+from seqtag.tagging import vectorised
 from seqtag.text import schemes
 
 ILLEGAL = -1e30
@@ -45,7 +46,7 @@ def _steps(emissions: np.ndarray, transitions: np.ndarray) -> int:
     return emissions.size * emissions.shape[1]
 
 
-@deferred_kernel(_steps)
+@deferred_kernel(_steps, vectorised.best_path)
 def best_path(emissions: np.ndarray, transitions: np.ndarray) -> np.ndarray:
     """The Viterbi path."""
     length, size = emissions.shape
@@ -158,4 +159,4 @@ def scaled_forward_backward(
     return alpha, beta, scale
 
 
-_forward_backward = deferred_kernel(_steps)(scaled_forward_backward)
+_forward_backward = deferred_kernel(_steps, vectorised.forward_backward)(scaled_forward_backward)

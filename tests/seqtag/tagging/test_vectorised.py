@@ -1,3 +1,6 @@
+import runpy
+import sys
+
 import numpy as np
 import pytest
 
@@ -19,3 +22,10 @@ def test_numpy_gives_what_the_loops_give(length, pairwise):
         both = vectorised.forward_backward(*factors), decoding.scaled_forward_backward(*factors)
         for found, wanted in zip(*both, strict=True):
             np.testing.assert_allclose(found, wanted, rtol=1e-12)
+
+
+def test_decoding_uses_them_where_numba_is_missing(monkeypatch):
+    monkeypatch.setitem(sys.modules, "numba", None)
+    names = runpy.run_path(decoding.__file__)
+    assert names["best_path"] is vectorised.best_path
+    assert names["_forward_backward"] is vectorised.forward_backward

@@ -25,7 +25,7 @@ _EXAMPLES = [
 def _command() -> Command:
     command = Command("probe", __doc__, examples=_EXAMPLES)
     command.files("run", "The folder of an experiment's run; its dev sets are used. Repeatable.")
-    help = "Also probe the ssd_rd run of the same data and seed, which has no MI terms."
+    help = "Also probe the run of the same data and seed to compare with: ssd_rd, or for ssd_plus, ssd."
     command.define(absl_flags.DEFINE_boolean, "beside", True, help)
     command.section("Or a model of your own")
     command.input("model_dir", "A saved model.")
@@ -45,11 +45,11 @@ def main(argv: Sequence[str]) -> None:
     if folders and values.model_dir:
         raise UserError("Give --run or --model_dir, and not both.")
     for run in folders[:] if values.beside else ():
-        control = run.with_name("ssd_rd-" + run.name.partition("-")[2])
-        if (control / runs.RESULT).is_file():
-            folders.append(control)
-        elif (run / runs.RESULT).is_file():
-            console.logger.info("There is no ssd_rd run to set beside %s", run.name)
+        if (run / runs.RESULT).is_file():
+            method, control = probing.control_of(run)
+            folders += [control] if control else []
+            if not control:
+                console.logger.info("There is no %s run to set beside %s", method, run.name)
     results = {run: probing.probe_run(run) for run in dict.fromkeys(folders)}
     if not results:
         if not values.model_dir:

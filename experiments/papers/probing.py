@@ -15,6 +15,7 @@ from seqtag.system import atomic
 from seqtag.system.errors import UserError
 from seqtag.tagging.tagger import SOURCE, TARGET
 from seqtag.text.sentence import Sentence
+from ssd_tf.config.settings import NeuralConfig
 
 PROBES = "probes.json"
 FILES = (PROBES, *latent_views.FILES)
@@ -53,6 +54,22 @@ def probe_model(
     result["points"] = latent_views.write(found, tagger.method, folder)
     atomic.write_text(folder / PROBES, json.dumps(result) + "\n")
     return result
+
+
+def control_of(run: Path) -> tuple[str, Path | None]:
+    """The method that a run's is compared with, and any finished run of it that is otherwise alike.
+
+    `ssd_plus` is compared with `ssd`, and `ssd` with `ssd_rd`, which has no MI terms.
+    """
+    method = "ssd" if run.name.startswith("ssd_plus-") else "ssd_rd"
+
+    def recipe(folder: Path) -> dict[str, str]:
+        flags = runs.read_flags(folder) if (folder / runs.FLAGS).is_file() else {}
+        ignored = {"method", *NeuralConfig.ignored_by(method, encoder=flags.get("encoder"))}
+        return {name: value for name, value in flags.items() if name not in ignored}
+
+    finished = (file.parent for file in sorted(run.parent.glob(f"{method}-*/{runs.RESULT}")))
+    return method, next((other for other in finished if recipe(other) == recipe(run) != {}), None)
 
 
 def probe_run(folder: Path) -> dict[str, Any]:

@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint results bench install clean
+.PHONY: run test lint results bench few-labels install clean
 
 run: install
 	$(BIN)/python -m experiments.cross_domain $(ARGS)
@@ -22,6 +22,9 @@ results: install
 
 bench: install $(VENV)-peers/.installed
 	$(BIN)/python -m benchmarks --peers_python=$(VENV)-peers/bin/python $(ARGS)
+
+few-labels: install $(VENV)-peers/.installed
+	$(BIN)/python -m benchmarks.few_labels --peers_python=$(VENV)-peers/bin/python $(ARGS)
 
 $(VENV)-peers/.installed: benchmarks/requirements.txt
 	$(PYTHON) -m venv $(VENV)-peers

@@ -109,6 +109,7 @@ def main(argv: Sequence[str]) -> None:
         folders=True,
         labelled=False,
         encoding=values.encoding,
+        text_column=values.text_column,
         language=language,
     )
     neural = (

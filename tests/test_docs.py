@@ -75,7 +75,9 @@ def follow(cli, capsys, monkeypatch):
     return follow
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/formats.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/formats.md", "docs/documents.md"]
+)
 def test_examples_print_what_the_page_shows(follow, page):
     for shown, printed in follow(page):
         assert_shows(shown, printed)

@@ -11,8 +11,7 @@ from experiments.papers.published import Pair
 FRACTIONS = (0.2, 0.4, 0.6, 0.8, 1.0)  # Of the target, in SSD's Figure 4.
 SIZES = (1000, 2000, 4000, 8000)  # Labelled sentences in the DDN's figures, besides all of them.
 SMALL = FRACTIONS[0]
-OURS = "ssd_plus"
-PROBED = ("two_encoders", "ssd_rd", "ssd")
+PROBED = ("two_encoders", "ssd_rd", "ssd", "ssd_plus")
 
 
 class Grid(NamedTuple):
@@ -41,7 +40,7 @@ def _of(command: str, table: dict[Pair, dict[str, float]]) -> Grid:
 _DOMAINS = Grid("cross_domain", corpora=("ON", "R1", "GUM", "MM"))
 _TABLE_5, _TABLE_8 = _of("cross_domain", published.TABLE_5), _of("cross_lingual", published.TABLE_8)
 _COMPARED = ("crf", "scl", "hmm", "ddn")
-_CONTROLLED = ("in_domain", "multi", *PROBED)
+_CONTROLLED = ("in_domain", "multi", "two_encoders", "ssd_rd", "ssd")
 
 TABLES = {
     "ssd_table1": [_DOMAINS],
@@ -60,7 +59,7 @@ TABLES = {
     # same controls with few target labels.
     "disentanglement": [
         Grid("cross_domain", _CONTROLLED, [("ON", "R1")], probes=True),
-        Grid("cross_lingual", [*_CONTROLLED, OURS], [("E", "D")], probes=True),
+        Grid("cross_lingual", [*_CONTROLLED, "ssd_plus"], [("E", "D")], probes=True),
     ],
     "small_target": [Grid("cross_domain", _CONTROLLED, [("ON", "R1")], share=SMALL)],
     "ddn_table2": [Grid("pos_tagging", list(published.POS_TAGGING))],

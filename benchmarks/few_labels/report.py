@@ -60,7 +60,7 @@ def markdown(scores: Scores) -> str:
 
 def curves(scores: Scores) -> plots.LearningCurves:
     """F1 against the number of labelled sentences."""
-    panels = {
+    panels: dict[str, dict[str, plots.Curve]] = {
         target.title: {
             SYSTEMS[system]: {
                 size: Score(list(scores[name, size, system].values())) for size in target.sizes

@@ -61,6 +61,8 @@ def run(main: Callable[[Sequence[str]], None], argv: Sequence[str] | None = None
         _fail(f"error: {spelt(str(error), error=True)}", 1)
     except OSError as error:
         _fail(f"error: {error.filename or 'output'}: {error.strerror or error}.", 1)
+    except ModuleNotFoundError as error:  # An installation for exported models leaves much out.
+        _fail(f"error: This needs {error.name}, which is missing. Install ssd-tf in full.", 1)
     except Exception as error:
         # TensorFlow's own error is told by its name, so that TensorFlow need not be imported.
         if not isinstance(error, MemoryError) and type(error).__name__ != "ResourceExhaustedError":

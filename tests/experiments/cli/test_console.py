@@ -68,3 +68,8 @@ def test_a_hangup_is_still_ignored_under_nohup(monkeypatch):
     with pytest.raises(SystemExit):
         console.run(lambda argv: None, [])
     assert handled == [signal.SIGTERM]
+
+
+def test_a_library_that_is_not_installed_is_named(cli, monkeypatch):
+    monkeypatch.setattr("experiments.evaluate.main", lambda _: __import__("not_a_library"))
+    assert "This needs not_a_library, which is missing" in cli("evaluate", status=1).err

@@ -25,7 +25,7 @@ _EXAMPLES = [
 def _command() -> Command:
     command = Command("probe", __doc__, examples=_EXAMPLES)
     command.files("run", "The folder of an experiment's run; its dev sets are used. Repeatable.")
-    help = "Also probe the run of the same data and seed to compare with: ssd_rd, or for ssd_plus, ssd."
+    help = "Also probe the ssd_rd run of the same data and seed; beside ssd_plus, the ssd run."
     command.define(absl_flags.DEFINE_boolean, "beside", True, help)
     command.section("Or a model of your own")
     command.input("model_dir", "A saved model.")

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from seqtag.formats import records
+from seqtag.formats.parts import records
 from seqtag.formats.registry import Format, library
 from seqtag.formats.source import Source
 from seqtag.system.errors import NoTags, UserError

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from seqtag.formats import folders, standoff
+from seqtag.formats.parts import folders, standoff
 from seqtag.formats.registry import Format
 from seqtag.formats.source import Source
 from seqtag.system import atomic, limits

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import IO
 
-from seqtag.formats import column_roles, sheet_header, treebanks
-from seqtag.formats.column_roles import Layout, Row, Rows
+from seqtag.formats.parts import column_roles, sheet_header, treebanks
+from seqtag.formats.parts.column_roles import Layout, Row, Rows
 from seqtag.formats.registry import Fit, Format
 from seqtag.formats.source import Source
 from seqtag.system.errors import UserError, excerpt

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-from seqtag.formats import json_records, records
+from seqtag.formats.parts import json_records, records
 from seqtag.formats.registry import Fit, Format
 from seqtag.formats.source import Source
 from seqtag.system.errors import NoTags

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-from seqtag.formats import json_records, records, standoff
+from seqtag.formats.parts import json_records, records, standoff
 from seqtag.formats.registry import Fit, Format
 from seqtag.formats.source import Source
 from seqtag.text.alignment import Mark

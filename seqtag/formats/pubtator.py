@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO
 
-from seqtag.formats import standoff
+from seqtag.formats.parts import standoff
 from seqtag.formats.registry import Fit, Format
 from seqtag.formats.source import Source
 from seqtag.system.errors import excerpt

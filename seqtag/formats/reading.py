@@ -11,7 +11,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from seqtag.formats import folders, registry
+from seqtag.formats import registry
+from seqtag.formats.parts import folders
 from seqtag.formats.source import Source
 from seqtag.system import limits
 from seqtag.system.errors import NoTags, UserError, unknown

@@ -72,7 +72,7 @@ def library(module: str, extra: str) -> ModuleType:
     except ImportError as error:
         raise UserError(
             f"This format needs {module.partition('.')[0]} ({error}). "
-            f"Install it with: pip install 'ssd-tf[{extra}]'"
+            f"Install ssd-tf with its {extra} extra."
         ) from error
 
 

@@ -12,10 +12,10 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO
 
-from seqtag.formats import sheet_header, sheet_of_texts
 from seqtag.formats.conll import DOCSTART
+from seqtag.formats.parts import sheet_header, sheet_of_texts
+from seqtag.formats.parts.sheet_header import Header
 from seqtag.formats.registry import Fit, Format
-from seqtag.formats.sheet_header import Header
 from seqtag.formats.source import Source
 from seqtag.system.errors import UserError, excerpt
 from seqtag.text import schemes

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from seqtag.formats import json_records, records, standoff
+from seqtag.formats.parts import json_records, records, standoff
 from seqtag.formats.registry import Format, library
 from seqtag.formats.source import Source
 from seqtag.system import atomic

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from seqtag.formats import json_records, records, standoff
+from seqtag.formats.parts import json_records, records, standoff
 from seqtag.formats.registry import Fit, Format
 from seqtag.formats.source import Source
 from seqtag.text.sentence import Sentence

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from seqtag.formats import folders
+from seqtag.formats.parts import folders
 from seqtag.formats.reading import stream
 from seqtag.formats.source import Empty, extension_of
 from seqtag.system.errors import UserError

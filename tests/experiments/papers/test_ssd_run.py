@@ -10,7 +10,7 @@ from tensorboard.plugins.projector.projector_plugin import _read_tensor_tsv_file
 
 import seqtag
 import ssd_tf
-from experiments.papers import grids, latent_views
+from experiments.papers import grids, latent_views, probing
 from tests.conftest import ROOT, in_new_process
 from tests.experiments.papers.test_paper_commands import results, scalars
 from tests.pictures import has_data
@@ -123,3 +123,15 @@ def test_a_probe_replaces_no_file_of_the_users(cli, write, name):
 def test_every_cell_of_every_table_is_filled(cli):
     cli("reproduce", "--table=all", "--preset=smoke", "--jobs=2")
     assert "not run" not in check_report(cli)
+
+
+def test_a_run_is_probed_beside_its_control_of_the_same_data_and_seed(write):
+    def run(method, seed, more=""):
+        name = f"{method}-cpu-seed{seed}-{len(more)}"
+        write(f"--method={method}\n--seed={seed}\n{more}", f"{name}/flags.txt")
+        return write("{}", f"{name}/result.json").parent
+
+    ours, papers = run("ssd_plus", 1, "--distance_weight=2\n"), run("ssd", 1)
+    run("ssd", 0), run("ssd_rd", 1, "--units=3\n")
+    assert probing.control_of(ours) == ("ssd", papers)
+    assert probing.control_of(papers) == ("ssd_rd", None)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from seqtag.formats import records
+from seqtag.formats.parts import records
 from seqtag.formats.source import Source
 from seqtag.system import limits
 from seqtag.system.errors import NoTags

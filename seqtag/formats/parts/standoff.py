@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from seqtag.formats import records
+from seqtag.formats.parts import records
 from seqtag.formats.source import Source
 from seqtag.system.errors import excerpt
 from seqtag.text import alignment, offset_units, tokenising

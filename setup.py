@@ -57,7 +57,7 @@ setup(
         "filelock>=3.12",
         "icu4py>=1.1",
         "joblib>=1.3",
-        "matplotlib>=3.7",
+        "matplotlib>=3.8",
         "nltk>=3.9.1",
         "numba>=0.59",
         "numpy>=1.24",
@@ -66,15 +66,16 @@ setup(
         "platformdirs>=3.0",
         "python-crfsuite>=0.9.10",
         "regex>=2023.3.23",
-        "requests>=2.28",
+        "requests>=2.33",  # Earlier ones warn of chardet 7.
         "rich>=13.0",
-        "safetensors>=0.4",
+        "safetensors>=0.4.5",
         "scikit-learn>=1.4",
-        "scipy>=1.10",
+        "scipy>=1.11.1",
         "sentencex>=1.0.20",
         "seqeval>=1.2.2",
         "tensorboard",
         "threadpoolctl>=3.1",
+        "urllib3>=2.0.2",
     ],
     extras_require={
         "gpu": [

@@ -21,7 +21,6 @@ from seqtag.tagging.inputs import Inputs
 
 _EXAMPLES = (
     "ssd-tf tag --model_dir=model --input=notes.txt",
-    "ssd-tf tag --model_dir=model --input=may.txt --input=june.txt --output=tagged.jsonl",
     "ssd-tf tag --model_dir=model --input=letters --output=found.csv --output_format=entities",
 )
 _SOME_SKIPPED = 3  # The exit status when there is output, but not for every file.

@@ -57,7 +57,7 @@ setup(
         "filelock>=3.12",
         "icu4py>=1.1",
         "joblib>=1.3",
-        "matplotlib>=3.8",
+        "matplotlib>=3.7",
         "nltk>=3.9.1",
         "numba>=0.59",
         "numpy>=1.24",

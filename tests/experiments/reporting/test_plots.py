@@ -27,7 +27,8 @@ def test_each_curve_goes_the_way_of_its_scores():
     assert np.corrcoef(ink(file, "C1").T)[0, 1] < -0.8
 
 
-def test_a_bar_is_the_95_percent_interval():
+def test_a_bar_is_the_95_percent_interval(monkeypatch):
+    monkeypatch.setattr("matplotlib.axes.Axes.legend", lambda *_, **__: None)  # It has a bar too.
     points = ink(drawn(ssd=[[49, 50, 51], [48, 50, 52], [60]]), "C0")
     left, right = (
         points[abs(points[:, 0] - x) < 7, 1] for x in np.percentile(points[:, 0], [0, 100])

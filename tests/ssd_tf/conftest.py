@@ -16,9 +16,9 @@ def trained(corpora):
     @functools.cache
     def trained(method):
         text = None if method in NEURAL_METHODS else corpora["dev"]
-        # Their pre-training is one more step to trace, and ssd's own covers that code.
-        alike = ("ssd_nattn", "ssd_rd", "ssd_plus")
-        steps = {"pretrain_steps": 0, "rounds": 3} if method in alike else {}
+        # Their pre-training is one more step to trace. The command's run of ssd covers it.
+        two_steps = not text and "reconstruction" in NEURAL_METHODS[method].losses
+        steps = {"pretrain_steps": 0, "rounds": 3} if two_steps else {}
         return ssd_tf.train(**corpora, unlabelled=text, method=method, preset="smoke", **steps)
 
     return trained

@@ -127,5 +127,5 @@ def test_a_damaged_file_or_a_missing_library_is_named(write, monkeypatch, name, 
     with pytest.raises(UserError, match=f"{name} (is not|cannot be read)"):
         seqtag.read(write("id,text\n1,Not a table\n", name))
     monkeypatch.setitem(sys.modules, library, None)
-    with pytest.raises(UserError, match=r"ssd-tf\[tables\]"):
+    with pytest.raises(UserError, match="with its tables extra"):
         seqtag.read(name)

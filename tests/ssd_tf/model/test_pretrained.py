@@ -102,7 +102,7 @@ def test_features_are_computed_once_for_all_methods(corpora, tmp_path):
         features(ENCODERS / "bert", [["a"]], tmp_path)
 
 
-@pytest.mark.parametrize(("method", "tuned"), [("ssd", 0), ("layer_adaptation", 1)])
+@pytest.mark.parametrize(("method", "tuned"), [("ssd_rd", 0), ("layer_adaptation", 1)])
 def test_a_saved_model_needs_the_very_encoder_that_it_had(
     method, tuned, corpora, tmp_path, monkeypatch
 ):

@@ -5,10 +5,14 @@ import ssd_tf
 from seqtag import UserError
 from seqtag.corpora import demo
 from seqtag.tagging import places
+from ssd_tf.config.methods import NEURAL_METHODS
 from ssd_tf.strategies import auto
 
 
-def test_the_command_keeps_the_best_and_says_whether_the_source_helped(cli, corpora, tmp_path):
+def test_the_command_keeps_the_best_and_says_whether_the_source_helped(
+    cli, corpora, tmp_path, monkeypatch
+):
+    monkeypatch.setitem(NEURAL_METHODS, "ssd", NEURAL_METHODS["multi"])  # It is quicker to trace.
     for role, corpus in (corpora | {"target": corpora["target"][:4]}).items():
         seqtag.write(corpus, f"{role}.conll")
     files = [f"--{role}={role}.conll" for role in corpora]

@@ -21,7 +21,10 @@ def types(tagged):
     return {span.label for tags in tagged for span in schemes.spans(tags)}
 
 
-@pytest.fixture(params=METHODS)
+# ssd_plus is the costliest to trace, and is made of ssd's parts and multi_plus's.
+@pytest.fixture(
+    params=[pytest.param(m, marks=pytest.mark.slow) if m == "ssd_plus" else m for m in METHODS]
+)
 def tagger(request, trained):
     return trained(request.param)
 

@@ -18,8 +18,8 @@ from flags.command import Command
 from seqtag.corpora import datasets
 from seqtag.evaluation.scores import main_metric
 from seqtag.formats.reading import read_all
-from seqtag.system.checkpoint import discard
 from seqtag.tagging import model_folder
+from seqtag.tagging.places import Places
 from seqtag.text.sentence import Sentence
 from seqtag.text.splitting import Language
 from ssd_tf.api import METHODS
@@ -143,8 +143,9 @@ def main(argv: Sequence[str]) -> None:
             **settings.overrides(values, NeuralConfig, FeatureConfig),
         )
     tagger.save(values.model_dir, overwrite=values.overwrite)
-    discard(checkpoint)
-    discard(checkpoint.with_suffix(".states"))
+    places = Places(checkpoint)
+    places.discard()
+    places.part("states").discard()
     if work.exists() and not any(work.iterdir()):
         work.rmdir()
     _report(tagger, values)

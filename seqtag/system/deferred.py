@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib.util
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -38,8 +39,8 @@ def deferred_kernel(
         @functools.wraps(function)
         def run(*arguments: Any) -> _T:
             nonlocal done
-            if done <= _INTERPRETED_STEPS:
-                done += steps(*arguments)
+            if done <= _INTERPRETED_STEPS:  # A neural model has loaded numba already.
+                done += steps(*arguments) + _INTERPRETED_STEPS * ("numba" in sys.modules)
             return (function if done <= _INTERPRETED_STEPS else compiled())(*arguments)
 
         return run

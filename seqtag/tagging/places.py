@@ -6,7 +6,6 @@ import dataclasses
 from pathlib import Path
 from time import monotonic
 
-from seqtag.system.checkpoint import discard
 from seqtag.system.progress import OnProgress, ignore
 
 
@@ -69,5 +68,7 @@ class Places:
 
     def discard(self) -> None:
         """Removes the checkpoint of a part that has ended. One with a deadline may yet go on."""
+        from seqtag.system.checkpoint import discard  # It loads NumPy.
+
         if self.checkpoint and self.deadline is None:
             discard(self.checkpoint)

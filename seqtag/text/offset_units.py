@@ -8,12 +8,11 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 
-import regex
-
 from seqtag.text.alignment import Mark
+from seqtag.text.patterns import UnicodePattern
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
-_INSIDE_A_WORD = regex.compile(r"\w\w")  # Unlike that of `re`, this \w takes in accents.
+_INSIDE_A_WORD = UnicodePattern(r"\w\w")  # Unlike that of `re`, this \w takes in accents.
 _NEAR = 8  # Characters that a quoted span may have slipped by.
 
 

@@ -11,14 +11,13 @@ import re
 from collections.abc import Callable
 from itertools import accumulate, pairwise
 
-import regex
-
+from seqtag.text.patterns import UnicodePattern
 from seqtag.text.splitting import TREEBANK, Splitting
 
 Offsets = list[tuple[int, int]]
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-UNSPACED = regex.compile(f"[{_UNSPACED}]")  # The scripts that put no spaces between words.
+UNSPACED = UnicodePattern(f"[{_UNSPACED}]")  # The scripts that put no spaces between words.
 
 _WHOLE = re.compile(
     r"""\b(?:https?://|www\.)(?:[^\s<>"“”()]|\([^\s<>()]*\))+(?<![.,;:!?'’\]])  # URLs
@@ -29,7 +28,7 @@ _WHOLE = re.compile(
     """,
     re.VERBOSE,
 )
-_UNSPACED_OR_WIDE = regex.compile(rf"[{_UNSPACED}\u3001-\u303f\uff01-\uff65]")
+_UNSPACED_OR_WIDE = UnicodePattern(rf"[{_UNSPACED}\u3001-\u303f\uff01-\uff65]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -55,7 +54,7 @@ def token_offsets(sentence: str, splitting: Splitting) -> Offsets:
 # Version 2: ICU's word boundaries, fitted to the habits of labelled corpora.
 
 _LETTER = rf"[^\W{_UNSPACED}]"
-_INSIDE_A_WORD = regex.compile(
+_INSIDE_A_WORD = UnicodePattern(
     rf"""(?=[-‐‑/+=^.:,'\u200b])(?:
       (?<={_LETTER}) (?: [-‐‑/=^.\u200b](?={_LETTER})  # IL-2, and/or
                        | [:,](?=\d)                    # 3:30
@@ -66,14 +65,14 @@ _INSIDE_A_WORD = regex.compile(
     | (?<=\d) '(?=-\w) | (?<=\d') -(?=\w)              # 5'-end
     | (?<![^\s(]) [-+.](?=\d) )                        # -5
     """,
-    regex.VERBOSE,
+    verbose=True,
 )
-_NEVER_CUT = regex.compile(
+_NEVER_CUT = UnicodePattern(
     r"""\.{2,} | -- | `` | '' | -[LR][RSC]B-
     | (?<!\w)['’](?:s|m|d|ll|re|ve)\b  # A clitic that stands apart already.
     | (?<!\S)\p{Cf}+\S\p{Cf}* | \S\p{Cf}+  # An invisible mark is no token of its own.
     """,
-    regex.VERBOSE,
+    verbose=True,
 )
 _CLITIC = re.compile(
     r"(?<=\w)(?:n['’]t|['’](?:s|m|d|ll|re|ve))\b(?!-)"
@@ -87,8 +86,8 @@ _ELISION = re.compile(rf"\b{_ELIDED}(?=\w)", re.IGNORECASE)
 _CLEAR_ELISION = re.compile(rf"\b(?:{_ELIDED}(?=(?i:{_VOWEL}))|(?i:{_ELIDED})(?={_VOWEL}))")
 _ELISIONS = {None: _CLEAR_ELISION, "fr": _ELISION, "it": _ELISION, "ca": _ELISION}
 _CHARACTERS = {
-    "character": regex.compile(r"\X"),
-    "unspaced": regex.compile(rf"(?=[{_UNSPACED}])\X"),
+    "character": UnicodePattern(r"\X"),
+    "unspaced": UnicodePattern(rf"(?=[{_UNSPACED}])\X"),
 }
 
 

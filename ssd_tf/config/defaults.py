@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from seqtag.system import checkpoint
 from ssd_tf.config.methods import FEW_LABELS
 from ssd_tf.config.usage import Inputs, settings_used
 
@@ -25,5 +24,7 @@ def default_method(
     papers_alone = settings_used(papers, *inputs) - settings_used(ours, *inputs)
     if preset == "paper" or settings.get("crf") == "pairwise" or papers_alone & settings.keys():
         return papers
-    facts = checkpoint.facts_in(resumed) if resumed else None
+    from seqtag.system.checkpoint import facts_in  # It loads NumPy.
+
+    facts = facts_in(resumed) if resumed else None
     return ours if facts is None or FEW_LABELS in facts else papers

@@ -17,7 +17,6 @@ from ssd_tf import validation
 from ssd_tf.config.methods import AUTO, NEURAL_METHODS
 from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.ops import forks
-from ssd_tf.strategies import cross_validation
 
 logger = logging.getLogger(__name__)
 
@@ -70,6 +69,8 @@ class Recipe:
 
         if not folds:
             return train(job)
+        from ssd_tf.strategies import cross_validation
+
         tagger = cross_validation.fit(job, folds, train, self._identity(job.method))
         tagger.summary["dev"] = (
             tagger.summary["dev"] or tagger.summary["cross_validation"]["scores"]

@@ -55,6 +55,7 @@ def run(commands, *unwanted):
         except SystemExit as stop:
             assert stop.code == 0
     assert not {{"tensorflow", *unwanted}} & sys.modules.keys()
+run(["train --help", "tag --help"], "numpy", "regex")
 run({light}, "sklearn", "numba")
 run(["chunking --preset=smoke --labelled_sentences=20"], "keras")
 """

@@ -140,7 +140,10 @@ def _has_sentence_rows(header: Header) -> bool:
         count = len(cell.split())
         tagged = count > 1 and any(len(row[i].split()) == count for i in header.tag_columns)
         plural = count > 1 and header.names[header.token] in ("tokens", "words")
-        kinds[tagged or plural or (len(cell) > 2 and bool(_LIST.fullmatch(cell)))] += 1
+        listed = len(cell) > 2 and bool(_LIST.fullmatch(cell))
+        if listed and list(header.names[:2]) == ["sentence", "token"]:  # As we write a token a row.
+            listed = len(_STRING.findall(cell)) > 1
+        kinds[tagged or plural or listed] += 1
     return kinds[True] >= max(kinds[False], 1)
 
 

@@ -8,7 +8,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, assume, given, settings
+from hypothesis import HealthCheck, assume, example, given, settings
 from hypothesis import strategies as st
 
 import seqtag
@@ -80,6 +80,7 @@ LIBRARIES = {"spacy": "spacy", "parquet": "pyarrow"}
 @pytest.mark.parametrize("format", [name for name in registry.writable() if name != "entities"])
 @property_test
 @given(sentences_of(ANY), st.booleans())
+@example(sentences=[["['a']"]], tagged=False)
 def test_a_writer_keeps_every_token(monkeypatch, format, sentences, tagged):
     if format in LIBRARIES:
         pytest.importorskip(LIBRARIES[format])

@@ -66,6 +66,8 @@ def has_tags(rows: Rows) -> bool:
 def may_be_prose(rows: Rows) -> bool:
     """Whether rows that could end in tags could as well be lines of text of equal length."""
     columns = _columns(rows)
+    if {"I"} in map(set, columns):  # The word, for no tag is the same on every line.
+        return True
     if any(map(schemes.mostly_span_tags, columns)) or _mostly(
         columns[-1], _WELL_KNOWN_TAG.fullmatch
     ):
@@ -96,7 +98,7 @@ def infer(source: Source, rows: Rows) -> Layout:
     tag = _chosen(source, len(columns))
     if tag is None and len(columns) > 1:
         tag = _guess_tag(source, columns, worded, span_columns)
-        while tag is not None and {tag - 1, tag} <= set(span_columns) and _is_nested(rows, tag):
+        while tag and tag > 1 and {tag - 1, tag} <= set(span_columns) and _is_nested(rows, tag):
             tag -= 1
     if tag is None and source.labelled:
         raise NoTags(

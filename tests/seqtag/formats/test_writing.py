@@ -4,7 +4,7 @@ import html.parser
 import io
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 import seqtag
@@ -23,6 +23,7 @@ ROWS = st.lists(st.lists(st.tuples(TOKENS, TAGS), min_size=1, max_size=6), min_s
 @pytest.mark.parametrize("suffix", ["conll", "jsonl", "csv", "conll.gz"])
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(ROWS)
+@example(rows=[[("O", "O"), ("O", "O"), ("B-52", "O")]])
 def test_what_is_written_reads_back(tmp_path, suffix, rows):
     sentences = [Sentence(["plain", "words"], ["O", "B-X"])]
     sentences += [Sentence([t for t, _ in r], schemes.convert([t for _, t in r])) for r in rows]

@@ -72,7 +72,7 @@ def may_be_prose(rows: Rows) -> bool:
         columns[-1], _WELL_KNOWN_TAG.fullmatch
     ):
         return False
-    return len(columns[-1]) == rows.total() or not has_one_word_a_row(rows)
+    return len(columns[-1]) in (1, rows.total()) or not has_one_word_a_row(rows)
 
 
 def has_one_word_a_row(rows: Rows) -> bool:

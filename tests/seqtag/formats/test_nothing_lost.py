@@ -169,6 +169,7 @@ def test_a_reader_keeps_every_token(write, format, sentences, labelled):
 @settings(property_test, max_examples=300)
 @given(sentences_of(WORDS))
 @example(lines=[["the", "the", "I"]] * 2)
+@example(lines=[["the", "EU"]] * 2)
 def test_no_guess_drops_a_word_of_prose(write, lines):
     write("".join(" ".join(words) + "\n" for words in lines), "sample")
     found = read_back(None, labelled=False)

@@ -71,6 +71,10 @@ class Recipe:
             return train(job)
         from ssd_tf.strategies import cross_validation
 
+        if self.neural and method and job.target:  # Once, so that the folds share its model.
+            from ssd_tf.training.preparation import capped_source
+
+            job = dataclasses.replace(job, source=capped_source(job, self.neural))
         tagger = cross_validation.fit(job, folds, train, self._identity(job.method))
         tagger.summary["dev"] = (
             tagger.summary["dev"] or tagger.summary["cross_validation"]["scores"]

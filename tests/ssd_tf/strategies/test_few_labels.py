@@ -130,6 +130,13 @@ def test_the_papers_methods_still_hold_a_tenth_out(given, sizes, jobs):
     assert [(len(job.target), len(job.dev)) for job in jobs] == sizes
 
 
+def test_the_folds_and_the_final_run_share_one_choice_of_source_sentences(jobs, corpora):
+    ssd_tf.train(source=corpora["source"], target=corpora["dev"], source_sentences=20)
+    assert [job.source for job in jobs] == [jobs[0].source] * 4
+    assert len(jobs[0].source) == 20
+    assert {job.places.cache for job in jobs} == {jobs[0].places.cache} != {None}
+
+
 def test_interrupted_folds_are_not_run_again(jobs, corpora):
     def stop_in_the_third(now):
         if now.task.startswith("fold 3"):

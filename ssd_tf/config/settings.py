@@ -207,10 +207,10 @@ class FewLabelSettings(Settings):
         True, "With an encoder, judge each entity's type again as a whole.", only=("few_labels",)
     )
     distance_weight: float = setting(
-        1.5, "ssd_plus: weight of the distance between the domains' v.", only=("domain_distance",)
+        0.5, "ssd_plus: weight of the distance between the domains' v.", only=("domain_distance",)
     )
     correlation_weight: float = setting(
-        60.0, "ssd_plus: weight of the correlation between z and v.", only=("correlation",)
+        30.0, "ssd_plus: weight of the correlation between z and v.", only=("correlation",)
     )
 
 

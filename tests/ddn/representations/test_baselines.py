@@ -14,7 +14,7 @@ from seqtag.system import progress
 
 SOURCE, DEV = demo.syntax("source", "train", 200), demo.syntax("target", "dev", 100)
 TEXT = demo.syntax("target", "train", 1500)
-JOB = {"source": SOURCE, "dev": DEV, "unlabelled": TEXT, "preset": "smoke"}
+JOB = {"source": SOURCE, "dev": DEV, "unlabelled": TEXT, "preset": "smoke", "word_shape": "on"}
 
 
 def contrast(start, transitions, evidence):

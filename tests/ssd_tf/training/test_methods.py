@@ -71,7 +71,7 @@ def test_a_saved_model_loads_whole(tagger, tmp_path):
     assert [s.entities for s in loaded.annotate(TEST)] == [
         s.entities for s in tagger.annotate(TEST)
     ]
-    if tagger.method in ("ssd", "ddn"):
+    if tagger.method in ("multi", "ddn"):
         seqtag.write(TEST, "in.conll")
         in_new_process("tag", "--model_dir=model", "--input=in.conll", "--output=out", check=True)
         assert [s.tags for s in seqtag.read("out")] == tagger.tag(TEST)

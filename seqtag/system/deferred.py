@@ -39,8 +39,10 @@ def deferred_kernel(
         @functools.wraps(function)
         def run(*arguments: Any) -> _T:
             nonlocal done
-            if done <= _INTERPRETED_STEPS:  # A neural model has loaded numba already.
-                done += steps(*arguments) + _INTERPRETED_STEPS * ("numba" in sys.modules)
+            if "numba" in sys.modules:  # A neural model has loaded it, so nothing is to be saved.
+                return compiled()(*arguments)
+            if done <= _INTERPRETED_STEPS:
+                done += steps(*arguments)
             return (function if done <= _INTERPRETED_STEPS else compiled())(*arguments)
 
         return run

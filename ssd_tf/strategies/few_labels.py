@@ -25,9 +25,7 @@ from ssd_tf.model.span_typer import SpanTyper
 from ssd_tf.strategies import source_model
 from ssd_tf.training.fitting import Start, fit_network
 
-_FEWEST_TO_SELECT = (
-    100  # Dev sentences. With fewer, choosing a step by its score is choosing noise.
-)
+_FEWEST_TO_SELECT = 100  # Dev sentences. With fewer, the best step is the luckiest.
 
 
 def fit(job: Job, config: NeuralConfig, start: Start) -> NeuralTagger:

@@ -13,9 +13,12 @@ COMMANDS = {
     "train": "train a tagger on your own files",
     "tag": "tag new text",
     "evaluate": "score a model or a file of predictions",
+    "suggest": "pick the texts most worth labelling next",
+    "learning_curve": "see whether more labels would help",
+    "distil": "train a small, fast model from an accurate one",
     "export": "write a model that tags with no TensorFlow",
     "serve": "tag texts over HTTP",
-    "data": "list, fetch, inspect or convert corpora",
+    "data": "list, fetch, inspect, audit or convert corpora",
     "cross_domain": "the SSD paper: transfer between domains",
     "cross_lingual": "the SSD paper: transfer between languages",
     "pos_tagging": "the DDN paper: parts of speech with no target labels",
@@ -30,7 +33,7 @@ def dispatch(argv: Sequence[str]) -> None:
     """Runs the command that `argv` starts with."""
     if not argv or argv[0] in ("--help", "-h", "help"):
         print("Usage: ssd-tf COMMAND [flags]\n")
-        print("\n".join(f"  {name:15}{summary}" for name, summary in COMMANDS.items()))
+        print("\n".join(f"  {name:16}{summary}" for name, summary in COMMANDS.items()))
         print("\nssd-tf COMMAND --help gives examples and a command's main flags.")
     elif argv[0] == "--version":
         print(f"ssd-tf {ssd_tf.__version__}")

@@ -62,6 +62,7 @@ def train(
     label_map: Mapping[str, str] | str | None = None,
     gazetteer: Names = None,
     folds: int | None = None,
+    calibrate: bool = True,
     **settings: Any,
 ) -> Tagger:
     """Trains a tagger for the target domain. Each corpus is sentences, or a file's path.
@@ -97,6 +98,8 @@ def train(
             others are matched by name, or else by what the source's model predicts.
         gazetteer: Names and their types, as evidence: a file of two columns, a mapping, or pairs.
         folds: Also score the method by cross-validation, in `summary["cross_validation"]`.
+        calibrate: Fit the confidences to `dev`, as `Tagger.calibrate` does. Without it, they are
+            fitted to the folds' predictions, or else to the tenth that is held out.
         **settings: Single settings that override the preset's; `ssd-tf train --helpfull` lists
             them. One that the run does not use gets a warning.
 
@@ -176,7 +179,9 @@ def train(
     shares = "share_labels" in used and settings.get("share_labels") != "off"
     job = dataclasses.replace(job, label_map=validation.label_map_of(label_map, job, shares))
     names = validation.gazetteer_of(gazetteer, job) or (start.gazetteer if start else None)
-    recipe = Recipe(feature, neural, start, embeddings, encoder, names, time_budget, folds)
+    recipe = Recipe(
+        feature, neural, start, embeddings, encoder, names, time_budget, folds, calibrate
+    )
     tagger = recipe.fit(job)
     tagger.splitting = splitting
     return tagger

@@ -5,26 +5,39 @@ from __future__ import annotations
 import bisect
 import statistics
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from seqtag.evaluation.scores import Scores, percent, rates
+from seqtag.evaluation.scores import Scores, gold_tags, percent, rates
 from seqtag.text import schemes
-from seqtag.text.sentence import Sentence, tags_of
+from seqtag.text.sentence import Sentence
 
 THRESHOLDS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 _EDGES = [tenth / 10 for tenth in range(11)]
 
 
-class _Guess(NamedTuple):
+class Guess(NamedTuple):
+    """An entity's confidence, and whether the gold has its exact span and type."""
+
     confidence: float
     right: bool
+
+
+def guesses_of(gold: Sequence[Sentence], annotated: Iterable[Sentence]) -> list[Guess]:
+    """One for each entity that `Tagger.annotate` found in `gold`'s sentences."""
+    guesses = []
+    for tags, sentence in zip(gold_tags(gold), annotated, strict=True):
+        wanted = set(schemes.spans(tags)) if sentence.entities else set()
+        for e in sentence.entities or ():
+            right = (e.label, e.token_start, e.token_end) in wanted
+            guesses.append(Guess(e.confidence or 0.0, right))
+    return guesses
 
 
 def confidence_scores(gold: Sequence[Sentence], annotated: Sequence[Sentence]) -> Scores:
     """Scores the confidences that `Tagger.annotate` gave to the entities of `gold`'s sentences.
 
-    An entity is right if the gold has its exact span and type. Rates are in percent.
+    Rates are in percent.
 
     Returns:
         calibration_error: The expected calibration error: the gap between the mean confidence and
@@ -32,22 +45,18 @@ def confidence_scores(gold: Sequence[Sentence], annotated: Sequence[Sentence]) -
         reliability: Those bins, each a tenth wide, but for the empty ones.
         thresholds: The scores of the entities whose confidence is at least each of `THRESHOLDS`.
     """
-    wanted = [set(schemes.spans(tags)) for tags in tags_of(gold)]
-    guesses = [
-        _Guess(e.confidence or 0.0, (e.label, e.token_start, e.token_end) in spans)
-        for spans, sentence in zip(wanted, annotated, strict=True)
-        for e in sentence.entities or ()
-    ]
+    guesses = guesses_of(gold, annotated)
+    wanted = sum(len(schemes.spans(tags)) for tags in gold_tags(gold))
     bins = _reliability(guesses)
     gaps = sum(each["entities"] * abs(each["confidence"] - each["precision"]) for each in bins)
     return {
         "calibration_error": gaps / len(guesses) if guesses else None,
         "reliability": bins,
-        "thresholds": [_above(least, guesses, sum(map(len, wanted))) for least in THRESHOLDS],
+        "thresholds": [_above(least, guesses, wanted) for least in THRESHOLDS],
     }
 
 
-def _reliability(guesses: Sequence[_Guess]) -> list[Scores]:
+def _reliability(guesses: Sequence[Guess]) -> list[Scores]:
     bins = defaultdict(list)
     for guess in guesses:  # A bin holds its lower edge, and the last holds 1 as well.
         bins[bisect.bisect_right(_EDGES[1:-1], guess.confidence)].append(guess)
@@ -62,6 +71,6 @@ def _reliability(guesses: Sequence[_Guess]) -> list[Scores]:
     ]
 
 
-def _above(least: float, guesses: Sequence[_Guess], gold: int) -> Scores:
+def _above(least: float, guesses: Sequence[Guess], gold: int) -> Scores:
     kept = [guess.right for guess in guesses if guess.confidence >= least]
     return {"min_confidence": least, "entities": len(kept)} | rates(sum(kept), len(kept), gold)

@@ -45,7 +45,7 @@ def score(
         (100.0, 50.0, 75.0)
     """
     gold = list(each_sentence(gold))
-    truth = _in_iob2(list(map(_gold_tags, gold)))
+    truth = gold_tags(gold)
     rule = "A sentence's prediction must be a list of tags"
     predicted = [as_strings(tags, rule) for tags in each_sentence(predicted)]
     predicted = _in_iob2(predicted) if is_span_task(truth) else predicted
@@ -77,6 +77,11 @@ def score(
     return scores
 
 
+def gold_tags(gold: Iterable[Sentence]) -> list[list[str]]:
+    """The checked tags of labelled sentences, with spans in IOB2."""
+    return _in_iob2(list(map(_checked_tags, gold)))
+
+
 def is_span_task(tags: Tags) -> bool:
     """Whether these sentences' tags are IOB2."""
     return schemes.are_span_tags(set(chain.from_iterable(tags)))
@@ -92,7 +97,7 @@ def percent(part: float, whole: float) -> float:
     return 100 * part / whole if whole else 0.0
 
 
-def _gold_tags(sentence: Sentence) -> list[str]:
+def _checked_tags(sentence: Sentence) -> list[str]:
     if not isinstance(sentence, Sentence) or len(sentence.tags or ()) != len(as_tokens(sentence)):
         raise UserError(
             "Scoring needs one gold and one predicted tag for each token. "

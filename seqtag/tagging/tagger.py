@@ -11,10 +11,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from seqtag.evaluation.scores import Scores, score
+from seqtag.evaluation.calibration import guesses_of
+from seqtag.evaluation.scores import Scores, gold_tags, is_span_task, score
 from seqtag.system.errors import UserError
 from seqtag.system.textfile import PathLike
 from seqtag.tagging import model_folder
+from seqtag.tagging.calibrator import Calibrator
 from seqtag.tagging.gazetteer import Gazetteer
 from seqtag.tagging.model_folder import Stored
 from seqtag.text import schemes, tokenising
@@ -50,6 +52,7 @@ class Tagger(abc.ABC):
         summary: What training measured, as JSON data.
         splitting: The rules that raw text is split by for it. Pass it as `language` to
             `seqtag.tokenise` or `seqtag.read`.
+        calibrator: What `calibrate` fitted. If it is None, a confidence is the CRF's probability.
 
     Example:
         >>> tagger.method, tagger.tag_sets
@@ -65,6 +68,7 @@ class Tagger(abc.ABC):
         self.known_words = frozenset(known_words)
         self.splitting = Splitting()
         self.gazetteer: Gazetteer | None = None
+        self.calibrator: Calibrator | None = None
 
     @abc.abstractmethod
     def _scores(self, windows: Sequence[Sentence], domain: str) -> list[CRFScores]:
@@ -115,13 +119,14 @@ class Tagger(abc.ABC):
             raise UserError(f"`min_confidence` must be from 0 to 1, not {min_confidence}.")
         if min_confidence and not has_spans:
             raise UserError("`min_confidence` filters entities, but this model tags single tokens.")
-        for sentence, (tags, confidence) in self._stream(sentences, labels, has_spans):
-            found = schemes.spans(tags) if has_spans else []
-            kept = [span for span in found if confidence[span.start] >= min_confidence]
+        curve = (labels == TARGET and self.calibrator) or float
+        for sentence, (tags, chances) in self._stream(sentences, labels, has_spans):
+            found = {s: curve(chances[s.start]) for s in (schemes.spans(tags) if has_spans else ())}
+            kept = [span for span, confidence in found.items() if confidence >= min_confidence]
             yield dataclasses.replace(
                 sentence,
                 tags=tags if len(kept) == len(found) else schemes.encode(kept, len(tags)),
-                entities=[sentence.entity(*span, float(confidence[span.start])) for span in kept],
+                entities=[sentence.entity(*span, found[span]) for span in kept],
             )
 
     def extract(
@@ -158,6 +163,29 @@ class Tagger(abc.ABC):
         gold = list(each_sentence(gold))
         return score(gold, self.tag(gold, labels=labels), self.known_words)
 
+    def calibrate(self, gold: Iterable[Sentence]) -> None:
+        """Fits the confidences to labelled sentences that the tagger was not trained on.
+
+        Of the entities that get 0.9 in such text, about nine in ten are then right. Few sentences
+        change the confidences little, and tags never change. It replaces any earlier calibration.
+        A tagger of single tokens has no confidences, and is left as it is.
+
+        Example:
+            >>> import copy
+            >>> wary = copy.copy(tagger)
+            >>> wary.calibrate([seqtag.Sentence(["Ada", "left", "Ben"], ["B-PER", "O", "B-PER"])])
+            >>> before, after = (next(t.extract(["Ada left Oslo"])) for t in (tagger, wary))
+            >>> after.entities[1].confidence < before.entities[1].confidence
+            True
+        """
+        gold = list(each_sentence(gold))
+        if not schemes.are_span_tags(self.tag_sets[TARGET]):
+            return
+        if not is_span_task(gold_tags(gold)):
+            raise UserError("This model finds spans, so it must be calibrated on tags of spans.")
+        self.calibrator = None
+        self.calibrator = Calibrator.fit(guesses_of(gold, self.annotate(gold)))
+
     def save(self, folder: PathLike, *, overwrite: bool = False) -> None:
         """Writes a model folder that needs nothing else to tag.
 
@@ -171,7 +199,11 @@ class Tagger(abc.ABC):
     def _stored(self) -> Stored:
         """The model as data."""
         stored = self._contents()
-        common = {"summary": self.summary, "splitting": self.splitting.to_json()}
+        common = {
+            "summary": self.summary,
+            "splitting": self.splitting.to_json(),
+            "calibration": self.calibrator and self.calibrator._asdict(),
+        }
         files = {_GAZETTEER: self.gazetteer.to_bytes()} if self.gazetteer else {}
         return Stored(stored.kind, stored.description | common, stored.files | files)
 
@@ -181,6 +213,8 @@ class Tagger(abc.ABC):
         tagger = cls._from_contents(stored)
         tagger.summary = stored.description["summary"]
         tagger.splitting = Splitting.from_json(stored.description.get("splitting"))
+        if line := stored.description.get("calibration"):
+            tagger.calibrator = Calibrator(**line)
         if _GAZETTEER in stored.files:
             tagger.gazetteer = Gazetteer.from_bytes(stored.files[_GAZETTEER])
         return tagger

@@ -33,6 +33,7 @@ class Recipe:
         start: The tagger to adapt.
         minutes: How long `auto` may take.
         folds: How many to cross-validate in. None leaves that to the method and the data.
+        calibrate: Whether to fit the confidences to the sentences that the tagger is scored on.
     """
 
     feature: FeatureConfig
@@ -43,6 +44,7 @@ class Recipe:
     gazetteer: Gazetteer | None
     minutes: float | None
     folds: int | None
+    calibrate: bool = True
 
     def fit(self, job: Job) -> Tagger:
         """Trains the job's method, and scores it on its dev set, a held-out part or folds."""
@@ -64,11 +66,15 @@ class Recipe:
                 )
             needs_dev = not folds
 
+        def with_dev(own: Job) -> Job:
+            return _with_dev(own) if needs_dev and not own.dev else own
+
         def train(own: Job) -> Tagger:
-            return self._fit_once(_with_dev(own) if needs_dev and not own.dev else own)
+            return self._fit_once(with_dev(own))
 
         if not folds:
-            return train(job)
+            job = with_dev(job)
+            return self._calibrated(train(job), job)
         from ssd_tf.strategies import cross_validation
 
         if self.neural and method and job.target:  # Once, so that the folds share its model.
@@ -79,6 +85,15 @@ class Recipe:
         tagger.summary["dev"] = (
             tagger.summary["dev"] or tagger.summary["cross_validation"]["scores"]
         )
+        return self._calibrated(tagger, job)
+
+    def _calibrated(self, tagger: Tagger, job: Job) -> Tagger:
+        """A dev set's calibration replaces that of any folds, since it is of this very model."""
+        if not self.calibrate:
+            tagger.calibrator = None
+        elif job.dev:
+            with tagger._caching(job.places.feature_cache):
+                tagger.calibrate(job.dev)
         return tagger
 
     def _fit_once(self, job: Job) -> Tagger:

@@ -11,9 +11,11 @@ from typing import Any
 
 from seqtag.corpora import splits
 from seqtag.evaluation import significance
+from seqtag.evaluation.calibration import Guess, guesses_of
 from seqtag.evaluation.scores import known_words, main_metric, score
 from seqtag.system.checkpoint import Checkpoint, Stages, discard_folder, fingerprint
 from seqtag.system.errors import UserError
+from seqtag.tagging.calibrator import Calibrator
 from seqtag.tagging.job import Job
 from seqtag.tagging.tagger import Tagger
 from seqtag.text import schemes
@@ -23,7 +25,8 @@ from seqtag.text.sentence import Sentence, tags_of
 def fit(job: Job, folds: int, train: Callable[[Job], Tagger], recipe: Sequence[Any]) -> Tagger:
     """What `train` makes of the whole job, with the folds' pooled score in its summary.
 
-    Each sentence of the target, or else of the source, is tagged by a model that did not see it.
+    Each sentence of the target, or else of the source, is tagged by a model that did not see it,
+    and the tagger's confidences are calibrated on those predictions.
     `recipe` is JSON data that tells `train` from any other, so that only the same run resumes.
     """
     role = "target" if job.target else "source"
@@ -48,7 +51,8 @@ def fit(job: Job, folds: int, train: Callable[[Job], Tagger], recipe: Sequence[A
             places = dataclasses.replace(places, checkpoint=folder / f"{name}.safetensors")
             rest: Any = {role: [s for j, s in enumerate(sentences) if j not in held_out]}
             own = dataclasses.replace(job, places=places, **rest)
-            done.facts[name] = _predict(own, train, [sentences[j] for j in part])
+            text = [sentences[j] for j in part]
+            done.facts[name], done.facts[f"{name} guesses"] = _predict(own, train, text)
             done.save({})
         tagger = train(dataclasses.replace(job, places=shared))
     if kept:
@@ -63,13 +67,19 @@ def fit(job: Job, folds: int, train: Callable[[Job], Tagger], recipe: Sequence[A
         "scores": scores,
         "interval": list(significance.bootstrap_interval(tags_of(gold), predicted)),
     }
+    # A fold that an earlier release finished has no guesses.
+    guesses = (done.facts.get(f"fold{i + 1} guesses", ()) for i in range(len(parts)))
+    tagger.calibrator = Calibrator.fit([guess for own in guesses for guess in own])
     return tagger
 
 
-def _predict(job: Job, train: Callable[[Job], Tagger], text: Sequence[Sentence]) -> list[list[str]]:
+def _predict(
+    job: Job, train: Callable[[Job], Tagger], text: Sequence[Sentence]
+) -> tuple[list[list[str]], list[Guess]]:
     tags = schemes.tag_set(tags_of(job.target or job.source))
     if len(tags) == 1:  # Every entity is in the part that is held out.
-        return [tags * len(sentence) for sentence in text]
+        return [tags * len(sentence) for sentence in text], []
     tagger = train(job)
     with tagger._caching(job.places.feature_cache):
-        return tagger.tag(text)
+        annotated = list(tagger.annotate(text))
+    return tags_of(annotated), guesses_of(text, annotated)

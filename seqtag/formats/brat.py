@@ -129,6 +129,7 @@ def _save_folder(documents: Iterable[Document], path: Path) -> None:
         draft.mkdir()
         for number, document in enumerate(documents, 1):
             name = re.sub(r"[^\w-]+", "_", str(document.id).removesuffix(".txt"))[:60] or "_"
+            name += standoff.place_of(document)
             while (draft / f"{name}.txt").exists():
                 name += f"-{number}"
             (draft / f"{name}.txt").write_bytes(document.text.encode())

@@ -32,9 +32,14 @@ def _lists(record: dict[str, Any]) -> list[str]:
     ]
 
 
+def _text_key(record: dict[str, Any]) -> str:
+    return "data" if "text" not in record and "data" in record else "text"
+
+
 def recognise(source: Source) -> Fit:
     """Whether the records have a text and spans as doccano writes them."""
-    sample = json_records.sample(source) if source.labelled else []
+    # With no labels wanted, a record with a "text" is plain JSON Lines.
+    sample = [r for r in json_records.sample(source) if source.labelled or _text_key(r) == "data"]
     others = any({"tokens", "spans", "annotation_id"} & record.keys() for record in sample)
     others |= any(isinstance(record.get("data"), dict) for record in sample)
     classes = any(record.get("label") and not _lists(record) for record in sample)
@@ -44,10 +49,9 @@ def recognise(source: Source) -> Fit:
 def read(source: Source) -> Iterator[Sentence]:
     """The sentences of each text, tagged with its spans."""
     for number, record in json_records.objects(source):
-        key = "data" if "text" not in record and "data" in record else "text"
         lists = [name for name in _LISTS if isinstance(record.get(name), list)]
         used = [*lists, "relations", "Comments"]
-        document = records.document(source, number, record, key, used)
+        document = records.document(source, number, record, _text_key(record), used)
         if source.labelled and not lists:
             source.tally["text(s) with no list of spans left out"] += 1
             continue

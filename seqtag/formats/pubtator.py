@@ -56,7 +56,7 @@ def read(source: Source) -> Iterator[Sentence]:
 def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
     """Writes a text's first line as the title. Other line breaks become spaces."""
     for document in documents_of(sentences):
-        name = re.sub(r"[|\s]", "_", str(document.id))
+        name = re.sub(r"[|\s]", "_", str(document.id)) + standoff.place_of(document)
         title, _, abstract = document.text.partition("\n")
         out.write(f"{name}|t|{_flat(title)}\n{name}|a|{_flat(abstract)}\n")
         for e in document.entities:

@@ -115,7 +115,7 @@ def _parse(source: Source, given: str | None) -> Corpus:
         raise NoTags(f"{source.name} has no finished annotation: {'; '.join(source.counts())}.")
     if not any(corpus):
         raise UserError(f"{source.name} holds no sentences.")
-    corpus.format = format.name
+    corpus.format, corpus.unit = format.name, source.unit
     return corpus
 
 
@@ -178,6 +178,23 @@ def read_all(paths: Iterable[PathLike], folders: bool = False, **options: Any) -
         if len(kinds) > 1:
             raise UserError(f"{kinds[False]} has span tags, but {kinds[True]} does not.")
         corpus += part
+    return corpus
+
+
+def read_texts(path: PathLike, language: Language, text_column: str | None = None) -> Corpus:
+    """Every text of a file or folder, even one that a tool's export has as skipped or rejected.
+
+    `text_column` is for the files that have it: a tool's export may call the text otherwise.
+    """
+    formats = registry.readable().values()
+    is_one = os.path.isdir(path) and any(f.holds and f.holds(Path(path)) for f in formats)
+    corpus = Corpus(name=os.fspath(path))
+    for file in [path] if is_one else _files(os.fspath(path)):
+        if text_column:
+            with contextlib.suppress(UserError):
+                corpus += read(file, labelled=False, language=language, text_column=text_column)
+                continue
+        corpus += read(file, labelled=False, language=language)
     return corpus
 
 

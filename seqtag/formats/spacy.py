@@ -59,7 +59,8 @@ def save(sentences: Iterable[Sentence], path: str) -> None:
         if standoff.is_predicted(document) or standoff.is_labelled(document):
             spans = [doc.char_span(*span_of(e), e.label) for e in document.entities]
             doc.set_ents([span for span in spans if span], default="outside")
-        doc.user_data = json.loads(json_records.dumps(records.of(document, {})))
+        record = records.of(document, records.start_of(document))
+        doc.user_data = json.loads(json_records.dumps(record))
         stored.add(doc)
     with atomic.replacing(path) as draft:
         stored.to_disk(draft)

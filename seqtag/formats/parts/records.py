@@ -153,5 +153,9 @@ def of(origin: Document, own: Record) -> dict[str, Any]:
 
 def with_its_text(origin: Document, **own: Any) -> dict[str, Any]:
     """`of` with the text, and with where that starts if it is a part of its document."""
-    start = {"text_start": origin.text_start} if origin.text_start else {}
-    return of(origin, {"text": origin.text, **start, **own})
+    return of(origin, {"text": origin.text, **start_of(origin), **own})
+
+
+def start_of(origin: Document) -> dict[str, int]:
+    """The field that says where a text starts, if it is a later part of its document."""
+    return {"text_start": origin.text_start} if origin.text_start else {}

@@ -102,6 +102,11 @@ def is_labelled(document: Document) -> bool:
     return not is_predicted(document) and any(s.tags is not None for s in document.sentences)
 
 
+def place_of(document: Document) -> str:
+    """What follows the name of a document's later part, in a format that has only names."""
+    return f"-at-{document.text_start}" if document.text_start else ""
+
+
 def token_offsets(document: Document) -> Offsets:
     """Where each of a document's tokens is in its text."""
     return [

@@ -1,0 +1,93 @@
+"""Pick the texts most worth labelling next, and write them with the model's guesses filled in."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from absl import flags as absl_flags
+
+import seqtag
+from experiments.cli import console, models
+from flags import files
+from flags.command import Command
+from seqtag.formats import brat
+from seqtag.formats.reading import read_texts
+from seqtag.system.errors import UserError
+from seqtag.tagging.inputs import Inputs
+from seqtag.text.document import Document
+from seqtag.text.splitting import Splitting
+from ssd_tf.recipes.suggest import COUNT, MAX_TOKENS, SAMPLE, suggest
+
+_EXAMPLES = (
+    "ssd-tf suggest --input=letters --output=first.json --output_format=label_studio",
+    "ssd-tf suggest --model_dir=model --input=letters --exclude=export.json --output=next.jsonl",
+)
+_SOME_SKIPPED = 3  # The exit status when there is output, but some files could not be read.
+
+
+def _command() -> Command:
+    command = Command("suggest", __doc__, examples=_EXAMPLES)
+
+    def number(name: str, default: int, help: str, least: int = 1) -> None:
+        command.define(absl_flags.DEFINE_integer, name, default, help, lower_bound=least)
+
+    models.define(command)
+    help = "The file or folder to pick from, or - for standard input. Repeat the flag for more."
+    command.files("input", help, "-", additive=False)
+    number("count", COUNT, "How many texts to pick.")
+    help = "An export, corpus or earlier batch whose texts are not to be picked. Repeat for more."
+    command.files("exclude", help)
+    help = "A longer document is offered by the sentence, and a longer sentence is passed over."
+    number("max_tokens", MAX_TOKENS, help)
+    number("sample", SAMPLE, "The most texts to choose among. It bounds time and memory.")
+    number("seed", 0, "The random seed, which draws that sample and breaks ties.", least=0)
+    files.define_reading(command)
+    files.define_writing(command)
+    command.common("model_dir", "input", "count", "exclude", "output", "output_format")
+    command.common("max_tokens", "language", "text_column", "id_column")
+    return command
+
+
+def main(argv: Sequence[str]) -> None:
+    """Runs the command."""
+    command = _command()
+    values = command.parse(argv)
+    command.require("input")
+    values.exclude = [path for path in values.exclude or () if path]
+    command.reads(*brat.texts_of([*values.input, *values.exclude]))
+    if values.output_format == "entities":
+        raise UserError("The entities format has no place for the texts to label. Choose another.")
+    if "-" in values.input and sys.stdin.isatty():
+        raise UserError("suggest needs --input, the texts to pick from. See --help.")
+    language = models.language(values.language, values.model_dir)
+    inputs = Inputs(values.input, documents=True, **files.reading(values, language=language))
+    on_screen = values.output == "-" and sys.stdout.isatty()
+    format = values.output_format or ("terminal" if on_screen else None)
+    seqtag.write(_picks(values, inputs, language), values.output, format=format)
+    if inputs.skipped:
+        console.logger.warning(f"{inputs.skipped:,} file(s) were skipped. The rest were used.")
+        sys.stdout.flush()
+        raise SystemExit(_SOME_SKIPPED)
+
+
+def _picks(values: Any, inputs: Inputs, language: Splitting) -> Iterator[Document]:
+    """A generator, so that an output that cannot be written is refused before the work is done."""
+    done = [s for path in values.exclude for s in read_texts(path, language, values.text_column)]
+    tagger = models.load(values.model_dir) if values.model_dir else None
+    options = {name: values[name].value for name in ("count", "max_tokens", "sample", "seed")}
+    with console.progress_bars(resumes=False) as inputs.progress:
+        picks = suggest(
+            inputs, tagger, exclude=done, labels=values.labels, progress=inputs.progress, **options
+        )
+    if not picks:
+        raise UserError("No text is left to pick. Give more --input, or raise --max_tokens.")
+    tokens = sum(len(sentence) for pick in picks for sentence in pick.sentences)
+    rest = ", which is all that are left" if len(picks) < values.count else ""
+    console.logger.info(f"Picked {len(picks):,} text(s) of {tokens:,} tokens in all{rest}.")
+    yield from picks
+
+
+if __name__ == "__main__":
+    console.run(main)

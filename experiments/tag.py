@@ -11,12 +11,13 @@ from collections.abc import Sequence
 from absl import flags as absl_flags
 
 import seqtag
-from experiments.cli import console, models
-from flags import files
+from experiments.cli import console, models, tagging
+from flags import files, resources
 from flags.command import Command
 from seqtag.formats import brat
 from seqtag.formats.writing import wants_documents
 from seqtag.system.errors import UserError
+from seqtag.tagging import parcels
 from seqtag.tagging.inputs import Inputs
 
 _EXAMPLES = (
@@ -35,6 +36,7 @@ def _command() -> Command:
     files.define_writing(command)
     help = "Leave out the entities whose probability is below this, from 0 to 1."
     command.define(absl_flags.DEFINE_float, "min_confidence", 0.0, help)
+    resources.define(command, "parts of the input side by side", jobs=1)
     command.common(
         "model_dir",
         "input",
@@ -44,6 +46,7 @@ def _command() -> Command:
         "language",
         "text_column",
         "id_column",
+        "jobs",
     )
     return command
 
@@ -58,18 +61,23 @@ def main(argv: Sequence[str]) -> None:
         raise UserError(f"The {values.output_format} format has no place for tags. Choose another.")
     if "-" in values.input and sys.stdin.isatty():
         console.logger.info("Type the text, then Ctrl-D")
-    options = files.reading(values, language=models.language(values.language, values.model_dir))
+    splitting = models.language(values.language, values.model_dir)
+    options = files.reading(values, language=parcels.deferring(splitting))
     options["documents"] = wants_documents(values.output, values.output_format)
     on_screen = values.output == "-" and sys.stdout.isatty()
     with contextlib.ExitStack() as stack:
         inputs = Inputs(values.input, **options)
         sentences = iter(inputs)
         first = list(itertools.islice(sentences, 1))  # A bad file is refused before a model loads.
-        tagged = models.load(values.model_dir).annotate(
+        running = tagging.annotated(
             itertools.chain(first, sentences),
+            values.model_dir,
+            **resources.given(values),
+            splitting=splitting,
             labels=values.labels,
             min_confidence=values.min_confidence,
         )
+        tagged = stack.enter_context(running)
         if not on_screen and any(map(os.path.isdir, values.input)):
             inputs.progress = stack.enter_context(console.progress_bars(resumes=False))
         format = values.output_format or ("terminal" if on_screen else None)

@@ -47,7 +47,7 @@ def run_locally(
     threads = max(1, (cores or joblib.cpu_count()) // processes)
     spawn = multiprocessing.get_context("spawn")  # TensorFlow does not survive a fork.
     size = min(processes, len(jobs))
-    pool = pebble.ProcessPool(size, jobs_per_process, _start_worker, [threads], spawn)
+    pool = pebble.ProcessPool(size, jobs_per_process, start_worker, [threads], spawn)
     try:
         futures: dict[Future[str | None], Job] = {
             pool.schedule(_perform, [job]): job for job in jobs
@@ -90,10 +90,11 @@ def _run_in_child(job: Job) -> str | None:
         return next(ends)[1]
 
 
-def _start_worker(threads: int) -> None:
+def start_worker(threads: int) -> None:
+    """Holds a new process to `threads`, and makes it end with its parent."""
     from threadpoolctl import threadpool_limits
 
-    for name in ("TF_NUM_INTEROP_THREADS", "LOKY_MAX_CPU_COUNT"):
+    for name in ("TF_NUM_INTEROP_THREADS", "LOKY_MAX_CPU_COUNT", "RAYON_NUM_THREADS"):
         os.environ.setdefault(name, str(threads))
     if "OMP_NUM_THREADS" not in os.environ:
         os.environ["OMP_NUM_THREADS"] = str(threads)

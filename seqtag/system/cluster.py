@@ -39,7 +39,7 @@ def slots(client: Any) -> list[str]:
 
 
 @contextlib.contextmanager
-def failures_explained(scheduler: str) -> Iterator[None]:
+def failures_explained(scheduler: str, resumes: bool = True) -> Iterator[None]:
     """Turns the loss of the cluster into a `UserError`. Dask itself survives that of a worker."""
     from distributed import KilledWorker
 
@@ -48,4 +48,5 @@ def failures_explained(scheduler: str) -> Iterator[None]:
     except KilledWorker as error:
         raise UserError(f"Workers of {scheduler} keep dying. Have they enough memory?") from error
     except (CancelledError, OSError) as error:
-        raise UserError(f"The scheduler {scheduler} was lost. The same command resumes.") from error
+        advice = "The same command resumes." if resumes else "Run the command again."
+        raise UserError(f"The scheduler {scheduler} was lost. {advice}") from error

@@ -11,6 +11,7 @@ from typing import Any
 _lock = threading.Lock()
 _restore = contextlib.ExitStack()
 _holders = 0
+_own = threading.local()
 
 
 @functools.cache
@@ -38,9 +39,23 @@ def one_thread() -> Iterator[None]:
                 _restore.close()
 
 
-@functools.cache
+@contextlib.contextmanager
+def alone() -> Iterator[None]:
+    """Within this, the calling thread has no use for others, as they have work of their own."""
+    _own.alone = True
+    try:
+        yield
+    finally:
+        _own.alone = False
+
+
 def useful_threads() -> int:
     """One for each core that this process may use, up to eight: each holds working memory."""
+    return 1 if getattr(_own, "alone", False) else _cores()
+
+
+@functools.cache
+def _cores() -> int:
     from joblib import cpu_count
 
     return int(min(cpu_count(), 8))

@@ -1,0 +1,78 @@
+"""Tagging a stream in this process, in several, or on a Dask cluster, with the same result."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import pickle
+import threading
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from experiments.cli import models
+from seqtag.tagging import model_folder, parcels
+from seqtag.tagging.parcels import Parcel, Tagged
+from seqtag.tagging.tagger import Tagger
+from seqtag.text.sentence import Sentence
+from ssd_tf.loading import check_installed
+
+_opening = threading.Lock()
+
+
+@contextlib.contextmanager
+def annotated(
+    items: Iterable[Sentence], folder: str, jobs: int, scheduler: str | None, **options: Any
+) -> Iterator[Iterator[Sentence]]:
+    """The sentences of `items`, as the model in `folder` tags them. `options` are `parcels.tag`'s.
+
+    No worker outlasts the block.
+    """
+    if jobs == 1 and not scheduler:
+        here = functools.partial(parcels.tag, models.load(folder), **options)
+        yield parcels.annotate(items, functools.partial(map, here))
+        return
+    from experiments.cli import spreading
+
+    if scheduler:
+        sent = _SentModel(pickle.dumps(models.load(folder)), models.is_neural(folder), options)
+        spread = functools.partial(spreading.on_cluster, sent, scheduler=scheduler)
+    else:
+        check_installed(model_folder.read(folder).kind, folder)  # Before there is any output.
+        tag = functools.partial(_tag_with_saved, folder, **options)
+        spread = functools.partial(spreading.locally, tag, processes=jobs)
+    with contextlib.ExitStack() as stack:
+        yield parcels.annotate(
+            items, lambda each: stack.enter_context(contextlib.closing(spread(each)))
+        )
+
+
+_load_once = functools.cache(models.load)
+
+
+def _tag_with_saved(folder: str, parcel: Parcel, **options: Any) -> Tagged:
+    return parcels.tag(_load_once(folder), parcel, **options)
+
+
+class _SentModel:
+    """A pickled tagger that only a worker opens, so that the scheduler never loads TensorFlow."""
+
+    def __init__(self, pickled: bytes, is_neural: bool, options: dict[str, Any]) -> None:
+        self._pickled, self._is_neural, self._options = pickled, is_neural, options
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._pickled, self._is_neural, self._options)
+
+    @functools.cached_property
+    def _tagger(self) -> Tagger:
+        if self._is_neural:
+            from ssd_tf.ops import stack
+
+            stack.configure_process()
+        tagger: Tagger = pickle.loads(self._pickled)
+        tagger.tag([])  # It is built on first use.
+        return tagger
+
+    def __call__(self, parcel: Parcel) -> Tagged:
+        with _opening:  # A worker's threads share one tagger.
+            tagger = self._tagger
+        return parcels.tag(tagger, parcel, **self._options)

@@ -116,14 +116,21 @@ def _in_iob2(tags: list[list[str]]) -> list[list[str]]:
 
 def _span_counts(gold: Tags, predicted: Tags) -> tuple[Counter[str], Counter[str], Counter[str]]:
     """Correct, predicted and gold spans by type."""
-    from seqeval.metrics.sequence_labeling import get_entities  # Slow to import.
-
-    wanted, found = (set(get_entities([list(tags) for tags in side])) for side in (gold, predicted))
+    wanted, found = _entities(gold), _entities(predicted)
 
     def by_type(entities: set[tuple[str, int, int]]) -> Counter[str]:
         return Counter(label for label, _, _ in entities)
 
     return by_type(wanted & found), by_type(found), by_type(wanted)
+
+
+def _entities(sentences: Tags) -> set[tuple[str, int, int]]:
+    """Each span's type, and two numbers that tell its place from any other."""
+    try:
+        from seqeval.metrics.sequence_labeling import get_entities  # Slow to import.
+    except ModuleNotFoundError:  # It needs SciPy, which the small installation has no room for.
+        return set(schemes.spans([tag for tags in sentences for tag in (*tags, "O")]))
+    return set(get_entities([list(tags) for tags in sentences]))
 
 
 def rates(correct: int, predicted: int, gold: int) -> Scores:

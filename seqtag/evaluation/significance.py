@@ -27,11 +27,12 @@ def mcnemar(gold: Tags, first: Tags, second: Tags) -> McNemar:
 
 def mcnemar_of(first: Correctness, second: Correctness) -> McNemar:
     """`mcnemar`, from what each system got right."""
-    from scipy.special import bdtr
-
     only_first = int((first.tokens & ~second.tokens).sum())
     only_second = int((second.tokens & ~first.tokens).sum())
-    tail = bdtr(min(only_first, only_second), only_first + only_second, 0.5)
+    # The binomial tail, without SciPy, which the installation for exported models lacks.
+    trials, k = only_first + only_second, np.arange(min(only_first, only_second))
+    log_ways = np.cumsum(np.r_[0.0, np.log((trials - k) / (k + 1))])
+    tail = np.exp(log_ways - trials * np.log(2)).sum()
     return McNemar(only_first, only_second, min(1.0, 2 * float(tail)))
 
 

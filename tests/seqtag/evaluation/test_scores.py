@@ -1,4 +1,5 @@
 import itertools
+import sys
 
 import numpy as np
 import pytest
@@ -8,13 +9,17 @@ from seqeval import metrics
 import seqtag
 from seqtag import Sentence
 from seqtag.evaluation import error_analysis, significance
+from seqtag.evaluation.correctness import Correctness
 
 
 def labelled(rows):
     return [Sentence([f"w{i}" for i in range(len(row))], list(row)) for row in rows]
 
 
-def test_span_scores_are_seqevals():
+@pytest.mark.parametrize("installed", [True, False])
+def test_span_scores_are_seqevals(monkeypatch, installed):
+    if not installed:
+        monkeypatch.setitem(sys.modules, "seqeval.metrics.sequence_labeling", None)
     random = np.random.default_rng(0)
     gold, predicted = random.choice(["O", "B-A", "I-A", "B-geo-loc"], (2, 40, 8)).tolist()
     ours = seqtag.score(labelled(gold), predicted)
@@ -48,6 +53,13 @@ def test_mcnemar_is_the_exact_binomial_test():
     assert test[:2] == (12, 3)
     assert test.p_value == pytest.approx(stats.binomtest(3, 15).pvalue)
     assert significance.mcnemar(gold, gold, gold).p_value == 1
+
+
+@pytest.mark.parametrize(("a", "b"), [(0, 1), (0, 40), (7, 8), (900, 100), (100_000, 101_000)])
+def test_mcnemar_is_exact_at_any_size(a, b):
+    first = Correctness(np.empty(0), np.arange(a + b) < a)
+    test = significance.mcnemar_of(first, first._replace(tokens=~first.tokens))
+    assert test.p_value == pytest.approx(stats.binomtest(a, a + b).pvalue, rel=1e-6, abs=0)
 
 
 def test_the_bootstrap_interval_of_a_proportion_is_the_binomials():

@@ -107,9 +107,7 @@ def span_probabilities(
     found = schemes.spans([tags[k] for k in path])
     if not found:
         return result
-    emissions = emissions.astype(np.float64)
-    emitted = np.exp(emissions - emissions.max(axis=1, keepdims=True))
-    moved = np.exp(transitions.astype(np.float64) - transitions.max(axis=(1, 2), keepdims=True))
+    emitted, moved = _potentials(emissions, transitions)
     alpha, beta, scale = _forward_backward(emitted, moved)
     last = len(moved) - 1
     for label, start, end in found:
@@ -123,6 +121,20 @@ def span_probabilities(
             mass *= onward.sum()
         result[start:end] = min(mass, 1.0)
     return result
+
+
+def marginals(scores: CRFScores) -> np.ndarray:
+    """The probability of each tag at each token. [T, K]"""
+    alpha, beta, _ = _forward_backward(*_potentials(*scores))
+    return alpha * beta
+
+
+def _potentials(emissions: np.ndarray, transitions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The exponentials of the scores, scaled so that none overflows."""
+    emissions = emissions.astype(np.float64)
+    emitted = np.exp(emissions - emissions.max(axis=1, keepdims=True))
+    moved = np.exp(transitions.astype(np.float64) - transitions.max(axis=(1, 2), keepdims=True))
+    return emitted, moved
 
 
 def scaled_forward_backward(

@@ -31,6 +31,15 @@ def test_paths_and_span_probabilities_match_enumeration(seed, matrices):
         assert probabilities[span.start : span.end] == pytest.approx(exact)
 
 
+def test_marginals_match_enumeration():
+    random = np.random.default_rng(0)
+    crf = decoding.CRFScores(random.normal(size=(4, 3)), random.normal(size=(4, 3, 3)))
+    scores, exact = path_scores(*crf), np.zeros((4, 3))
+    for path, score in scores.items():
+        exact[range(4), path] += np.exp(score - log_total(scores))
+    assert decoding.marginals(crf) == pytest.approx(exact)
+
+
 def test_numba_loads_only_for_much_work_and_then_gives_the_same_bits():
     script = f"""
 import sys, numpy as np

@@ -55,6 +55,7 @@ def tagger(method: str, train: Pairs, text: Pairs, batch: int, steps: int) -> Fi
         rounds=rounds,
         model_steps=_WARM_STEPS,
         eval_steps=10**6,
+        calibrate=False,
         **source,
     )
     last = (rounds - 1) * _WARM_STEPS
@@ -78,7 +79,9 @@ def whole_run(method: str, train: Pairs, dev: Pairs, test: Pairs, **options: Any
     """The default preset from start to end: its time, its test F1, and its tagging rate."""
     console.import_tensorflow()
     started = time.perf_counter()
-    model = ssd_tf.train(target=_sentences(train), dev=_sentences(dev), method=method, **options)
+    model = ssd_tf.train(
+        target=_sentences(train), dev=_sentences(dev), method=method, calibrate=False, **options
+    )
     elapsed, words = time.perf_counter() - started, [tokens for tokens, _ in train]
     return {
         "seconds": elapsed,

@@ -126,6 +126,7 @@ def execute(spec: RunSpec, inputs: Iterable[Place] = (), **resources: Any) -> Fi
                 log_dir=folder / "tensorboard",
                 cache_dir=spec.output_dir / "shared",
                 progress=progress,
+                calibrate=False,  # No table uses confidences.
                 **resources,
                 **settings,
             )

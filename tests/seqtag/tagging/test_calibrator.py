@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 import ssd_tf
 from seqtag import Sentence, UserError
 from seqtag.corpora import splits
-from seqtag.evaluation.calibration import confidence_scores
+from seqtag.evaluation.calibration import confidence_scores, guesses_of
 from seqtag.tagging import model_folder
 from seqtag.tagging.calibrator import Calibrator
 from ssd_tf.portable.export import export
@@ -106,6 +106,17 @@ def test_training_calibrates_on_dev_or_on_what_it_holds_out(corpora, given):
     fitted = tagger.calibrator
     tagger.calibrate(dev)
     assert fitted == tagger.calibrator is not None
+
+
+def test_without_dev_training_calibrates_on_the_folds(corpora):
+    target, guesses = corpora["target"][:40], []
+    for part in splits.folds(target, 2):
+        rest = [sentence for i, sentence in enumerate(target) if i not in part]
+        held_out = [target[i] for i in part]
+        fold = ssd_tf.train(target=rest, calibrate=False, **CRF)
+        guesses += guesses_of(held_out, fold.annotate(held_out))
+    assert ssd_tf.train(target=target, folds=2, **CRF).calibrator == Calibrator.fit(guesses)
+    assert guesses
 
 
 @pytest.mark.slow

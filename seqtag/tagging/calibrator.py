@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 _NEAREST = 1e-9  # To 0 and 1. Rounding decides a probability that is nearer.
 _LEAST_SLOPE = 0.05
-_PRIOR_DEVIATIONS = (0.2, 0.4)  # Of the slope and the intercept, around a curve that does nothing.
+_PRIOR_DEVIATIONS = (0.4, 0.8)  # Of the slope and the intercept, around a curve that does nothing.
+_CHANCE_GAIN = 2.0  # In log likelihood. Fitting two numbers to noise gains 1 on average.
 
 
 class Calibrator(NamedTuple):
@@ -22,9 +23,10 @@ class Calibrator(NamedTuple):
 
     @classmethod
     def fit(cls, guesses: Sequence[tuple[float, bool]]) -> Calibrator | None:
-        """The most probable curve, given entities' raw probabilities and whether each is right.
+        """The curve for entities' raw probabilities and whether each is right.
 
-        A normal prior keeps it near to no change while they are few. With none, there is no curve.
+        The most probable curve under a normal prior is shrunk towards no change, by the share of
+        its gain that chance could give, as James and Stein do. If that is all, there is no curve.
         """
         import numpy as np
         from scipy import optimize, special
@@ -41,7 +43,11 @@ class Calibrator(NamedTuple):
             return value, (special.expit(odds) - right) @ inputs + pull
 
         bounds = (_LEAST_SLOPE, None), (None, None)
-        return cls(*optimize.minimize(loss, unchanged, jac=True, bounds=bounds).x.tolist())
+        best = optimize.minimize(loss, unchanged, jac=True, bounds=bounds)
+        gain = loss(unchanged)[0] - best.fun
+        if gain <= _CHANCE_GAIN:
+            return None
+        return cls(*(best.x + (unchanged - best.x) * _CHANCE_GAIN / gain).tolist())
 
 
 def _log_odds(probability: float) -> float:

@@ -166,14 +166,15 @@ class Tagger(abc.ABC):
     def calibrate(self, gold: Iterable[Sentence]) -> None:
         """Fits the confidences to labelled sentences that the tagger was not trained on.
 
-        Of the entities that get 0.9 in such text, about nine in ten are then right. Few sentences
-        change the confidences little, and tags never change. It replaces any earlier calibration.
+        Of the entities that get 0.9 in such text, about nine in ten are then right. Weak evidence
+        changes nothing, and tags never change. It replaces any earlier calibration.
         A tagger of single tokens has no confidences, and is left as it is.
 
         Example:
             >>> import copy
             >>> wary = copy.copy(tagger)
-            >>> wary.calibrate([seqtag.Sentence(["Ada", "left", "Ben"], ["B-PER", "O", "B-PER"])])
+            >>> missed = seqtag.Sentence(["Ada", "left", "Ben"], ["B-PER", "O", "B-PER"])
+            >>> wary.calibrate([missed] * 20)
             >>> before, after = (next(t.extract(["Ada left Oslo"])) for t in (tagger, wary))
             >>> after.entities[1].confidence < before.entities[1].confidence
             True

@@ -26,6 +26,11 @@ def too_sure(count):
     return list(zip(expit(claimed), random.random(count) < expit(claimed / 2 - 1), strict=True))
 
 
+def partly_unlabelled(sentences):
+    """A tagger will be too sure of some of these, so there is something to calibrate."""
+    return [s if i % 3 else Sentence(s.tokens, ["O"] * len(s)) for i, s in enumerate(sentences)]
+
+
 def confidences(tagger, sentences, **options):
     return [e.confidence for s in tagger.annotate(sentences, **options) for e in s.entities]
 
@@ -42,14 +47,25 @@ def test_with_many_entities_it_is_scikit_learns_logistic_regression():
 
 def test_fewer_entities_change_less():
     guesses = [(0.9, True), (0.9, False)]
-    few, some, many = (Calibrator.fit(guesses * n)(0.9) for n in (1, 15, 1000))
-    assert 0.9 > few > 0.85 > some > 0.6 > many == pytest.approx(0.5, abs=0.01)
-    assert Calibrator.fit([]) is None
+    few, some, many = (Calibrator.fit(guesses * n)(0.9) for n in (4, 15, 1000))
+    assert 0.9 > few > 0.75 > some > 0.55 > many == pytest.approx(0.5, abs=0.01)
+    assert Calibrator.fit([]) is Calibrator.fit(guesses) is None
+
+
+def test_confidences_that_are_true_already_are_seldom_changed():
+    random = np.random.default_rng(0)
+    samples = [[(p, random.random() < p) for p in random.beta(2, 1, 50)] for _ in range(50)]
+    assert sum(Calibrator.fit(sample) is not None for sample in samples) <= 5
 
 
 @pytest.mark.parametrize(
     "guesses",
-    [[(0.1, True), (0.9, False)] * 500, [(1.0, False)] * 50, [(0.0, True)] * 50, [(1.0, True)]],
+    [
+        [(0.1, True), (0.9, False)] * 500,
+        [(1.0, False)] * 50,
+        [(0.0, True)] * 50,
+        [(0.6, True)] * 50,
+    ],
 )
 def test_whatever_the_evidence_the_curve_rises_within_0_and_1(guesses):
     curve = list(map(Calibrator.fit(guesses), [0, 0.01, 0.5, 0.99, 1]))
@@ -58,7 +74,7 @@ def test_whatever_the_evidence_the_curve_rises_within_0_and_1(guesses):
 
 def test_calibrating_lowers_the_error_and_keeps_the_tags(crf_model, corpora):
     tagger, text = ssd_tf.load(crf_model), corpora["source"][:120]
-    gold = [s if i % 3 else Sentence(s.tokens, ["O"] * len(s)) for i, s in enumerate(text)]
+    gold = partly_unlabelled(text)
     before = list(tagger.annotate(text[60:]))
     tagger.calibrate(iter(gold[:60]))
     once = tagger.calibrator
@@ -100,8 +116,10 @@ def test_the_curve_is_exported():
 
 @pytest.mark.parametrize("given", [True, False])
 def test_training_calibrates_on_dev_or_on_what_it_holds_out(corpora, given):
-    target = corpora["target"][:40]
-    dev = corpora["dev"] if given else splits.hold_out(target)[1]
+    target = corpora["source"][:80]
+    held_out = splits.hold_out(target)[1]
+    target = [Sentence(s.tokens, ["O"] * len(s)) if s in held_out else s for s in target]
+    dev = partly_unlabelled(corpora["source"][80:120]) if given else splits.hold_out(target)[1]
     tagger = ssd_tf.train(target=target, dev=dev if given else None, **CRF)
     fitted = tagger.calibrator
     tagger.calibrate(dev)
@@ -109,24 +127,25 @@ def test_training_calibrates_on_dev_or_on_what_it_holds_out(corpora, given):
 
 
 def test_without_dev_training_calibrates_on_the_folds(corpora):
-    target, guesses = corpora["target"][:40], []
+    target, guesses = corpora["source"][:60], []
     for part in splits.folds(target, 2):
         rest = [sentence for i, sentence in enumerate(target) if i not in part]
         held_out = [target[i] for i in part]
         fold = ssd_tf.train(target=rest, calibrate=False, **CRF)
         guesses += guesses_of(held_out, fold.annotate(held_out))
-    assert ssd_tf.train(target=target, folds=2, **CRF).calibrator == Calibrator.fit(guesses)
-    assert guesses
+    tagger = ssd_tf.train(target=target, folds=2, **CRF)
+    assert tagger.calibrator == Calibrator.fit(guesses) is not None
 
 
 @pytest.mark.slow
 def test_an_ensemble_is_calibrated_as_one_and_its_weights_do_not_change(corpora):
-    options = {"method": "in_domain", "preset": "smoke", "ensemble": 2, "dev": corpora["dev"]}
+    dev = partly_unlabelled(corpora["dev"]) * 20
+    options = {"method": "in_domain", "preset": "smoke", "ensemble": 2, "dev": dev}
     raw, tagger = (
         ssd_tf.train(target=corpora["target"], calibrate=c, **options) for c in (False, True)
     )
     assert tagger._stored().files == raw._stored().files
-    raw.calibrate(corpora["dev"])
+    raw.calibrate(dev)
     assert tagger.calibrator == raw.calibrator is not None
     exported = ExportedTagger.from_stored(export(tagger._stored()))
     wanted = confidences(tagger, corpora["dev"])

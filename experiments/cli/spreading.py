@@ -98,13 +98,13 @@ class _Worker:
             future = pool.schedule(function, [item])
 
         def result() -> _B:
+            if pool is not self.pool:  # It was ended for an earlier item, which spoils this one.
+                return self.start(function, item, tries)()
             while pool.active and not future.done():
                 futures.wait([future], _POLL_SECONDS)
             with contextlib.suppress(pebble.ProcessExpired, futures.BrokenExecutor):
                 if future.done():
                     return future.result()
-            if pool is not self.pool:  # An earlier item was in hand when the process died.
-                return self.start(function, item, tries)()
             if tries == 1:
                 raise UserError("Worker processes keep dying. Lower `jobs` if memory is short.")
             console.logger.warning("A worker process died. Another is doing its work again.")

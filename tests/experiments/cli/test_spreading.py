@@ -84,6 +84,17 @@ def test_a_worker_that_is_killed_while_it_waits_is_replaced():
 
 
 @pytest.mark.slow
+def test_a_worker_that_is_killed_in_mid_message_is_replaced():
+    items = [bytes([n]) * 3_000_000 for n in range(40)]  # Most of the time goes into sending.
+    results = spreading.locally(bytes, items, 1)
+    for n, (result, item) in enumerate(zip(results, items, strict=True)):
+        assert result == item
+        if n % 8 == 0:
+            [worker] = (p for p in multiprocessing.active_children() if "pebble" in p.name)
+            worker.kill()
+
+
+@pytest.mark.slow
 def test_an_item_that_kills_every_worker_is_given_up():
     with pytest.raises(UserError, match="keep dying"):
         list(spreading.locally(functools.partial(square, fatal=1), range(5), 1))

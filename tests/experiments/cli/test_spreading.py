@@ -12,6 +12,8 @@ from experiments.cli import spreading
 from seqtag import UserError
 from seqtag.system import threads
 
+pytestmark = pytest.mark.slow
+
 
 def square(number, fatal=None, marker=None):
     """Kills its process at `fatal`: once if there is a `marker` to leave, and else always."""
@@ -44,7 +46,6 @@ def test_a_killed_workers_items_are_done_again_in_order(caplog):
     assert caplog.text.count("A worker process died") == 1
 
 
-@pytest.mark.slow
 def test_only_a_few_items_are_read_ahead(spread):
     numbers = itertools.count()
     with contextlib.closing(spread(square, numbers)) as results:
@@ -52,14 +53,12 @@ def test_only_a_few_items_are_read_ahead(spread):
     assert next(numbers) == 14
 
 
-@pytest.mark.slow
 def test_each_worker_has_one_thread(spread):
     pids, counts = zip(*spread(describe, range(8)), strict=True)
     assert os.getpid() not in pids
     assert set(counts) == {1}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("in_reading", [True, False])
 def test_an_error_comes_after_the_results_before_it(spread, in_reading):
     numbers, results = [1, 2, 3, -1, 4], []
@@ -69,7 +68,6 @@ def test_an_error_comes_after_the_results_before_it(spread, in_reading):
     assert results == [1, 4, 9]
 
 
-@pytest.mark.slow
 def test_a_worker_that_is_killed_while_it_waits_is_replaced():
     def items():
         yield from range(3)
@@ -83,7 +81,6 @@ def test_a_worker_that_is_killed_while_it_waits_is_replaced():
     assert pids[0] != pids[-1]
 
 
-@pytest.mark.slow
 def test_a_worker_that_is_killed_in_mid_message_is_replaced():
     items = [bytes([n]) * 3_000_000 for n in range(40)]  # Most of the time goes into sending.
     results = spreading.locally(bytes, items, 1)
@@ -94,13 +91,11 @@ def test_a_worker_that_is_killed_in_mid_message_is_replaced():
             worker.kill()
 
 
-@pytest.mark.slow
 def test_an_item_that_kills_every_worker_is_given_up():
     with pytest.raises(UserError, match="keep dying"):
         list(spreading.locally(functools.partial(square, fatal=1), range(5), 1))
 
 
-@pytest.mark.slow
 def test_a_cluster_survives_a_killed_worker(cluster):
     function = functools.partial(square, fatal=4, marker=Path("killed").absolute())
     results = spreading.on_cluster(function, range(12), cluster.scheduler_address)

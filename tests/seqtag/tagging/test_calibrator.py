@@ -38,7 +38,7 @@ def confidences(tagger, sentences, **options):
 def test_with_many_entities_it_is_scikit_learns_logistic_regression():
     guesses = too_sure(20_000)
     raw, right = np.array(guesses).T
-    theirs = LogisticRegression(C=1e9).fit(logit(raw)[:, None], right)
+    theirs = LogisticRegression().fit(logit(raw)[:, None], right)
     ours = Calibrator.fit(guesses)
     assert ours == pytest.approx((0.5, -1), abs=0.05)
     wanted = theirs.predict_proba(logit(raw[:200, None]))[:, 1]

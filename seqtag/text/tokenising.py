@@ -13,6 +13,7 @@ from itertools import accumulate, pairwise
 
 from seqtag.text.sentence import Sentence
 from seqtag.text.splitting import TREEBANK, Language, Splitting
+from seqtag.text.unsplit import LONGEST_PASSAGE, Deferred, Unsplit
 from seqtag.text.word_boundaries import UNSPACED, Offsets, masked, token_offsets
 
 logger = logging.getLogger(__name__)
@@ -45,11 +46,14 @@ def split(lines: Iterable[tuple[int, str]], splitting: Splitting) -> Iterator[Se
     """The sentences of numbered lines."""
     offset = 0
     for line, passage in _passages(lines):
-        counted = 0
-        for start, end in _sentence_offsets(passage, splitting):
-            line += passage.count("\n", counted, start)
-            counted, text = start, passage[start:end]
-            yield _sentence(text, token_offsets(text, splitting), line, offset + start)
+        if isinstance(splitting, Deferred) and passage.strip() and len(passage) <= LONGEST_PASSAGE:
+            yield Unsplit([], line=line, text=passage, text_start=offset)
+        else:
+            counted = 0
+            for start, end in _sentence_offsets(passage, splitting):
+                line += passage.count("\n", counted, start)
+                counted, text = start, passage[start:end]
+                yield _sentence(text, token_offsets(text, splitting), line, offset + start)
         offset += len(passage)
 
 
@@ -57,7 +61,7 @@ def as_one_sentence(text: str, splitting: Splitting, line: int = 0) -> Sentence:
     """All of `text` as one sentence, with `breaks` where its own sentences start."""
     offsets: Offsets = []
     starts = []
-    for part in tokenise(text, language=splitting):
+    for part in tokenise(text, language=Splitting(**vars(splitting))):  # Never `Deferred`.
         starts.append(len(offsets))
         offsets += [(part.text_start + a, part.text_start + b) for a, b in part.offsets or ()]
     sentence = _sentence(text, offsets, line, 0)

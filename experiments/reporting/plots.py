@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +12,8 @@ from experiments.reporting.tables import LEGEND, Score, Table
 from seqtag.system import atomic
 
 Curve = Mapping[float, Score]
+
+_SHIFT = 0.015  # Of the axis, between one method's bars and the next one's.
 
 
 class LearningCurves(NamedTuple):
@@ -41,6 +44,7 @@ class LearningCurves(NamedTuple):
         colours = {m: f"C{i}" for i, m in enumerate(self.table().header[2:])}
         for i, (panel, curves) in enumerate(self.panels.items(), 1):
             axes: Any = figure.add_subplot(rows, columns, i)
+            shifts = _shifts(curves)
             for method, curve in curves.items():
                 ours = {x: score for x, score in sorted(curve.items()) if score.values}
                 means, bars = (
@@ -49,7 +53,7 @@ class LearningCurves(NamedTuple):
                 )
                 if ours:
                     style = {"color": colours[method], "label": method, "capsize": 2, "marker": "."}
-                    axes.errorbar(list(ours), means, bars, **style)
+                    axes.errorbar([x + shifts[method] for x in ours], means, bars, **style)
                 papers = {x: score.paper for x, score in curve.items() if score.paper is not None}
                 axes.plot(list(papers), list(papers.values()), "x", color=colours[method])
             if any(s.paper is not None for curve in curves.values() for s in curve.values()):
@@ -62,6 +66,15 @@ class LearningCurves(NamedTuple):
                 axes.legend(fontsize=8)
         figure.suptitle(f"{self.title}. Bars show 95% confidence intervals over seeds.")
         save(figure, self.table(), file)
+
+
+def _shifts(curves: Mapping[str, Curve]) -> dict[str, float]:
+    """How far to move each method sideways, so that bars at the same amount do not overlap."""
+    xs = sorted({x for curve in curves.values() for x in curve})
+    drawn = [method for method, curve in curves.items() if any(s.values for s in curve.values())]
+    gaps = [after - before for before, after in pairwise(xs)] or [1.0]
+    step = min(_SHIFT * sum(gaps), min(gaps) / (len(drawn) + 1))
+    return {method: step * (i - (len(drawn) - 1) / 2) for i, method in enumerate(drawn)}
 
 
 def save(figure: Any, table: Table, file: Path) -> None:

@@ -43,3 +43,12 @@ def test_each_seed_is_a_dot_at_its_score():
     xs = np.unique(points[points[:, 1] > points[:, 1].max() - 12, 0])  # The legend is below.
     first, second, third = map(np.mean, np.split(xs, np.flatnonzero(np.diff(xs) > 5) + 1))
     assert (second - first) / (third - first) == pytest.approx(0.2, abs=0.01)
+
+
+def test_the_bars_of_two_methods_at_one_amount_do_not_overlap(monkeypatch):
+    monkeypatch.setattr("matplotlib.axes.Axes.legend", lambda *_, **__: None)
+    file = drawn(first=[[40, 50, 60]] * 2, second=[[40, 50, 60]] * 2)
+    tops = [each[each[:, 1] > each[:, 1].max() - 30] for each in (ink(file, "C0"), ink(file, "C1"))]
+    assert all(map(len, tops))
+    assert not set(tops[0][:, 0]) & set(tops[1][:, 0])
+    assert np.ptp(tops[0][:, 1]) == np.ptp(tops[1][:, 1]) > 25

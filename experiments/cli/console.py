@@ -94,14 +94,14 @@ def _fail(message: str, status: int) -> NoReturn:
 
 
 @contextlib.contextmanager
-def warnings_alone() -> Iterator[None]:
-    """Drops notes, and each warning after its first time."""
+def warnings_alone(*kept: str) -> Iterator[None]:
+    """Drops notes, but for those of the `kept` packages, and each message after its first time."""
     seen: set[str] = set()
 
     def wanted(record: logging.LogRecord) -> bool:
         new = record.getMessage() not in seen
         seen.add(record.getMessage())
-        return new and record.levelno >= logging.WARNING
+        return new and (record.levelno >= logging.WARNING or record.name.startswith(kept))
 
     _HANDLER.addFilter(wanted)
     try:

@@ -1,0 +1,121 @@
+"""The flags that say what to train on and how, for the commands that call `ssd_tf.train`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from absl import flags as absl_flags
+
+from ddn.config import FEATURE_METHODS, FeatureConfig
+from experiments.cli import console, models
+from flags import files, folders, resources, settings
+from flags.command import Command
+from seqtag.corpora import datasets
+from seqtag.formats.reading import read_all
+from seqtag.text.sentence import Sentence
+from seqtag.text.splitting import Language
+from ssd_tf.api import METHODS
+from ssd_tf.config.methods import AUTO
+from ssd_tf.config.settings import NeuralConfig
+
+# The loggers whose notes are worth showing when a command trains many times.
+OWN_NOTES = ("experiments", "ssd_tf.recipes")
+_ROLES = ("source", "target", "dev")
+
+
+def define(command: Command) -> None:
+    """Adds the flags."""
+    help = "Labelled sentences of the domain that you want to tag. Repeat the flag for more files."
+    command.files("target", help)
+    command.files(
+        "source",
+        "Labelled sentences of another domain, whose labels may differ: a file, or a name from "
+        "`ssd-tf data list`.",
+    )
+    command.files(
+        "dev",
+        "Labelled sentences on which the model is chosen and scored. Without them, a small target "
+        "is cross-validated, and a tenth of a larger one is held out.",
+    )
+    command.files("unlabelled", "Unlabelled text of the target's domain, as a file or a folder.")
+    command.string("model_dir", "The folder to write the model to.")
+    command.boolean("overwrite", "Replace the model that is already in --model_dir.")
+    command.choice(
+        "method",
+        (*METHODS, AUTO),
+        "How to train. By default it is the best that we have measured for the inputs given, and a "
+        "note says which that is. auto tries several of the papers' methods and keeps the best.",
+    )
+    help = "How many minutes --method=auto may take. The default is 30."
+    command.define(absl_flags.DEFINE_float, "time_budget", None, help)
+    command.string(
+        "label_map",
+        "Which of the source's types the target's correspond to, as in person=PER,geo-loc=LOC. "
+        "The others are matched by name, or else by what the source's model predicts.",
+    )
+    command.input(
+        "gazetteer", "A file of names and their types, which the model takes as evidence."
+    )
+    help = "Also score the method by cross-validation in this many folds; 0 never does."
+    command.define(absl_flags.DEFINE_integer, "folds", None, help)
+    folders.define_data_dir(command)
+    files.define_encoder(command)
+    help = "The folder in which an encoder's features are kept. By default it is your cache."
+    command.string("cache_dir", help)
+    command.input(
+        "embeddings", "A file of word vectors in GloVe, word2vec or fastText text format."
+    )
+    command.input("init_from", "A trained model to adapt to this data and its labels.")
+    files.define_reading(command, "source")
+    resources.define(command)
+    settings.define(command, neural=NeuralConfig, feature=FeatureConfig)
+
+
+def _read(values: Any, role: str, language: Language) -> list[Sentence]:
+    """The files of `role` as one corpus. A source may also be a name from the catalogue."""
+    names = values[role].value
+    found = {name: datasets.named(name, values.data_dir) for name in names if role == "source"}
+    paths = [name for name in names if not found.get(name)]
+    corpus = read_all(paths, **files.reading(values, role, language))
+    corpus += [sentence for each in found.values() if each for sentence in each.train()]
+    return corpus
+
+
+def arguments(values: Any) -> dict[str, Any]:
+    """Those flags as arguments of `ssd_tf.train`. TensorFlow is imported quietly if needed."""
+    language = models.language(values.language, values.init_from)
+    corpora: dict[str, Any] = {
+        role: _read(values, role, language) for role in _ROLES if values[role].value
+    }
+    text = read_all(
+        values.unlabelled or [],
+        folders=True,
+        labelled=False,
+        encoding=values.encoding,
+        text_column=values.text_column,
+        language=language,
+    )
+    neural = (
+        values.method not in FEATURE_METHODS if values.method else values.target or values.encoder
+    )
+    if models.is_neural(values.init_from) if values.init_from else neural:
+        console.import_tensorflow()
+
+    return dict(
+        **corpora,
+        unlabelled=text,
+        method=values.method,
+        preset=values.preset,
+        seed=values.seed,
+        embeddings=values.embeddings,
+        encoder=values.encoder,
+        time_budget=values.time_budget,
+        cache_dir=values.cache_dir,
+        init_from=values.init_from or None,
+        language=language,
+        label_map=values.label_map,
+        gazetteer=values.gazetteer or None,
+        folds=values.folds,
+        **resources.given(values),
+        **settings.overrides(values, NeuralConfig, FeatureConfig),
+    )

@@ -1,8 +1,9 @@
-"""List, fetch, inspect or convert corpora.
+"""List, fetch, inspect, audit or convert corpora.
 
 list              Show the named corpora, and whether each is at hand.
 fetch NAME...     Download open corpora.
 inspect FILE...   Show a file's counts, labels, scheme and repairs, and what several files share.
+audit FILE...     List the labels most likely to be wrong, and sentences that files share.
 convert FILE      Write a file's tokens and tags in another format or tag scheme."""
 
 from __future__ import annotations
@@ -12,8 +13,10 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from absl import flags as absl_flags
+
 import seqtag
-from experiments.cli import console
+from experiments.cli import audit_report, console, training
 from flags import files, folders
 from flags.command import Command
 from seqtag.corpora import demo, inspection
@@ -26,9 +29,9 @@ from seqtag.system.errors import UserError, unknown
 from seqtag.text import schemes
 from seqtag.text.sentence import Corpus
 
-_USAGE = "list | fetch NAME... | inspect FILE... | convert FILE"
+_USAGE = "list | fetch NAME... | inspect FILE... | audit FILE... | convert FILE"
 _EXAMPLES = (
-    "ssd-tf data inspect train.conll test.conll",
+    "ssd-tf data audit train.conll test.conll",
     "ssd-tf data convert train.conll --output=train.jsonl",
 )
 
@@ -37,10 +40,14 @@ def _command() -> Command:
     command = Command("data", __doc__, _USAGE, examples=_EXAMPLES)
     folders.define_data_dir(command)
     files.define_reading(command)
-    command.boolean("json", "Make inspect print JSON.")
+    command.boolean("json", "Make inspect or audit print JSON.")
+    help = "How many findings of each kind audit shows. Its JSON has them all."
+    command.define(absl_flags.DEFINE_integer, "count", 20, help, lower_bound=1)
+    help = "A pretrained encoder for audit's models to build on. It is slower than the default CRF."
+    command.input("encoder", help)
     files.define_writing(command)
     command.choice("scheme", schemes.SCHEMES, "The tag scheme that convert writes.", "IOB2")
-    command.common("output", "output_format", "tag_column", "json", "data_dir")
+    command.common("output", "output_format", "tag_column", "json", "count", "data_dir")
     return command
 
 
@@ -48,14 +55,20 @@ def main(argv: Sequence[str]) -> None:
     """Runs the command."""
     command = _command()
     values = command.parse(argv)
-    actions = {"list": _list, "fetch": _fetch, "inspect": _inspect, "convert": _convert}
+    actions = {
+        "list": _list,
+        "fetch": _fetch,
+        "inspect": _inspect,
+        "audit": _audit,
+        "convert": _convert,
+    }
     action, *arguments = command.arguments or [""]
     if action not in actions:
         raise unknown("action", action, actions)
     wanted = {"list": "no argument", "fetch": "a corpus's name", "convert": "one file"}
     if bool(arguments) == (action == "list") or (action == "convert" and len(arguments) > 1):
         raise UserError(f"data {action} takes {wanted.get(action, 'a file')}. See --help.")
-    if action in ("inspect", "convert"):
+    if action in ("inspect", "audit", "convert"):
         command.reads(*arguments, *brat.texts_of(arguments))
     actions[action](arguments, values)
 
@@ -116,6 +129,25 @@ def _print_facts(facts: dict[str, Any]) -> None:
         rare = set(facts["rare_labels"])
         rows = [[label, n, "rare" if label in rare else ""] for label, n in facts["labels"].items()]
         console.print_table(["label", "count", ""], rows)
+
+
+def _audit(paths: Sequence[str], values: Any) -> None:
+    corpora = [seqtag.read(path, **files.reading(values)) for path in dict.fromkeys(paths)]
+    kinds = {corpus.scheme is None: corpus.name for corpus in corpora}
+    if len(kinds) > 1:
+        raise UserError(f"{kinds[False]} has span tags, but {kinds[True]} does not.")
+    if values.encoder:
+        console.import_tensorflow()
+    from ssd_tf.recipes.audit import audit
+
+    sentences = Corpus(itertools.chain(*corpora), ", ".join(corpus.name for corpus in corpora))
+    with console.progress_bars(resumes=False) as bars, console.warnings_alone(*training.OWN_NOTES):
+        suspects = audit(sentences, encoder=values.encoder, progress=bars)
+    found = audit_report.findings(corpora, suspects)
+    if values.json:
+        print(json.dumps(found, indent=1))
+    else:
+        audit_report.print_findings(found, values.count, len(corpora))
 
 
 def _convert(paths: Sequence[str], values: Any) -> None:

@@ -80,6 +80,7 @@ class Corpus(list[Sentence]):
     Attributes:
         name: The file's name.
         format: The format that it was read as.
+        unit: What a sentence's `line` counts: "line", "record", "row" or "document".
         encoding: The encoding that it was read in.
         scheme: The file's own span scheme; None for token-level tags or no tags.
         repairs: How many spans were ill-formed in that scheme.
@@ -90,6 +91,7 @@ class Corpus(list[Sentence]):
         super().__init__(sentences)
         self.name = name
         self.format = ""
+        self.unit = "line"
         self.encoding = ""
         self.scheme: str | None = None
         self.repairs = 0

@@ -76,7 +76,14 @@ def follow(cli, capsys, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/python.md", "docs/formats.md", "docs/documents.md"]
+    "page",
+    [
+        "README.md",
+        "docs/python.md",
+        "docs/formats.md",
+        "docs/documents.md",
+        pytest.param("docs/checking.md", marks=pytest.mark.slow),
+    ],
 )
 def test_examples_print_what_the_page_shows(follow, page):
     for shown, printed in follow(page):

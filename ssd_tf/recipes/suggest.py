@@ -2,7 +2,8 @@
 
 A word is worth the model's doubt about its tag, times the square root of how many texts have it.
 A text is worth the sum over its distinct words, divided by what it costs to label. Once a text is
-picked its words are worth less in all others, which keeps a batch varied.
+picked its words are worth less in all others, which keeps a batch varied. Fragments and near
+copies of a picked or labelled text come last.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ import heapq
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 
 import numpy as np
 
@@ -25,7 +26,7 @@ from seqtag.text.document import Document, documents_of, sentences_of
 from seqtag.text.sentence import Sentence
 from seqtag.text.splitting import Language, Splitting
 from ssd_tf.recipes import suggest_pool
-from ssd_tf.recipes.suggest_exclusion import Excluded, words
+from ssd_tf.recipes.suggest_exclusion import Excluded, NearCopies, words
 from ssd_tf.recipes.suggest_pool import is_fragment, tokens_of
 
 COUNT, MAX_TOKENS, SAMPLE = 100, 100, 20_000
@@ -78,11 +79,12 @@ def suggest(
     excluded = Excluded(sentence.tokens for sentence in _sentences(exclude, splitting))
     pool = suggest_pool.texts(_sentences(texts, splitting), max_tokens)
     offered = suggest_pool.sample(pool, max(sample, count), excluded, max_tokens, seed)
-    if tagger is None:  # With no model to show what is known, the labelled words stand for it.
-        doubts: Iterable[Sequence[float]] = ([1.0] * len(tokens_of(text)) for text in offered)
+    tokens = list(map(tokens_of, offered))
+    if tagger is None:
+        doubts = _novelties(tokens, excluded)
     else:
         doubts = _doubts(offered, tagger, labels, progress)
-    order = _best_first(list(map(tokens_of, offered)), doubts, {} if tagger else excluded.counts)
+    order = _best_first(tokens, doubts, excluded.words)
     picked = _linked(offered[i] for i in itertools.islice(order, count))
     return list(documents_of(tagger.annotate(picked, labels=labels) if tagger else picked))
 
@@ -101,6 +103,12 @@ def _sentences(texts: Texts, splitting: Splitting) -> Iterator[Sentence]:
 def _linked(texts: Iterable[Document]) -> Iterator[Sentence]:
     """The sentences of `texts`, each with its text as its `document`."""
     return (dataclasses.replace(s, document=text) for text in texts for s in text.sentences)
+
+
+def _novelties(texts: Iterable[list[str]], excluded: Excluded) -> Iterator[list[float]]:
+    """With no model, every word is in doubt until it has been labelled."""
+    labelled = Counter(word for sentence in excluded.words for word in sentence)
+    return ([_REPEAT ** labelled[word] for word in words(tokens)] for tokens in texts)
 
 
 def _doubts(
@@ -130,28 +138,32 @@ def _marginals(scores: decoding.CRFScores) -> np.ndarray:
 
 
 def _best_first(
-    texts: Sequence[list[str]], doubts: Iterable[Sequence[float]], known: Mapping[str, int]
+    texts: Sequence[list[str]], doubts: Iterable[Sequence[float]], labelled: Iterable[Set[str]]
 ) -> Iterator[int]:
-    """The numbers of `texts`, each the best one given those before it and the `known` words."""
+    """The numbers of `texts`, each the best one given those before it and those `labelled`."""
     doubted: list[dict[str, float]] = []
     for tokens, own in zip(texts, doubts, strict=True):
         pairs = sorted(zip(words(tokens), own, strict=True))
         doubted.append(dict(pairs))  # Of a word that is repeated, the highest doubt stays.
     counts = Counter(word for each in doubted for word in each)
-    worth = {word: math.sqrt(n) * _REPEAT ** known.get(word, 0) for word, n in counts.items()}
+    worth = {word: math.sqrt(n) for word, n in counts.items()}
+    last = list(map(is_fragment, texts))
+    taken = NearCopies(labelled)
 
     def place(i: int) -> tuple[bool, float, int]:
         gain = sum(doubt * worth[word] for word, doubt in doubted[i].items())
-        return fragments[i], -gain / (len(texts[i]) + _OVERHEAD), i
+        return last[i], -gain / (len(texts[i]) + _OVERHEAD), i
 
-    fragments = list(map(is_fragment, texts))
     queue = sorted(map(place, range(len(texts))))
     while queue:  # A text's worth only falls, so the first needs weighing again and the rest wait.
         i = queue[0][-1]
-        if (now := place(i)) != queue[0]:
+        if (now := place(i)) == queue[0] and not last[i] and doubted[i].keys() in taken:
+            last[i], now = True, (True, *now[1:])
+        if now != queue[0]:
             heapq.heapreplace(queue, now)
             continue
         heapq.heappop(queue)
         yield i
+        taken.add(doubted[i].keys())
         for word in doubted[i]:
             worth[word] *= _REPEAT

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Set
 
 import regex
 
@@ -14,6 +14,7 @@ from seqtag.text.spelling import unescaped
 _NOT_SPELLING = regex.compile(r"[^\p{L}\p{M}\p{N}]+|\p{Variation_Selector}")
 _NUMBER = regex.compile(r"\d+")
 _OPENING = 10  # Characters. A text with fewer could stand inside another by chance.
+_ALIKE = 0.7  # Near copies share this much of the words that either has.
 
 
 def spellings(tokens: Tokens) -> list[str]:
@@ -38,15 +39,15 @@ class Excluded:
     """Sentences that need no labels, in which a text is found even if it runs over several.
 
     Attributes:
-        counts: How many of the sentences each of their `words` is in.
+        words: The distinct `words` of each sentence.
     """
 
     def __init__(self, sentences: Iterable[Tokens]) -> None:
-        self.counts: Counter[str] = Counter()
+        self.words: list[set[str]] = []
         self._edges = {0}
         pieces, length = [], 0
         for tokens in sentences:
-            self.counts.update(set(words(tokens)))
+            self.words.append(set(words(tokens)))
             own = spellings(tokens)
             self._edges.update(length := length + len(spelling) for spelling in own)
             pieces.append("".join(own))
@@ -62,3 +63,23 @@ class Excluded:
             self._text.startswith(spelling, start) and start + len(spelling) in self._edges
             for start in starts
         )
+
+
+class NearCopies:
+    """Texts as sets of words. Another is `in` it if it has nearly the words of one of them."""
+
+    def __init__(self, texts: Iterable[Set[str]]) -> None:
+        self._with: dict[str, list[Set[str]]] = defaultdict(list)
+        for text in texts:
+            self.add(text)
+
+    def add(self, text: Set[str]) -> None:
+        """Remembers a text."""
+        for word in text:
+            self._with[word].append(text)
+
+    def __contains__(self, text: Set[str]) -> bool:
+        # A near copy lacks few of the words, so it is among the texts that have the rarest ones.
+        rarest = sorted((self._with.get(word, []) for word in text), key=len)
+        others = (o for each in rarest[: int((1 - _ALIKE) * len(text)) + 1] for o in each)
+        return any(len(text & other) >= _ALIKE * len(text | other) for other in others)

@@ -12,6 +12,7 @@ from seqtag.system.errors import NoTags, excerpt
 from seqtag.text import alignment, tokenising
 from seqtag.text.document import Document, with_text
 from seqtag.text.sentence import Sentence
+from seqtag.text.unsplit import Deferred, Unsplit
 
 Record = Mapping[str, Any]
 
@@ -77,7 +78,10 @@ def _named(source: Source, number: int, record: Record, text: str, used: set[str
 
 def unlabelled(source: Source, number: int, origin: Document) -> Sentence:
     """All of a record's text as one sentence, so that one record of output answers it."""
-    sentence = tokenising.as_one_sentence(origin.text, source.splitting, number)
+    if isinstance(source.splitting, Deferred):
+        sentence: Sentence = Unsplit([], line=number, text=origin.text, is_record=True)
+    else:
+        sentence = tokenising.as_one_sentence(origin.text, source.splitting, number)
     if source.documents:
         sentence.document, sentence.text_start = origin, origin.text_start
     return sentence

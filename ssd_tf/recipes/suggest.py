@@ -15,8 +15,6 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
 
-import numpy as np
-
 from seqtag.system.errors import UserError
 from seqtag.system.progress import OnProgress, Progress, ignore
 from seqtag.tagging import decoding
@@ -122,19 +120,10 @@ def _doubts(
         for _, windows in itertools.islice(scored, len(own)):
             first = len(doubts)
             for start, scores in windows:
-                doubts[first + start :] = (1 - _marginals(scores).max(axis=1)).tolist()
+                doubts[first + start :] = (1 - decoding.marginals(scores).max(axis=1)).tolist()
         if done % 100 == 0 or done == len(parts):
             progress(Progress("Weighing texts", done, len(parts)))
         yield doubts
-
-
-def _marginals(scores: decoding.CRFScores) -> np.ndarray:
-    emissions, transitions = (each.astype(np.float64) for each in scores)
-    alpha, beta, _ = decoding._forward_backward(
-        np.exp(emissions - emissions.max(axis=1, keepdims=True)),
-        np.exp(transitions - transitions.max(axis=(1, 2), keepdims=True)),
-    )
-    return alpha * beta
 
 
 def _best_first(

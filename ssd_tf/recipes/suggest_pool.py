@@ -35,9 +35,10 @@ def texts(sentences: Iterable[Sentence], max_tokens: int) -> Iterator[Document]:
     A lone document is always taken apart, since it is likely to be a list of texts.
     """
     documents = documents_of(dataclasses.replace(s, tags=None, entities=None) for s in sentences)
-    first = list(itertools.islice(documents, 2))
-    for document in itertools.chain(first, documents):
-        if len(first) > 1 and sum(map(len, document.sentences)) <= max_tokens:
+    ahead = list(itertools.islice(documents, 2))
+    several = len(ahead) > 1
+    while document := ahead.pop(0) if ahead else next(documents, None):
+        if several and sum(map(len, document.sentences)) <= max_tokens:
             yield document
             continue
         for sentence in sentences_in(document):

@@ -194,7 +194,7 @@ def test_a_stream_is_not_kept_beyond_the_sample():
             yield Document(f"Text {i} is here", i, {"payload": payload})
 
     assert len(suggest(stream(), count=3, sample=10)) == 3
-    assert 10 <= max(most) < 20
+    assert 10 <= max(most) <= 10 + 4  # The sample, and the few on their way to it.
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ def test_sentences_come_back_as_if_read_and_tagged_in_place(
     assert described(parcels.annotate(items, elsewhere)) == described(wanted)
 
 
-@pytest.mark.parametrize("name", ["notes.txt"])
+@pytest.mark.parametrize("name", ["notes.txt", "sheet.csv"])
 def test_reading_leaves_raw_text_for_the_workers_to_split(write, name):
     items = list(Inputs([str(write(FILES[name], name))], language=parcels.deferring(Splitting())))
     assert any(item.text for item in items)

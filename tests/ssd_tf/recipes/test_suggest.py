@@ -226,3 +226,12 @@ def test_any_kind_of_model_fills_in_its_own_tags(folder):
     sentences = [pick.sentences[0] for pick in picks]
     assert len(picks) == 3
     assert [s.tags for s in sentences] == tagger.tag([s.tokens for s in sentences])
+
+
+@pytest.mark.slow
+def test_an_ensemble_fills_in_its_joint_tags(corpora):
+    small = {"target": corpora["target"][:30], "dev": corpora["dev"][:10]}
+    tagger = ssd_tf.train(**small, method="in_domain", preset="smoke", ensemble=2)
+    sentences = [pick.sentences[0] for pick in suggest(corpora["dev"], tagger, count=3)]
+    assert len(sentences) == 3
+    assert [s.tags for s in sentences] == tagger.tag([s.tokens for s in sentences])

@@ -51,6 +51,13 @@ def parse(text: str, file: str) -> Tokenizer:
     return Tokenizer(lambda text: encode(text, add_special_tokens=False).ids, marked[0], marked[-1])
 
 
+def spellings(folder: Path, count: int) -> list[str]:
+    """The text of the first `count` pieces. One that starts a word begins with a space."""
+    decode, letter = _made(definition(folder)).decode, load(folder).encode("a")
+    before = len(decode(letter))
+    return [decode([*letter, piece])[before:] for piece in range(count)]
+
+
 def _file(folder: Path) -> Path:
     return folder / (TOKENIZER if (folder / TOKENIZER).is_file() else VOCABULARY)
 
@@ -59,14 +66,19 @@ def _unusable(file: str, error: Exception) -> UserError:
     return UserError(f"{file} is not a tokenizer that can be used: {error}.")
 
 
-def _encoder(text: str) -> Callable[..., Any]:
-    """It neither pads nor cuts, and takes a user's "[SEP]" for text."""
+def _made(text: str) -> Any:
     import tokenizers
 
     made: Any = tokenizers.Tokenizer.from_str(text)
-    if hasattr(made, "compile"):
+    return made.compile() if hasattr(made, "compile") else made
+
+
+def _encoder(text: str) -> Callable[..., Any]:
+    """It neither pads nor cuts, and takes a user's "[SEP]" for text."""
+    made = _made(text)
+    if not hasattr(made, "no_padding"):
         options = {"encode_special_tokens": True, "padding": None, "truncation": None}
-        return functools.partial(made.compile().encode, **options)
+        return functools.partial(made.encode, **options)
     made.no_padding()  # Before 1.0, which Python 3.10 lacks.
     made.no_truncation()
     made.encode_special_tokens = True
@@ -105,4 +117,5 @@ def _bert_json(vocabulary: str, folder: Path) -> str:
     }
     markers = {"type": "BertProcessing", "cls": special("cls"), "sep": special("sep")}
     parts = {"normalizer": normalizer, "pre_tokenizer": {"type": "BertPreTokenizer"}}
+    parts["decoder"] = {"type": "WordPiece", "prefix": "##", "cleanup": True}
     return json.dumps({"version": "1.0", **parts, "model": model, "post_processor": markers})

@@ -1,4 +1,4 @@
-"""What a network may read beside words and characters: an encoder's vectors, and DDN states."""
+"""What a network may read beside words and characters: an encoder, DDN states, word pieces."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from seqtag.system.progress import OnProgress, ignore
 from seqtag.text.sentence import Tokens
 from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.inputs.batches import Extras
+from ssd_tf.inputs.piece_vectors import PieceVectors
 
 if TYPE_CHECKING:
     from ssd_tf.model.pretrained import PretrainedEncoder
@@ -22,7 +23,7 @@ _SAMPLE_SENTENCES = 300
 
 
 class Context:
-    """Either source of features, both, or neither.
+    """Any of those sources of features, or none.
 
     Attributes:
         cache: The folder that frozen features are kept in, while there is one.
@@ -30,24 +31,36 @@ class Context:
     """
 
     def __init__(
-        self, encoder: PretrainedEncoder | None = None, states: Representation | None = None
+        self,
+        encoder: PretrainedEncoder | None = None,
+        states: Representation | None = None,
+        pieces: PieceVectors | None = None,
     ) -> None:
-        self.encoder, self.states = encoder, states or Representation()
+        self.encoder, self.states, self.pieces = encoder, states or Representation(), pieces
         self.cache: Path | None = None
         self.report: OnProgress = ignore
 
     def for_training(self) -> Context:
         """The same, for a network that must not change another's encoder."""
-        return Context(self.encoder.for_training(), self.states) if self.encoder else self
+        if self.encoder is None:
+            return self
+        return Context(self.encoder.for_training(), self.states, self.pieces)
 
     @property
-    def state_count(self) -> int:
-        """The width of the states' features: their probabilities in context, and out of it."""
-        return 2 * sum(model.n_states for model in self.states.states)
+    def fixed_widths(self) -> dict[str, int]:
+        """The extras that the network reads as they are, by name, and their widths.
+
+        The states' features are their probabilities in context, and out of it.
+        """
+        widths = {
+            "states": 2 * sum(model.n_states for model in self.states.states),
+            "piece_vectors": self.pieces.width if self.pieces else 0,
+        }
+        return {name: width for name, width in widths.items() if width}
 
     def spec(self) -> dict[str, Any]:
         """The signature of a batch's `extras`."""
-        spec = {"states": tf.TensorSpec([None, None, self.state_count])} if self.state_count else {}
+        spec = {name: tf.TensorSpec([None, None, n]) for name, n in self.fixed_widths.items()}
         if self.encoder and self.encoder.variables:
             from ssd_tf.model.pretrained import PIECES_SPEC
 
@@ -64,9 +77,12 @@ class Context:
             tables["states"] = np.hstack([np.concatenate(each, dtype=np.float32) for each in both])
         if encoder and not encoder.variables:
             tables["vectors"] = np.concatenate(encoder.features(sentences, self.cache, self.report))
+        lookup = self.pieces.lookup(sentences) if self.pieces else None
 
         def of_batch(rows: np.ndarray, tokens: np.ndarray) -> dict[str, Any]:
             found: dict[str, Any] = {name: table[tokens] for name, table in tables.items()}
+            if lookup:
+                found["piece_vectors"] = lookup(tokens)
             if encoder and encoder.variables:
                 starts = range(0, tokens.size, tokens.shape[1])
                 found["pieces"] = encoder.splitter([sentences[row] for row in rows], starts)
@@ -88,6 +104,10 @@ class Context:
         sample = sentences[:: 1 + len(sentences) // _SAMPLE_SENTENCES]
         rows = np.concatenate(self.encoder.features(sample, self.cache, ignore), dtype=np.float32)
         return {"context/mean": rows.mean(axis=0), "context/scale": 1 / (rows.std(axis=0) + 1e-3)}
+
+    def files(self) -> dict[str, bytes]:
+        """What a saved model stores of the states and the pieces."""
+        return self.states.files() | (self.pieces.files() if self.pieces else {})
 
     def description(self) -> dict[str, Any] | None:
         """What a saved model records of its encoder."""

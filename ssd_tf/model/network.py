@@ -43,7 +43,9 @@ class Network:
     ) -> None:
         self.config, self.method, self.vocabulary = config, method, vocabulary
         self.context = context
-        self.input_size = config.word_size + config.char_filters + context.state_count
+        self.input_size = (
+            config.word_size + config.char_filters + sum(context.fixed_widths.values())
+        )
         self.input_size += config.encoder_size if context.encoder else 0
         self.latent_size = 2 * config.units
         frozen = context.encoder is not None and not context.encoder.variables
@@ -120,9 +122,7 @@ class Network:
         """
         words = self.source_words if domain == SOURCE else self.words
         spelled = tf.gather(self.characters(batch.windows, batch.owners), batch.spellings)
-        parts = [words(batch.words), spelled]
-        if self.context.state_count:
-            parts.append(batch.extras["states"])
+        parts = [words(batch.words), spelled, *map(batch.extras.get, self.context.fixed_widths)]
         if self.context.encoder:
             vectors = self.context.vectors(batch.extras, tf.shape(batch.words))
             parts.append(self.projection(vectors, kept))

@@ -24,6 +24,7 @@ from seqtag.text.sentence import Sentence, Tokens
 from ssd_tf.config.methods import NEURAL_KIND, Method
 from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.inputs.batches import Batch, Encoded
+from ssd_tf.inputs.piece_vectors import PieceVectors
 from ssd_tf.inputs.vocabulary import Vocabulary
 from ssd_tf.model.context import Context, open_encoder
 from ssd_tf.model.network import Network
@@ -121,7 +122,7 @@ class NeuralTagger(Tagger):
             files[_weights_file(index)] = safetensors.numpy.save(weights)
         if self.typer:
             files[_TYPER] = safetensors.numpy.save(self.typer._asdict())
-        return Stored(NEURAL_KIND, description, files | network.context.states.files())
+        return Stored(NEURAL_KIND, description, files | network.context.files())
 
     @classmethod
     def _from_contents(cls, stored: Stored) -> NeuralTagger:
@@ -129,7 +130,8 @@ class NeuralTagger(Tagger):
         method = Method.from_json(description["architecture"])
         config = NeuralConfig.from_stored(description["config"])
         encoder = open_encoder(config, description.get("encoder"))
-        context = Context(encoder, Representation.from_files(stored.files))
+        files = stored.files
+        context = Context(encoder, Representation.from_files(files), PieceVectors.from_files(files))
         vocabulary = Vocabulary(words["trained"], words["frozen"], words["characters"])
         shared = config, method, vocabulary, description["tag_sets"]
         first, networks = safetensors.numpy.load(stored.files[_weights_file(0)]), []

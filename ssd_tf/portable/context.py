@@ -1,10 +1,10 @@
-"""What an exported network reads beside words and characters: an encoder's vectors, and states."""
+"""What an exported network reads beside words and characters: an encoder, states, word pieces."""
 
 from __future__ import annotations
 
 import importlib.util
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from seqtag.text.sentence import Tokens
 from ssd_tf.inputs import tokenizer
 from ssd_tf.inputs.batches import Extras
 from ssd_tf.inputs.hub import TOKENIZER
+from ssd_tf.inputs.piece_vectors import PieceVectors
 from ssd_tf.inputs.word_pieces import PieceSplitter
 from ssd_tf.portable.session import Session, side_by_side
 
@@ -83,12 +84,20 @@ class States:
 
 
 class Context(NamedTuple):
-    """Either source of features, both, or neither. Each has the name of the input that it fills."""
+    """Any of the sources of features, or none. Each has the name of the input that it fills."""
 
     vectors: Encoder | None
     states: States | None
+    piece_vectors: PieceVectors | None
 
     def extras(self, sentences: Sequence[Tokens]) -> Extras:
         """A function from a batch's sentence numbers [B] and token numbers [B, T] to its extras."""
-        tables = {name: source(sentences) for name, source in self._asdict().items() if source}
-        return lambda _, tokens: {n: t[tokens].astype(np.float32) for n, t in tables.items()}
+        whole = {"vectors": self.vectors, "states": self.states}
+        lookups: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+            name: source(sentences).__getitem__ for name, source in whole.items() if source
+        }
+        if self.piece_vectors:
+            lookups["piece_vectors"] = self.piece_vectors.lookup(sentences)
+        return lambda _, tokens: {
+            name: lookup(tokens).astype(np.float32, copy=False) for name, lookup in lookups.items()
+        }

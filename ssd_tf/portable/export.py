@@ -17,6 +17,7 @@ from seqtag.tagging.model_folder import Stored
 from ssd_tf.config.methods import NEURAL_KIND, Method
 from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.inputs import encoder_files, hub, tokenizer
+from ssd_tf.inputs.piece_vectors import PieceVectors
 from ssd_tf.inputs.word_pieces import PieceSplitter
 from ssd_tf.portable import layout
 from ssd_tf.portable.context import States
@@ -43,10 +44,10 @@ def export(model: Stored, precision: str = layout.FLOAT32) -> Stored:
     names = (f"{numbered('weights', i)}.safetensors" for i in range(config.ensemble))
     first, *others = (safetensors.numpy.load(files.pop(name)) for name in names)
     members = [first, *(first | own for own in others)]
-    method, states = Method.from_json(description["architecture"]), States.from_files(files)
-    design = network_graph.Design(
-        config, method, description["tag_sets"], states.width if states else 0
-    )
+    method = Method.from_json(description["architecture"])
+    fixed = {"states": States.from_files(files), "piece_vectors": PieceVectors.from_files(files)}
+    widths = {name: source.width for name, source in fixed.items() if source}
+    design = network_graph.Design(config, method, description["tag_sets"], widths)
     for domain in design.tag_sets:
         graph = network_graph.write(Graph(tensors), design, members, domain)
         files[layout.network_file(domain)] = graph

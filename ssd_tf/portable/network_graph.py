@@ -18,12 +18,12 @@ Weights = Mapping[str, np.ndarray]
 
 
 class Design(NamedTuple):
-    """What a model's networks have in common. `states` is the width of the DDN's features."""
+    """What a model's networks have in common. `fixed_widths` are those of their `Context`."""
 
     config: NeuralConfig
     method: Method
     tag_sets: Mapping[str, Sequence[str]]
-    states: int
+    fixed_widths: Mapping[str, int]
 
 
 def write(g: Graph, design: Design, members: Sequence[Weights], domain: str) -> bytes:
@@ -40,7 +40,7 @@ class _Member:
 
     def __init__(self, g: Graph, design: Design, weights: Weights, index: int) -> None:
         self.g, self.weights, self.index = g, weights, index
-        self.config, self.method, self.tag_sets, self.states = design
+        self.config, self.method, self.tag_sets, self.fixed_widths = design
         self.lengths = g.input("lengths", np.int32, "sentences")
         self.has_encoder = "context/mean" in weights
 
@@ -75,8 +75,8 @@ class _Member:
             parts = [g("Gather", table, words)]
         spellings = g.input("spellings", np.int32, "sentences", "tokens")
         parts.append(g("Gather", self.characters(), spellings))
-        if self.states:
-            parts.append(g.input("states", np.float32, "sentences", "tokens", self.states))
+        for name, width in self.fixed_widths.items():
+            parts.append(g.input(name, np.float32, "sentences", "tokens", width))
         if self.has_encoder:
             parts.append(self.dense("context/linear", self.standardised()))
         return g("Concat", *parts, axis=2)

@@ -15,6 +15,7 @@ from seqtag.tagging.tagger import TARGET, Tagger
 from seqtag.text.sentence import Sentence
 from ssd_tf.inputs.batches import Batch, Encoded
 from ssd_tf.inputs.hub import TOKENIZER
+from ssd_tf.inputs.piece_vectors import PieceVectors
 from ssd_tf.inputs.vocabulary import Vocabulary
 from ssd_tf.model.span_typer import SpanTyper
 from ssd_tf.portable import layout
@@ -53,7 +54,7 @@ class ExportedTagger(Tagger):
         if description.get("encoder"):
             options = details["positions"], config["finetune_layers"] > 0
             encoder = Encoder(session(layout.ENCODER), files[TOKENIZER], *options)
-        self._context = Context(encoder, States.from_files(files))
+        self._context = Context(encoder, States.from_files(files), PieceVectors.from_files(files))
         self.typer = SpanTyper(**safetensors.numpy.load(files[_TYPER])) if _TYPER in files else None
 
     def _scores(self, windows: Sequence[Sentence], domain: str) -> list[CRFScores]:
@@ -82,7 +83,9 @@ class ExportedTagger(Tagger):
 
     def _contents(self) -> Stored:
         tensors = {layout.TENSORS: safetensors.numpy.save(self._tensors)}
-        return self._rest._replace(files=self._rest.files | tensors)
+        pieces = self._context.piece_vectors
+        files = self._rest.files | tensors | (pieces.files() if pieces else {})
+        return self._rest._replace(files=files)
 
     @classmethod
     def _from_contents(cls, stored: Stored) -> ExportedTagger:

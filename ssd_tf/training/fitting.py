@@ -40,6 +40,7 @@ class Start(NamedTuple):
         network: A trained network to take the weights of, in place of `embeddings`.
         crfs: The domains whose CRFs are among those weights.
         pretrained: Whether that network's words count as pretrained, which training hides less.
+        tags: The target's tags, if its corpus may lack some.
     """
 
     context: Context
@@ -47,6 +48,7 @@ class Start(NamedTuple):
     network: Network | None = None
     crfs: Container[str] = (SOURCE, TARGET)
     pretrained: bool = True
+    tags: Sequence[str] = ()
 
 
 def fit_network(
@@ -72,6 +74,7 @@ def fit_network(
 
     vocabulary = Vocabulary.of(sentences, vectors, old.vocabulary.characters if old else ())
     tag_sets = {domain: schemes.tag_set(tags_of(corpus)) for domain, corpus in corpora.items()}
+    tag_sets[TARGET] = list(start.tags) or tag_sets[TARGET]
     if matching:
         tag_sets = {TARGET: matching.target_tags, SOURCE: matching.source_tags}
     network = Network(config, method, vocabulary, tag_sets, context, job.seed)

@@ -69,4 +69,5 @@ def identity(method: str, config: NeuralConfig, context: Context) -> list[object
     """The settings and the context, to tell a run from another."""
     encoder = [context.encoder.located.digest] if context.encoder else []
     settings = config.that_matter(method, encoder=context.encoder)
-    return [settings, *encoder, *(model.transitions_ for model in context.states.states)]
+    pieces = [context.pieces.table] if context.pieces else []
+    return [settings, *encoder, *(model.transitions_ for model in context.states.states), *pieces]

@@ -38,6 +38,10 @@ class Session:
         options.intra_op_num_threads = 1
         options.log_severity_level = 4  # Its errors are raised, and need not be printed too.
         options.enable_mem_pattern = False  # It would keep a plan for each shape of batch.
+        # Or it would hold a copy of every table. Older versions ignore this.
+        options.add_session_config_entry(
+            "session.use_external_initializer_file_buffers_directly", "1"
+        )
         self._values = {  # They must outlive the session, which may point into them.
             key: onnxruntime.OrtValue.ortvalue_from_numpy(array)
             for key, array in tensors.items()

@@ -115,8 +115,7 @@ def train(
         >>> ssd_tf.train(target=labelled, method="crf").tag([["Dana", "left", "Turin"]])
         [['B-PER', 'O', 'B-LOC']]
     """
-    if isinstance(seed, bool) or not 0 <= seed < 2**31:
-        raise UserError(f"`seed` must be from 0 to {2**31 - 1}, not {seed!r}.")
+    validation.check_seed(seed)
     if jobs is not None and jobs < 1:
         raise UserError(f"`jobs` must be at least 1, not {jobs}.")
     if folds is not None and (type(folds) is not int or folds < 0 or folds == 1):

@@ -47,6 +47,12 @@ def check_options(
         raise UserError(f"{method} cannot use an encoder. Choose a neural method, or auto.")
 
 
+def check_seed(seed: int) -> None:
+    """Raises unless every random generator that we use can take it."""
+    if isinstance(seed, bool) or not 0 <= seed < 2**31:
+        raise UserError(f"`seed` must be from 0 to {2**31 - 1}, not {seed!r}.")
+
+
 def check_crf(method: str, config: NeuralConfig) -> None:
     """Raises if the method cannot have that kind of CRF."""
     if config.crf == "pairwise" and "few_labels" in config.parts_of(method):

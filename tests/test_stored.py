@@ -41,6 +41,16 @@ def test_a_stored_export_tags_as_its_original_did(name, originals, tolerance):
         assert found == pytest.approx(confidences, abs=tolerance)
 
 
+@pytest.mark.parametrize("name", ["trained", "exported"])
+def test_a_stored_student_tags_as_it_did(name):
+    folder = STORED.parent / "student-v1"
+    tagger = ssd_tf.load(folder / name)
+    for text, tags, confidences in json.loads((folder / "expected.json").read_text()):
+        [sentence] = tagger.annotate([text.split()])
+        assert sentence.tags == tags.split()
+        assert [e.confidence for e in sentence.entities] == pytest.approx(confidences, abs=1e-4)
+
+
 @pytest.mark.parametrize("name", ["ssd-paper-stack", "ddn-chunker"])
 def test_a_model_with_a_setting_of_a_later_release_is_one_message(name):
     stored = model_folder.read(STORED / name)

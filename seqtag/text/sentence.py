@@ -15,8 +15,8 @@ class Entity:
     """A span that a tagger found.
 
     `token_end` and `end` are exclusive. `start` and `end` are character offsets in the `text` of
-    the sentence or document that holds it, and are None if there is none. `confidence` is the CRF's
-    probability of this exact span.
+    the sentence or document that holds it, and are None if there is none. `confidence` is the
+    chance that this exact span is right: the CRF's probability, once calibrated.
     """
 
     label: str

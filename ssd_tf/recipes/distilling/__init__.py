@@ -1,0 +1,1 @@
+"""Training a small, fast student on what an accurate teacher makes of unlabelled text."""

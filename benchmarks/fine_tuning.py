@@ -31,12 +31,12 @@ def tagger(
 
     file = Path(cache, f"fine-tuned-{Path(encoder).name}.pt")
     if source and not file.exists():
-        started, first = time.process_time(), _Model(encoder, source, 0)
+        started, first = time.process_time(), Model(encoder, source, 0)
         first.fit(source, _BATCH, _EPOCHS)
         state = first.network.state_dict()
         torch.save([state, first.tags, time.process_time() - started], file.with_suffix(".part"))
         file.with_suffix(".part").rename(file)
-    started, model, seconds = time.process_time(), _Model(encoder, [*target, *dev], seed), 0.0
+    started, model, seconds = time.process_time(), Model(encoder, [*target, *dev], seed), 0.0
     if source:
         state, tags, seconds = torch.load(file, weights_only=True)
         model.start_from(state, tags)
@@ -47,7 +47,9 @@ def tagger(
     return {"predicted": model.tag(test), "dev_f1": dev_f1, "cpu_seconds": round(seconds, 1)}
 
 
-class _Model:
+class Model:
+    """An encoder under a linear layer, for the types of the `labelled` sentences."""
+
     def __init__(self, encoder: str, labelled: Pairs, seed: int) -> None:
         import torch
         from transformers import AutoModelForTokenClassification, AutoTokenizer

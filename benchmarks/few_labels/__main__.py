@@ -25,8 +25,9 @@ _RUNS_PER_PROCESS = 8
 def main(argv: Sequence[str]) -> None:
     """Makes the runs that have no result yet, and rewrites the page's tables and plot."""
     command = Command("benchmarks.few_labels", __doc__, program="python -m")
-    command.string("targets", "The targets, with commas between.", ",".join(grid.TARGETS))
+    command.string("targets", "The targets, with commas between.", ",".join(grid.EVERY_TARGET))
     command.string("sizes", "The numbers of labelled sentences.", "30,100,500")
+    command.string("samples", "The numbers of the samples.", "0,1,2")
     command.string("systems", "The systems to run; none only rewrites the page.", "all")
     command.define(absl_flags.DEFINE_integer, "jobs", 2, "Runs side by side.", lower_bound=1)
     command.string("peers_python", "A Python that has transformers and torch.", sys.executable)
@@ -34,8 +35,9 @@ def main(argv: Sequence[str]) -> None:
     command.string("cache_dir", "Where features, sources' models and logs go.", "runs/shared")
     folders.define_data_dir(command)
     values = command.parse(argv)
-    targets = lists.names("target", values.targets, list(grid.TARGETS))
+    targets = lists.names("target", values.targets, list(grid.EVERY_TARGET))
     sizes = lists.numbers("sizes", values.sizes, int)
+    samples = lists.numbers("samples", values.samples, int)
     wanted = lists.names("system", values.systems, ["all", "none", *grid.SYSTEMS])
     paths = data_folder(values.data_dir), values.results_dir, values.cache_dir
     data, results, cache = (Path(os.path.abspath(path)) for path in paths)
@@ -46,7 +48,7 @@ def main(argv: Sequence[str]) -> None:
         )
         for run in grid.runs()
         if run.target in targets and run.size in sizes and {"all", run.system} & set(wanted)
-        if not places.result(run).exists()
+        if run.sample in samples and not places.result(run).exists()
     ]
     failed = 0
     if jobs:

@@ -6,64 +6,94 @@ import json
 import statistics
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 from benchmarks.few_labels import grid
-from benchmarks.few_labels.grid import BASELINES, SYSTEMS, TARGETS
+from benchmarks.few_labels.grid import BASELINES, FINE_TUNED, SYSTEMS, TARGETS
 from experiments.reporting import plots
 from experiments.reporting.tables import Cell, Score, Table
 from seqtag.system import atomic
 
-START, END = "<!-- few_labels -->\n", "<!-- end -->"
+END = "<!-- end -->"
 PLOT = "few-labels.png"
 _COLUMNS = ("default", *BASELINES)
 
-Scores = dict[tuple[str, int, str], dict[int, float]]  # Test F1 by target, size, system and sample.
+Results = dict[tuple[str, int, str], dict[int, Any]]  # By target, size, system and sample.
 
 
-def read(folder: Path) -> Scores:
-    """The scores of the runs that are finished."""
-    scores: Scores = defaultdict(dict)
+def read(folder: Path) -> Results:
+    """The results of the runs that are finished."""
+    results: Results = defaultdict(dict)
     for run in grid.runs():
         if (file := folder / f"{run.name}.json").exists():
-            result = json.loads(file.read_bytes())
-            scores[run.target, run.size, run.system][run.sample] = result["test"]["f1"]
-    return scores
+            results[run.target, run.size, run.system][run.sample] = json.loads(file.read_bytes())
+    return results
 
 
-def markdown(scores: Scores) -> str:
-    """The tables and the plot's link. A mean is given only if all its samples have been run."""
+def parts(results: Results) -> dict[str, str]:
+    """The page's generated parts, by name. A mean is given only once all its samples are run."""
+    plot = f"![Test F1 against the number of labelled sentences]({PLOT})"
+    return {
+        "few_labels": f"{plot}\n\n{_baselines(results).markdown_rows()}",
+        "fine_tuning": _fine_tuning(results).markdown_rows(),
+        "large": _large(results).markdown_rows(),
+    }
+
+
+def _baselines(results: Results) -> Table:
     rows: list[list[Cell]] = []
-    others: list[list[Cell]] = []
-    leads, planned = [], {(run.target, run.size, run.system) for run in grid.runs()}
+    leads = []
     for name, target in TARGETS.items():
         for size in target.sizes:
-            cells = {system: scores[name, size, system] for system in SYSTEMS}
-            ours, *theirs = means = [_mean(cells[system]) for system in _COLUMNS]
+            cells = [_f1(results[name, size, system]) for system in _COLUMNS]
+            ours, *theirs = means = list(map(_mean, cells))
             lead = None if None in means else (ours or 0) - max(mean or 0 for mean in theirs)
             leads += [] if lead is None else [lead]
             shown = "" if lead is None else f"{lead:+.1f}"
-            rows.append([target.title, size, *(_cell(cells[each]) for each in _COLUMNS), shown])
-            for system in (each for each in SYSTEMS if each not in _COLUMNS):
-                if (name, size, system) in planned:
-                    others.append([target.title, size, SYSTEMS[system], _cell(cells[system])])
+            rows.append([target.title, size, *map(_cell, cells), shown])
+            if renamed := _f1(results[name, size, "renamed"]):
+                blanks = [""] * len(_COLUMNS)
+                rows.append(
+                    [f"{target.title}, {SYSTEMS['renamed']}", size, _cell(renamed), *blanks]
+                )
     if leads:
         blanks = [""] * (len(_COLUMNS) + 1)
-        rows.append([f"Mean of {len(leads)} rows", *blanks, f"{statistics.mean(leads):+.1f}"])
+        rows.append([f"Mean of {len(leads)} leads", *blanks, f"{statistics.mean(leads):+.1f}"])
     header = ["target", "sentences", *(SYSTEMS[each] for each in _COLUMNS), "default's lead"]
-    parts = (
-        f"![Test F1 against the number of labelled sentences]({PLOT})",
-        Table("", header, rows).markdown_rows(),
-        Table("", ["target", "sentences", "other system", "F1"], others).markdown_rows(),
-    )
-    return "\n" + "\n\n".join(parts) + "\n\n"
+    return Table("", header, rows)
 
 
-def curves(scores: Scores) -> plots.LearningCurves:
+def _fine_tuning(results: Results) -> Table:
+    rows: list[list[Cell]] = []
+    for name, size, _, _ in (run for run in grid.runs() if run.system == grid.COLD):
+        row: list[Cell] = [TARGETS[name].title, size]
+        for scored, timed in (("default", grid.COLD), *zip(FINE_TUNED, FINE_TUNED, strict=True)):
+            first = results[name, size, timed].get(0)
+            seconds = f"{first['cpu_seconds']:,.0f}" if first else ""
+            row += [_cell(_f1(results[name, size, scored])), seconds]
+        rows.append(row)
+    titles = (each for system in ("default", *FINE_TUNED) for each in (SYSTEMS[system], "CPU s"))
+    return Table("", ["target", "sentences", *titles], rows)
+
+
+def _large(results: Results) -> Table:
+    scores = [[_f1(results[name, 100, each]) for each in grid.LARGE_SYSTEMS] for name in grid.LARGE]
+    rows: list[list[Cell]] = [
+        [target.title, *map(_cell, own)]
+        for target, own in zip(grid.LARGE.values(), scores, strict=True)
+    ]
+    means = ([_mean(cell) for cell in column] for column in zip(*scores, strict=True))
+    shown = ("" if None in own else f"{statistics.mean(filter(None, own)):.1f}" for own in means)
+    return Table("", ["domain", *grid.LARGE_SYSTEMS], [*rows, ["mean", *shown]])
+
+
+def curves(results: Results) -> plots.LearningCurves:
     """F1 against the number of labelled sentences."""
     panels: dict[str, dict[str, plots.Curve]] = {
         target.title: {
             SYSTEMS[system]: {
-                size: Score(list(scores[name, size, system].values())) for size in target.sizes
+                size: Score(list(_f1(results[name, size, system]).values()))
+                for size in target.sizes
             }
             for system in _COLUMNS
         }
@@ -72,13 +102,20 @@ def curves(scores: Scores) -> plots.LearningCurves:
     return plots.LearningCurves("Few labels", "labelled sentences", "test F1", panels)
 
 
-def fill(page: Path, scores: Scores) -> None:
-    """Rewrites the marked part of `page`, and the plot beside it."""
-    before, _, rest = page.read_text("utf-8").partition(START)
-    atomic.write_text(page, before + START + markdown(scores) + rest[rest.index(END) :])
-    figure = curves(scores)
+def fill(page: Path, results: Results) -> None:
+    """Rewrites the marked parts of `page`, and the plot beside it."""
+    text = page.read_text("utf-8")
+    for name, part in parts(results).items():
+        before, start, rest = text.partition(f"<!-- {name} -->\n")
+        text = f"{before}{start}\n{part}\n\n{rest[rest.index(END) :]}"
+    atomic.write_text(page, text)
+    figure = curves(results)
     if not plots.shows(page.parent / PLOT, figure.table()):
         figure.plot(page.parent / PLOT)
+
+
+def _f1(samples: dict[int, Any]) -> dict[int, float]:
+    return {number: result["test"]["f1"] for number, result in samples.items()}
 
 
 def _mean(samples: dict[int, float]) -> float | None:

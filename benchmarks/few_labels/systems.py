@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 
 import seqtag
 import ssd_tf
-from benchmarks.few_labels.grid import FINE_TUNED, TARGETS, Data, Run
+from benchmarks.few_labels.grid import COLD, EVERY_TARGET, FINE_TUNED, Data, Run
 from benchmarks.isolate import measure
 from experiments.cli import console
 from seqtag.evaluation.scores import Tags
@@ -57,21 +58,23 @@ def perform(run: Run, folders: Folders) -> None:
 def _train(run: Run, data: Data, folders: Folders) -> tuple[Tags, dict[str, Any]]:
     console.import_tensorflow()
     method = {"alone": "in_domain", "joined": "in_domain", "multi": "multi"}.get(run.system)
-    started = time.process_time()
-    tagger = ssd_tf.train(
-        source=None if method == "in_domain" else data.source,
-        target=data.target,
-        dev=data.dev,
-        method=method,
-        encoder=TARGETS[run.target].encoder,
-        seed=run.sample,
-        cache_dir=folders.cache,
-    )
+    with tempfile.TemporaryDirectory() as empty:
+        started = time.process_time()
+        tagger = ssd_tf.train(
+            source=None if method == "in_domain" else data.source,
+            target=data.target,
+            dev=data.dev,
+            method=method,
+            encoder=EVERY_TARGET[run.target].encoder,
+            seed=run.sample,
+            cache_dir=empty if run.system == COLD else folders.cache,
+        )
+        seconds = round(time.process_time() - started, 1)
     facts = {
         "method": tagger.method,
         "dev_f1": tagger.summary["dev"]["f1"],
         "label_matching": tagger.summary.get("label_matching"),
-        "cpu_seconds_beyond_the_cache": round(time.process_time() - started, 1),
+        "cpu_seconds" if run.system == COLD else "cpu_seconds_beyond_the_cache": seconds,
     }
     with tagger._caching(folders.cache):
         return tagger.tag(data.test), facts
@@ -83,7 +86,7 @@ def _fine_tune(run: Run, data: Data, folders: Folders) -> tuple[Tags, dict[str, 
         "fine_tuning.tagger",
         1,
         python=folders.peers_python,
-        encoder=TARGETS[run.target].encoder,
+        encoder=EVERY_TARGET[run.target].encoder,
         seed=run.sample,
         cache=str(folders.cache),
         **corpora,

@@ -91,7 +91,7 @@ setup(
         "serve": SERVE,
         "spacy": ["spacy>=3.8"],
         "tables": TABLES,
-        "bench": ["hmmlearn"],  # Flair and spaCy are in benchmarks/requirements.txt.
+        "bench": ["hmmlearn", "psutil"],  # Flair and spaCy are in benchmarks/requirements.txt.
         "dev": [
             *CLUSTER,
             *EXPORT,
@@ -101,6 +101,7 @@ setup(
             "hypothesis",
             "import-linter",
             "mypy",
+            "psutil",
             "pytest",
             "pytest-xdist",
             "ruff",

@@ -11,12 +11,14 @@ from pathlib import Path
 import threadpoolctl
 
 from benchmarks.comparisons import Comparisons
+from benchmarks.deployment import Deployment
 from experiments.cli import console
 from flags import folders, lists
 from flags.command import Command
 from seqtag.corpora.datasets import data_folder
 
-PARTS = ("neural", "em", "spacy", "start", "growth")
+_TRAINING = ("neural", "em", "spacy", "start", "growth")
+PARTS = (*_TRAINING, "accuracy", "student", "first", "cores", "serve")
 _HEADER = ["work", "cores", "ours", "beside", "its figure", "ratio", "our peak MB", "its peak MB"]
 
 
@@ -29,6 +31,7 @@ def main(argv: Sequence[str]) -> None:
     command = Command("benchmarks", __doc__, program="python -m")
     command.string("parts", "The parts to run, with commas between.", ",".join(PARTS))
     command.string("peers_python", "A Python that has requirements.txt's packages.", sys.executable)
+    command.string("cache_dir", "Where trained models and features are kept.", "runs/shared")
     folders.define_data_dir(command)
     values = command.parse(argv)
     console.import_tensorflow()
@@ -36,12 +39,16 @@ def main(argv: Sequence[str]) -> None:
     print(f"OpenBLAS kernels: {', '.join(sorted(blas))}\n")
     with tempfile.TemporaryDirectory() as scratch:
         python = os.path.abspath(values.peers_python)
-        comparisons = Comparisons(data_folder(values.data_dir), python, Path(scratch))
+        data, cache = data_folder(values.data_dir), Path(os.path.abspath(values.cache_dir))
+        training, deployed = (
+            Comparisons(data, python, Path(scratch)),
+            Deployment(data, python, cache),
+        )
         for part in lists.names("part", values.parts, PARTS):
             console.logger.info("Measuring: %s", part)
             rows = [
                 [*row[:5], row.ours / row.theirs if row.theirs else None, *row[5:]]
-                for row in getattr(comparisons, part)()
+                for row in getattr(training if part in _TRAINING else deployed, part)()
             ]
             console.print_table(_HEADER, [list(map(_rounded, row)) for row in rows])
 

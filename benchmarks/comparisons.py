@@ -6,41 +6,20 @@ import functools
 import os
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import ddn
 import seqtag
 import ssd_tf
 from benchmarks import ours
-from benchmarks.isolate import Figures, measure, seconds
-from benchmarks.peers import Pairs
+from benchmarks.isolate import measure, seconds
+from benchmarks.rows import Row, pairs, row
 from seqtag.corpora import splits
 from seqtag.corpora.datasets import Dataset, find
 from seqtag.formats.reading import read_all
 
 _BATCH = 32
-
-
-class Row(NamedTuple):
-    """One figure of ours, and what it is set beside."""
-
-    work: str
-    cores: int
-    ours: float
-    beside: str = ""
-    theirs: float | None = None
-    our_mb: float | None = None
-    their_mb: float | None = None
-
-
-def _row(work: str, cores: int, key: str, mine: Figures, beside: str, other: Figures) -> Row:
-    return Row(work, cores, mine[key], beside, other[key], mine["peak_mb"], other["peak_mb"])
-
-
-def _pairs(sentences: Sequence[seqtag.Sentence]) -> Pairs:
-    return [(sentence.tokens, sentence.tags or []) for sentence in sentences]
 
 
 class Comparisons:
@@ -66,7 +45,7 @@ class Comparisons:
     def neural(self) -> Iterator[Row]:
         """Training and tagging CoNLL-2003 beside Flair."""
         corpus = Dataset("E", self._data)
-        data = {"train": _pairs(corpus.train()), "text": _pairs(corpus.dev()[:2000])}
+        data = {"train": pairs(corpus.train()), "text": pairs(corpus.dev()[:2000])}
         for cores in self._cores:
             mine = measure(
                 "ours.tagger", cores, method="in_domain", batch=_BATCH, steps=400, **data
@@ -82,9 +61,9 @@ class Comparisons:
                     **data,
                 )
                 for key in ("training", "tagging"):
-                    yield _row(f"in_domain {key}, tokens/s", cores, key, mine, beside, flair)
+                    yield row(f"in_domain {key}, tokens/s", cores, key, mine, beside, flair)
             ssd = measure("ours.tagger", cores, method="ssd", batch=_BATCH, steps=100, **data)
-            yield _row("ssd training, tokens/s", cores, "training", ssd, beside, flair)
+            yield row("ssd training, tokens/s", cores, "training", ssd, beside, flair)
             yield self._share("ssd training", cores, ssd["training"] * ours.ssd_flops())
 
     def em(self) -> Iterator[Row]:
@@ -97,27 +76,27 @@ class Comparisons:
             peer = self._peer("peers.hmmlearn_hmm", cores, words=words, parameters=parameters)
             if abs(mine["log_likelihood"] / peer["log_likelihood"] - 1) > 1e-5:
                 raise RuntimeError("Our HMM and hmmlearn's give different likelihoods.")
-            yield _row("EM iteration, tokens/s", cores, "iteration", mine, "hmmlearn", peer)
+            yield row("EM iteration, tokens/s", cores, "iteration", mine, "hmmlearn", peer)
             yield self._share("E-step", cores, mine["e_step"] * 3 * 2 * ours.STATES**2)
             if cores == 1:
-                yield _row("Viterbi, tokens/s", cores, "viterbi", mine, "hmmlearn", peer)
+                yield row("Viterbi, tokens/s", cores, "viterbi", mine, "hmmlearn", peer)
                 wsj = read_all(find(self._data, file) or self._data / file for file in source)
                 labelled = [(sentence.tokens, sentence.columns["pos"]) for sentence in wsj]
                 mine = measure("ours.ddn_iteration", cores, labelled=labelled, text=self._text)
-                yield _row("DDN iteration, tokens/s", cores, "iteration", mine, "hmmlearn", peer)
+                yield row("DDN iteration, tokens/s", cores, "iteration", mine, "hmmlearn", peer)
 
     def spacy(self) -> Iterator[Row]:
         """Whole runs on R1 beside spaCy's NER, neither with word vectors."""
         corpus = Dataset("R1", self._data)
-        data = {name: _pairs(getattr(corpus, name)()) for name in ("train", "dev", "test")}
+        data = {name: pairs(getattr(corpus, name)()) for name in ("train", "dev", "test")}
         peer = self._peer("peers.spacy_ner", 1, epochs=20, **data)
         mine = measure("ours.whole_run", 1, method="in_domain", **data)
         config, train = ours.NeuralConfig(), data["train"]
         epochs = config.total_steps * config.batch_size / len(train)
         mine["training"] = epochs * sum(len(tokens) for tokens, _ in train) / mine["seconds"]
         for key in ("training", "tagging"):
-            yield _row(f"in_domain {key} on R1, tokens/s", 1, key, mine, "spaCy", peer)
-        yield _row("in_domain F1 on R1", 1, "f1", mine, "spaCy", peer)
+            yield row(f"in_domain {key} on R1, tokens/s", 1, key, mine, "spaCy", peer)
+        yield row("in_domain F1 on R1", 1, "f1", mine, "spaCy", peer)
 
     def start(self) -> Iterator[Row]:
         """Commands that should answer at once."""
@@ -140,17 +119,17 @@ class Comparisons:
         large, small = (measure("ours.hmm", 1, text=text[::step]) for step in (1, 10))
         for figures, some in ((large, text), (small, text[::10])):
             figures["seconds"] = sum(map(len, some)) / figures["iteration"]
-        yield _row("EM iteration, seconds", 1, "seconds", large, beside, small)
-        yield _row("E-step's working memory, MB", 1, "e_step_mb", large, beside, small)
+        yield row("EM iteration, seconds", 1, "seconds", large, beside, small)
+        yield row("E-step's working memory, MB", 1, "e_step_mb", large, beside, small)
 
         runs = []
         for part in (train, splits.subset(train, 0.1)):
-            data = {"train": _pairs(part), "text": _pairs(part[:10])}
+            data = {"train": pairs(part), "text": pairs(part[:10])}
             runs.append(
                 measure("ours.tagger", 1, method="in_domain", batch=_BATCH, steps=100, **data)
             )
             runs[-1]["seconds"] = sum(map(len, part)) / runs[-1]["training"]
-        yield _row("in_domain epoch, seconds", 1, "seconds", runs[0], beside, runs[1])
+        yield row("in_domain epoch, seconds", 1, "seconds", runs[0], beside, runs[1])
 
         quick = {"in_domain": {"rounds": 1}, "ddn": {"n_iter": 2, "word_shape": "on"}}
         for method, settings in quick.items():
@@ -160,6 +139,6 @@ class Comparisons:
                 file.write_text("".join(" ".join(tokens) + "\n\n" for tokens in some), "utf-8")
                 flags = f"--model_dir={model}", f"--input={file}", f"--output={file}.jsonl"
                 runs.append(measure("ours.command", 1, arguments=["tag", *flags]))
-            yield _row(
+            yield row(
                 f"tag raw text with {method}, seconds", 1, "seconds", runs[0], beside, runs[1]
             )

@@ -5,9 +5,11 @@ The peers' Python runs this file too, so it imports only the standard library.
 
 from __future__ import annotations
 
+import functools
 import importlib
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -48,6 +50,17 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
         work()
         times.append(time.perf_counter() - started)
     return min(times)
+
+
+def whole_command(command: list[str], text: str) -> Figures:
+    """The least seconds, of five runs, in which `command` answers `text`, and its `command_mb`.
+
+    Call it through `measure`: a child's peak memory starts from its parent's.
+    """
+    run = functools.partial(subprocess.run, input=text.encode(), check=True, capture_output=True)
+    least = seconds(lambda: run(command), repeats=5)
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    return {"seconds": least, "command_mb": peak / 1024}
 
 
 def _main(file: Path) -> None:

@@ -15,7 +15,7 @@ import ddn
 import ssd_tf
 from benchmarks.isolate import Figures, seconds
 from benchmarks.peers import Pairs
-from experiments.cli import console
+from experiments.cli import console, models
 from seqtag import Sentence
 from seqtag.system.progress import Progress
 from ssd_tf.config.settings import NeuralConfig
@@ -128,3 +128,15 @@ def command(arguments: list[str]) -> Figures:
     from experiments.__main__ import dispatch
 
     return {"seconds": seconds(lambda: dispatch(arguments))}
+
+
+def saved_model(folder: str, text: list[list[str]], alone: bool) -> Figures:
+    """Its rate on text that it has not seen, and if asked the tags that differ when `alone`."""
+    tagger, found = models.load(folder), []
+    warming, text = text[: len(text) // 10], text[len(text) // 10 :]
+    tagger.tag(warming)  # This loads an encoder's weights, and compiles the decoding.
+    figures = {"tagging": sum(map(len, text)) / seconds(lambda: found.extend(tagger.tag(text)))}
+    if alone:
+        single = (tag for words in text for tag in tagger.tag([words])[0])
+        figures["changed"] = sum(map(str.__ne__, single, itertools.chain(*found)))
+    return figures

@@ -1,4 +1,4 @@
-"""Flair, spaCy and hmmlearn at work. This runs in their environment, and imports none of ours.
+"""The peers at work. This runs in their environment, and imports none of our packages.
 
 Each gets its input ready before the clock starts. Ours is timed from lists of tokens.
 """
@@ -75,14 +75,22 @@ def flair_tagger(train: Pairs, text: Pairs, characters: bool, batch: int, steps:
     }
 
 
-def spacy_ner(train: Pairs, dev: Pairs, test: Pairs, epochs: int) -> Figures:
-    """spaCy's default NER model with no vectors, kept at its best epoch on dev."""
+def spacy_ner(
+    train: Pairs,
+    dev: Pairs,
+    test: Pairs,
+    epochs: int,
+    batch: int = 32,
+    language: str = "en",
+    folder: str | None = None,
+) -> Figures:
+    """spaCy's default NER model with no vectors, kept at its best epoch on dev, in any `folder`."""
     import spacy
     from spacy.tokens import Doc
     from spacy.training import Example
 
     spacy.util.fix_random_seed(0)
-    nlp = spacy.blank("en")
+    nlp = spacy.blank(language)
     ner = nlp.add_pipe("ner")
 
     def examples(pairs: Pairs) -> list[Any]:
@@ -93,17 +101,43 @@ def spacy_ner(train: Pairs, dev: Pairs, test: Pairs, epochs: int) -> Figures:
     for _ in range(epochs):
         shuffled.shuffle(data)
         started = time.perf_counter()
-        for some in spacy.util.minibatch(data, 32):
+        for some in spacy.util.minibatch(data, batch):
             nlp.update(some, drop=0.1, sgd=optimizer)
         training += time.perf_counter() - started
         best = max(best, (nlp.evaluate(examples(dev))["ents_f"], ner.to_bytes()))
     ner.from_bytes(best[1])
+    if folder:
+        nlp.to_disk(folder)
     tokens, documents = sum(len(w) for w, _ in train), [Doc(nlp.vocab, w) for w, _ in train]
     return {
         "training": epochs * tokens / training,
         "tagging": tokens / seconds(lambda: list(nlp.pipe(documents, batch_size=256))),
         "f1": 100 * nlp.evaluate(examples(test))["ents_f"],
     }
+
+
+def spacy_tagging(folder: str, text: list[list[str]]) -> Figures:
+    """Tokens a second of a saved pipeline."""
+    import spacy
+    from spacy.tokens import Doc
+
+    nlp = spacy.load(folder)
+
+    def tagging() -> float:
+        documents = [Doc(nlp.vocab, words) for words in text]
+        return seconds(lambda: list(nlp.pipe(documents, batch_size=256)))
+
+    return {"tagging": sum(map(len, text)) / min(tagging(), tagging())}
+
+
+def transformers_tagging(encoder: str, text: list[list[str]]) -> Figures:
+    """Tokens a second of a whole encoder under a linear layer, in batches of like length."""
+    from benchmarks.fine_tuning import Model
+
+    sentences = [(words, ["O"] * len(words)) for words in text]
+    model = Model(encoder, sentences, 0)
+    model.tag(sentences[:2])
+    return {"tagging": sum(map(len, text)) / seconds(lambda: model.tag(sentences))}
 
 
 def hmmlearn_hmm(words: list[list[int]], parameters: str) -> Figures:

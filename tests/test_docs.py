@@ -4,6 +4,7 @@ A `text` block that directly follows a block of code is that code's output, in w
 "..." stands for any lines.
 """
 
+import csv
 import functools
 import io
 import re
@@ -58,7 +59,7 @@ def follow(cli, capsys, monkeypatch):
                 patch.setattr(sys, "stdin", io.TextIOWrapper(pipe))
                 patch.setattr(sys.stdout, "isatty", lambda: True)
             assert words[0] == "ssd-tf"
-            return cli(*words[1:], *(train_flags if words[1] == "train" else ())).out
+            return cli(*words[1:], *(train_flags if words[1] in ("train", "distil") else ())).out
 
     def follow(page, *train_flags):
         outputs, names = [], {}
@@ -82,6 +83,7 @@ def follow(cli, capsys, monkeypatch):
         "docs/python.md",
         "docs/formats.md",
         "docs/documents.md",
+        pytest.param("docs/labelling.md", marks=pytest.mark.slow),
         pytest.param("docs/checking.md", marks=pytest.mark.slow),
     ],
 )
@@ -116,6 +118,31 @@ def test_the_guide_runs_on_stand_ins_for_corpora_that_can_be_fetched(follow, mon
     assert methods == ["crf", "ddn", "crf"]
     assert "<html" in Path("errors.html").read_text("utf-8")
     assert len(seqtag.read("tagged.jsonl")) == 40
+
+
+def test_the_tutorial_goes_from_documents_to_a_table(follow):
+    sizes = {"train": 500, "dev": 300, "test": 300}
+    for name, corpus in {"D": "demo_news", "S": "demo_english"}.items():
+        assert CATALOGUE[name].downloadable
+        for split, file in CATALOGUE[name].files.items():
+            Path("corpora", file).parent.mkdir(parents=True, exist_ok=True)
+            sentences = demo.entities(corpus, split)[: sizes[split]]
+            seqtag.write(sentences, Path("corpora", file), format="conll")
+    encoder = "google-bert/bert-base-multilingual-cased"
+    shutil.copytree(ROOT / "tests/stored/encoders/bert", encoder)
+
+    follow("docs/tutorial.md", "--preset=smoke")
+
+    first, second = (seqtag.read(f"export{number}.json") for number in (1, 2))
+    assert min(len(first), len(second)) >= 100
+    assert not {sentence.text for sentence in first} & {sentence.text for sentence in second}
+    assert ssd_tf.load("tagger").evaluate(seqtag.read("test.conll"))["f1"] > 50
+    with open("entities.csv", encoding="utf-8", newline="") as table:
+        rows = list(csv.DictReader(table))
+    assert len(rows) > 300
+    for row in rows:
+        text = Path("news", row["id"]).read_text("utf-8")
+        assert text[int(row["start"]) : int(row["end"])] == row["text"]
 
 
 def example_with(text):

@@ -2,7 +2,7 @@
 
 import dataclasses
 import itertools
-from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import pytest
 
@@ -33,7 +33,7 @@ def contexts(monkeypatch):
 
     def fit(job, config, embeddings, start, context):
         found.append(context)
-        return SimpleNamespace()
+        return MagicMock()
 
     monkeypatch.setattr(stages, "fit", fit)
     return found

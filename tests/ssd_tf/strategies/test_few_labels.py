@@ -4,6 +4,7 @@ import logging
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import seqtag
@@ -11,7 +12,10 @@ import ssd_tf
 from seqtag import Sentence, UserError
 from seqtag.corpora import demo
 from seqtag.system.progress import Progress
+from seqtag.tagging.decoding import CRFScores
 from seqtag.tagging.tagger import Tagger
+from seqtag.text import schemes
+from seqtag.text.sentence import tags_of
 from ssd_tf.strategies import stages
 from tests.conftest import ROOT
 
@@ -30,14 +34,17 @@ def renamed(split):
 class Memoriser(Tagger):
     """Knows the sentences of its job by heart, and nothing else."""
 
-    _scores = _contents = _from_contents = None
+    _contents = _from_contents = None
 
     def __init__(self, job):
-        super().__init__(job.method, {}, ())
+        super().__init__(job.method, {"target": schemes.tag_set(tags_of(job.target))}, ())
         self.summary, self.seen = {"dev": None}, {tuple(s.tokens): s.tags for s in job.target}
 
-    def tag(self, sentences, labels=None):
-        return [self.seen.get(tuple(s.tokens), ["O"] * len(s)) for s in sentences]
+    def _scores(self, windows, domain):
+        tags = np.array(self.tag_sets[domain])
+        known = (np.array(self.seen.get(tuple(s.tokens), ["O"] * len(s))) for s in windows)
+        free = np.zeros((1, len(tags), len(tags)))
+        return [CRFScores(9.0 * (own[:, None] == tags), free) for own in known]
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 The recipe is the usual one: a linear layer on each word's first piece, AdamW at 5e-5 with linear
 decay, and the epoch that is best on dev. Batches hold sentences of similar length, so that no time
-is lost on padding.
+is lost on padding. A processor that has bfloat16 uses mixed precision, which is far faster there.
 """
 
 from __future__ import annotations
@@ -44,7 +44,8 @@ def tagger(
         target, *((_TARGET_BATCH, _TARGET_EPOCHS) if source else (_BATCH, _EPOCHS)), dev
     )
     seconds += time.process_time() - started
-    return {"predicted": model.tag(test), "dev_f1": dev_f1, "cpu_seconds": round(seconds, 1)}
+    facts = {"dev_f1": dev_f1, "cpu_seconds": round(seconds, 1), "bfloat16": model.bfloat16}
+    return {"predicted": model.tag(test), **facts}
 
 
 class Model:
@@ -55,7 +56,7 @@ class Model:
         from transformers import AutoModelForTokenClassification, AutoTokenizer
 
         torch.manual_seed(seed)
-        self._random = random.Random(seed)
+        self._random, self.bfloat16 = random.Random(seed), torch.cpu._is_avx512_bf16_supported()
         types = sorted({tag[2:] for _, tags in labelled for tag in tags} - {""})
         self.tags = ["O", *(f"{prefix}-{name}" for name in types for prefix in "BI")]
         self._tokenizer = AutoTokenizer.from_pretrained(encoder, add_prefix_space=True)
@@ -92,7 +93,7 @@ class Model:
                 for row, (_, tags) in enumerate(batch):
                     for word, piece in firsts[row].items():
                         labels[row, piece] = self.tags.index(tags[word])
-                self.network(**inputs, labels=labels).loss.backward()
+                self._run(**inputs, labels=labels).loss.backward()
                 torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
                 optimiser.step()
                 schedule.step()
@@ -113,11 +114,17 @@ class Model:
         for rows in (order[i : i + _BATCH] for i in range(0, len(order), _BATCH)):
             inputs, firsts = self._encode([sentences[i] for i in rows])
             with torch.inference_mode():
-                best = self.network(**inputs).logits.argmax(-1).tolist()
+                best = self._run(**inputs).logits.argmax(-1).tolist()
             for row, pieces, ids in zip(rows, firsts, best, strict=True):
                 for word, piece in pieces.items():
                     found[row][word] = self.tags[ids[piece]]
         return found
+
+    def _run(self, **inputs: Any) -> Any:
+        import torch
+
+        with torch.autocast("cpu", torch.bfloat16, enabled=self.bfloat16):
+            return self.network(**inputs)
 
     def _encode(self, batch: Pairs) -> tuple[Any, list[dict[int, int]]]:
         """The batch's tensors, and in each sentence the place of each word's first piece."""

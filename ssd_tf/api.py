@@ -214,7 +214,10 @@ def _neural_config(
     for name, value in fixed.items():
         if settings.get(name, value) != value:
             raise UserError(f"`{name}` is {value} in the model of `init_from`, and cannot change.")
-    return NeuralConfig.from_preset(preset, **settings | fixed)
+    config = NeuralConfig.from_preset(preset, **settings | fixed)
+    if config.int8_features and config.finetune_layers:
+        raise UserError("`int8_features` is for a frozen encoder, and `finetune_layers` is set.")
+    return config
 
 
 def _has_encoder(start: Tagger | None, encoder: str | None) -> bool:

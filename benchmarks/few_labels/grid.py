@@ -38,7 +38,8 @@ LARGE_SYSTEMS = ("default", "multi")
 BASELINES = {"alone": "target alone", "joined": "files joined", "multi": "multi"}
 FINE_TUNED = {"tuned_in_turn": "fine-tuned in turn", "tuned_joined": "fine-tuned, joined"}
 COLD = "cold"  # The default once more, with nothing cached, for its cost.
-SYSTEMS = {"default": "default", "renamed": "types renamed", **BASELINES, **FINE_TUNED, COLD: COLD}
+VARIANTS = {"renamed": "types renamed", "int8": "int8 features"}  # Of the default.
+SYSTEMS = {"default": "default", **VARIANTS, **BASELINES, **FINE_TUNED, COLD: COLD}
 
 
 class Data(NamedTuple):
@@ -86,7 +87,7 @@ def runs() -> Iterator[Run]:
             systems = ["default", *BASELINES]
             systems += ["renamed"] if name == "D" and size < 500 else []
             if name in ("D", "crossner_music") and size < 500:
-                systems += FINE_TUNED
+                systems += [*FINE_TUNED, *(["int8"] if size == 100 else [])]
                 yield Run(name, size, 0, COLD)
             for sample_number in range(SAMPLES) if size in target.sizes else ():
                 yield from (Run(name, size, sample_number, system) for system in systems)

@@ -51,11 +51,9 @@ def _baselines(results: Results) -> Table:
             leads += [] if lead is None else [lead]
             shown = "" if lead is None else f"{lead:+.1f}"
             rows.append([target.title, size, *map(_cell, cells), shown])
-            if renamed := _f1(results[name, size, "renamed"]):
-                blanks = [""] * len(_COLUMNS)
-                rows.append(
-                    [f"{target.title}, {SYSTEMS['renamed']}", size, _cell(renamed), *blanks]
-                )
+            for system, title in grid.VARIANTS.items():
+                if own := _f1(results[name, size, system]):
+                    rows.append([f"{target.title}, {title}", size, _cell(own), *[""] * len(cells)])
     if leads:
         blanks = [""] * (len(_COLUMNS) + 1)
         rows.append([f"Mean of {len(leads)} leads", *blanks, f"{statistics.mean(leads):+.1f}"])

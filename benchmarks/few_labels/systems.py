@@ -67,6 +67,7 @@ def _train(run: Run, data: Data, folders: Folders) -> tuple[Tags, dict[str, Any]
             method=method,
             encoder=EVERY_TARGET[run.target].encoder,
             seed=run.sample,
+            int8_features=run.system == "int8",
             cache_dir=empty if run.system == COLD else folders.cache,
         )
         seconds = round(time.process_time() - started, 1)

@@ -17,6 +17,7 @@ class Job:
         source: Labelled sentences of the other domain; may be empty.
         target: Labelled sentences of the domain that matters; may be empty for feature methods.
         dev: Labelled sentences that select among models; may be empty for a method that needs none.
+        monitored: Labelled sentences that a network is scored on as it trains, and never chosen by.
         unlabelled: Text of the target's domain, or of either if the method does not mind.
         unlabelled_source: Text of the source's domain.
         label_map: The source's type for each of the target's types that the user has matched.
@@ -36,6 +37,7 @@ class Job:
     places: Places = field(default_factory=Places)
     jobs: int | None = None
     scheduler: str | None = None
+    monitored: Sequence[Sentence] = ()
 
     def labelled_content(self) -> list[object]:
         """The labelled data and the seed as JSON, to tell this run from another."""

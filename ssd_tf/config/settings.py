@@ -60,6 +60,12 @@ class PretrainedEncoderSettings(Settings):
     encoder_dropout: float = setting(
         0.4, "Dropout on the encoder's vectors.", below=1, only=_ENCODER
     )
+    int8_features: bool = setting(
+        False,
+        "Compute a frozen encoder's features for training in int8. It needs the export extra.",
+        only=_ENCODER,
+        before=False,
+    )
     finetune_layers: int = setting(
         0, "How many of the encoder's top blocks to train; 0 keeps it frozen.", only=_ENCODER
     )

@@ -33,6 +33,7 @@ class PretrainedEncoder:
 
     Attributes:
         variables: The weights that are trained, by their names in a saved model.
+        cache_key: What tells its frozen features from another encoder's.
     """
 
     def __init__(self, located: Located, depth: int, tuned: int) -> None:
@@ -45,6 +46,7 @@ class PretrainedEncoder:
         ):
             if value > most:
                 raise UserError(f"`{name}` is {value}, but {located.name} has {most} to use.")
+        self.cache_key = f"{located.digest[:16]}-{self.depth}"
         self.splitter = PieceSplitter(tokenizer.load(located.folder), self._sizes.positions)
         self._tuned = tuple(f"{i}/" for i in range(self.depth - tuned, self.depth))
         self._frozen = Function(self.__call__, [PIECES_SPEC, tf.TensorSpec([], tf.int32)])
@@ -80,7 +82,7 @@ class PretrainedEncoder:
         self, sentences: Sequence[Tokens], cache: Path | None, report: OnProgress
     ) -> list[np.ndarray]:
         """Each sentence's vectors in half precision, from the `cache` folder if it has them."""
-        store = cache and FeatureCache(cache, f"{self.located.digest[:16]}-{self.depth}")
+        store = cache and FeatureCache(cache, self.cache_key)
         distinct = list(dict.fromkeys(map(tuple, sentences)))
         stored = zip(distinct, store.get(distinct), strict=True) if store else ()
         found = {sentence: array for sentence, array in stored if array is not None}

@@ -35,13 +35,17 @@ class Encoder:
 
     def __call__(self, sentences: Sequence[Tokens]) -> np.ndarray:
         """Every token's vectors. [tokens, encoders, width]"""
+        return np.concatenate(self.by_sentence(sentences))
+
+    def by_sentence(self, sentences: Sequence[Tokens]) -> list[np.ndarray]:
+        """The same, with an array for each sentence."""
         batches = list(self._splitter.batches(dict.fromkeys(map(tuple, sentences))))
         found = {
             sentence: vectors
             for batch, arrays in zip(batches, side_by_side(self._compute, batches), strict=True)
             for sentence, vectors in zip(batch, arrays, strict=True)
         }
-        return np.concatenate([found[tuple(sentence)] for sentence in sentences])
+        return [found[tuple(sentence)] for sentence in sentences]
 
     def _compute(self, sentences: Sequence[Tokens]) -> list[np.ndarray]:
         ends = np.cumsum(list(map(len, sentences)))

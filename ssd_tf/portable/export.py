@@ -20,16 +20,20 @@ from ssd_tf.inputs import encoder_files, hub, tokenizer
 from ssd_tf.inputs.piece_vectors import PieceVectors
 from ssd_tf.inputs.word_pieces import PieceSplitter
 from ssd_tf.portable import layout
-from ssd_tf.portable.context import States
+from ssd_tf.portable.context import Encoder, States
+from ssd_tf.portable.session import Session
 
 try:
     from ssd_tf.portable import encoder_graph, int8, network_graph
     from ssd_tf.portable.graph import Graph
 except ImportError as error:
-    raise UserError("Exporting needs onnx. Install ssd-tf with its export extra.") from error
+    raise UserError(
+        "Exporting and int8 need onnx. Install ssd-tf with its export extra."
+    ) from error
 
 _TUNED = "pretrained/"  # Before the name of an encoder's weight that the model has trained.
 _SENTENCES, _WORDS = 32, 16  # The sample on which int8 measures the encoder's units.
+_PIECES = 20_000  # A tokenizer's commoner pieces come first.
 
 
 def export(model: Stored, precision: str = layout.FLOAT32) -> Stored:
@@ -54,12 +58,29 @@ def export(model: Stored, precision: str = layout.FLOAT32) -> Stored:
     details: dict[str, Any] = {"version": layout.VERSION, "precision": precision}
     if description.get("encoder"):
         folder = hub.recorded(**description["encoder"]).folder
-        words = json.loads(files["vocabulary.json"])
-        files[layout.ENCODER] = _encoder(Graph(tensors), folder, config, members, words, precision)
+        vocabulary = json.loads(files["vocabulary.json"])
+        words = [*vocabulary["known"], *vocabulary["trained"]] if precision == layout.INT8 else None
+        tuned = list(map(_tuned, members)) if config.finetune_layers else [{}]
+        files[layout.ENCODER] = _encoder(
+            Graph(tensors), folder, config.encoder_layers, tuned, words
+        )
         files[hub.TOKENIZER] = tokenizer.definition(folder).encode()
         details["positions"] = encoder_files.read_sizes(folder).positions
     files[layout.TENSORS] = safetensors.numpy.save(tensors)
     return Stored(layout.EXPORTED_KIND, description | {"export": details}, files)
+
+
+def int8_encoder(folder: Path, depth: int) -> Encoder:
+    """The first `depth` blocks of the encoder in `folder`, in int8, for no model in particular.
+
+    Its units are measured on its own word pieces, so its vectors depend on nothing else.
+    """
+    tensors: dict[str, np.ndarray] = {}
+    words = [each.strip() for each in tokenizer.spellings(folder, _PIECES) if each.strip()]
+    graph = _encoder(Graph(tensors), folder, depth, [{}], words)
+    session = Session(layout.ENCODER, graph, tensors)
+    positions = encoder_files.read_sizes(folder).positions
+    return Encoder(session, tokenizer.definition(folder).encode(), positions, tuned=False)
 
 
 def _check(model: Stored, precision: str) -> None:
@@ -79,18 +100,20 @@ def _check(model: Stored, precision: str) -> None:
 def _encoder(
     g: Graph,
     folder: Path,
-    config: NeuralConfig,
-    members: Sequence[network_graph.Weights],
-    words: Mapping[str, Sequence[str]],
-    precision: str,
+    layers: int,
+    tuned: Sequence[network_graph.Weights],
+    words: Sequence[str] | None,
 ) -> bytes:
-    """The graph of the encoder in `folder`, with any blocks that the members have trained."""
+    """The graph of the encoder in `folder`, once with each set of `tuned` weights.
+
+    It is in int8 if there are `words` to measure its units on.
+    """
     sizes = encoder_files.read_sizes(folder)
-    depth = sizes.blocks(config.encoder_layers)
+    depth = sizes.blocks(layers)
     frozen = encoder_files.read_weights(folder, sizes, depth)
-    encoders = [frozen | _tuned(each) for each in members] if config.finetune_layers else [frozen]
+    encoders = [{**frozen, **own} for own in tuned]
     matrices = encoder_graph.Float32()
-    if precision == layout.INT8:
+    if words is not None:
         splitter, sample = PieceSplitter(tokenizer.load(folder), sizes.positions), _sample(words)
         matrices = int8.calibrated(encoders[0], sizes, depth, splitter(sample, [0] * len(sample)))
     return g.finish(vectors=encoder_graph.piece_vectors(g, encoders, sizes, depth, matrices))
@@ -100,7 +123,7 @@ def _tuned(weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     return {n.removeprefix(_TUNED): array for n, array in weights.items() if n.startswith(_TUNED)}
 
 
-def _sample(vocabulary: Mapping[str, Sequence[str]]) -> list[list[str]]:
-    """The model's own words in a random order, which spares asking the user for text."""
-    words, generator = [*vocabulary["known"], *vocabulary["trained"]], random.Random(0)
+def _sample(words: Sequence[str]) -> list[list[str]]:
+    """Words in a random order, which spares asking the user for text."""
+    generator = random.Random(0)
     return [[*generator.choices(words, k=_WORDS), "."] for _ in range(_SENTENCES)]

@@ -54,6 +54,11 @@ class Recipe:
 
             logger.info("Training on the %s", device.name())
             device.warn_of_unusable_gpu()
+            if self.neural.int8_features:
+                from ssd_tf.training import int8_features
+
+                encoder = self.start.summary.get("encoder") if self.start else self.encoder
+                job = int8_features.cached(job, self.neural, encoder)
         folds, method = self.folds, NEURAL_METHODS.get(job.method)
         needs_dev = not (method and method.few_labels)
         if folds is None and not job.dev and not needs_dev:

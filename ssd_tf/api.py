@@ -63,6 +63,7 @@ def train(
     gazetteer: Names = None,
     folds: int | None = None,
     calibrate: bool = True,
+    monitor: Labelled = None,
     **settings: Any,
 ) -> Tagger:
     """Trains a tagger for the target domain. Each corpus is sentences, or a file's path.
@@ -100,6 +101,8 @@ def train(
         folds: Also score the method by cross-validation, in `summary["cross_validation"]`.
         calibrate: Fit the confidences to `dev`, as `Tagger.calibrate` does. Without it, they are
             fitted to the folds' predictions, or else to the tenth that is held out.
+        monitor: Labelled sentences to score one network on every `eval_steps`, as a diagnostic.
+            The scores are in `summary["monitored"]`, and change nothing of the training.
         **settings: Single settings that override the preset's; `ssd-tf train --helpfull` lists
             them. One that the run does not use gets a warning.
 
@@ -170,7 +173,10 @@ def train(
         places=Places(_path(checkpoint), _path(log_dir), _path(cache_dir), progress),
         jobs=jobs,
         scheduler=scheduler,
+        monitored=validation.corpus_of("monitor", monitor, splitting),
     )
+    if job.monitored and not (neural and neural.ensemble == 1 and method != AUTO):
+        raise UserError("Only one neural network can be monitored, with no ensemble or search.")
     if job.dev:
         validation.check_dev(job.dev, target or source)
     if start is not None:

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import seqtag
 import ssd_tf
 from experiments.cli import console
-from experiments.papers import state_report
+from experiments.papers import peeking, state_report
 from experiments.papers.tasks import DataSpec, Task
 from flags import flagfiles
 from flags.overwriting import Place
@@ -95,11 +95,14 @@ def warn_of_unused(given: Collection[str], specs: Sequence[RunSpec]) -> None:
     check_settings(", ".join(spec.method for spec in specs), given, used)
 
 
-def execute(spec: RunSpec, inputs: Iterable[Place] = (), **resources: Any) -> FinishedRun:
+def execute(
+    spec: RunSpec, inputs: Iterable[Place] = (), peek: bool = False, **resources: Any
+) -> FinishedRun:
     """Makes the run, or resumes it.
 
     Args:
         inputs: What the command reads. If the run's own flagfile is among them, it is left alone.
+        peek: Score the test set during training too, for the file of `experiments.papers.peeking`.
         resources: `ssd_tf.train`'s `jobs` and `scheduler`.
     """
     task, folder, settings = spec.task, spec.folder, dataclasses.asdict(spec.config)
@@ -127,9 +130,11 @@ def execute(spec: RunSpec, inputs: Iterable[Place] = (), **resources: Any) -> Fi
                 cache_dir=spec.output_dir / "shared",
                 progress=progress,
                 calibrate=False,  # No table uses confidences.
+                monitor=task.test if peek else None,
                 **resources,
                 **settings,
             )
+        peeked = tagger.summary.pop("monitored", None)  # So that no table can show it.
         tagger.save(folder / MODEL, overwrite=True)
         with tagger._caching(spec.output_dir / "shared"):
             predicted = tagger.tag(task.test)
@@ -139,6 +144,8 @@ def execute(spec: RunSpec, inputs: Iterable[Place] = (), **resources: Any) -> Fi
         states = state_report.write(tagger, task, folder)
         result = _result(spec, tagger, predicted)
         result |= {"resumed": resumed, "seconds": round(time.monotonic() - started, 1)}
+        if peeked:
+            peeking.write(folder, peeked, result["test"][main_metric(result["test"])])
         atomic.write_text(folder / RESULT, json.dumps(result, indent=1) + "\n")
         checkpoint.unlink(missing_ok=True)
     metric = main_metric(result["test"])

@@ -9,7 +9,7 @@ from absl import flags as absl_flags
 
 from experiments.cli import console
 from experiments.cli.score_tables import print_by_type
-from experiments.papers import runs, transfer
+from experiments.papers import peeking, runs, transfer
 from experiments.papers.transfer import METHODS, NO_VECTORS
 from flags import files, folders, lists, settings
 from flags.command import Command
@@ -38,9 +38,11 @@ def run(experiment: transfer.Experiment, command: Command, argv: Sequence[str]) 
     specs = [runs.RunSpec(data, m, config, values.preset, values.seed, output_dir) for m in methods]
     runs.warn_of_unused(changed, specs)
     for method, spec in zip(methods, specs, strict=True):
-        task, result = spec.task, runs.execute(spec, command.inputs).result
+        task, result = spec.task, runs.execute(spec, command.inputs, values.peek_at_test).result
         print(f"{method}, {task.source_name} → {task.target_name}, test set{task.caveat}\n")
         print_by_type(result["test"])
+        if values.peek_at_test:
+            print(f"{peeking.describe(spec.folder)}\n")
         rows.append(
             [method, result["dev"]["f1"], result["test"]["f1"], result["paper"], spec.folder]
         )
@@ -58,6 +60,8 @@ def _define(experiment: transfer.Experiment, command: Command) -> None:
     default = "the data folder's 100-d GloVe, for English" if experiment.glove else NO_VECTORS
     command.input("embeddings", f"A file of word vectors, or {NO_VECTORS}. By default {default}.")
     files.define_encoder(command)
+    help = "A diagnostic: also record the test score every --eval_steps. It never chooses a model."
+    command.boolean("peek_at_test", help)
     folders.define_data_dir(command)
     folders.define_output_dir(command)
     settings.define(command, neural=NeuralConfig)

@@ -115,7 +115,8 @@ def fit_network(
             given.append(matching.matrix)
             rates[f"crf/{TARGET}/"] = matching.novelty
         score_dev = (lambda: tagger.evaluate(job.dev)) if job.dev else None
-        loop = Loop(network, batches, score_dev, job.seed, rates)
+        monitor = (lambda: tagger.evaluate(job.monitored)) if job.monitored else None
+        loop = Loop(network, batches, score_dev, job.seed, rates, monitor)
         with threads.one_thread():
             tagger.summary = loop.run(job.places, fingerprint(given))
     tagger.summary |= {

@@ -35,6 +35,8 @@ class Loop:
         batches: Each domain's training batches.
         score_dev: Scores the network, as it stands, on dev. With none, the last weights stay.
         rates: The share of the learning rate for variables whose names have these beginnings.
+        monitor: Scores the network on other sentences, whenever it could be chosen. Its scores are
+            only recorded.
     """
 
     def __init__(
@@ -44,9 +46,10 @@ class Loop:
         score_dev: Callable[[], Scores] | None,
         seed: int,
         rates: Mapping[str, float] | None = None,
+        monitor: Callable[[], Scores] | None = None,
     ) -> None:
         self._network, self._config, self._batches = network, network.config, batches
-        self._score_dev, self._seed = score_dev, seed
+        self._score_dev, self._monitor, self._seed = score_dev, monitor, seed
         self._objective = Objective(network, batches)
         self._steps = Steps(self._objective, rates)
         self._average = self._best = self._weights()
@@ -56,7 +59,7 @@ class Loop:
         """Runs what is left of the schedule, or what fits before the deadline.
 
         It resumes from a checkpoint of the run with this `fingerprint`.
-        Returns `steps`, `best_step` and its `dev` scores.
+        Returns `steps`, `best_step` and its `dev` scores, and any points of the curve `monitored`.
         """
         config, facts, report = self._config, self._facts, places.progress
         checkpoint = Checkpoint(places.checkpoint, fingerprint)
@@ -119,12 +122,17 @@ class Loop:
         """Scores the averaged weights on dev, and keeps them if they are the best yet."""
         current = self._weights()
         candidate = self._average if self._config.average_steps else current
-        if self._score_dev is None:
+        self._network.assign(candidate)
+        scores = self._score_dev() if self._score_dev else None
+        if self._monitor:
+            other = self._monitor()
+            point = {"step": step, "dev": scores and scores[main_metric(scores)]}
+            point["score"] = other[main_metric(other)]
+            self._facts.setdefault("monitored", []).append(point)
+        self._network.assign(current)
+        if scores is None:
             self._best, self._facts["best_step"] = candidate, step
             return {}
-        self._network.assign(candidate)
-        scores = self._score_dev()
-        self._network.assign(current)
         if scores[main_metric(scores)] > self._best_score() or not self._best_score():
             self._best = candidate
             self._facts |= {"best_step": step, "dev": scores}

@@ -111,3 +111,9 @@ def test_a_model_of_chinese_labelled_by_character_splits_raw_text_so():
     labelled = [Sentence(list("我们明天去北京"), [*"OOOOO", "B-LOC", "I-LOC"])] * 5
     splitting = ssd_tf.train(target=labelled, **CRF).splitting
     assert [s.tokens for s in tokenise("他们去上海", language=splitting)] == [list("他们去上海")]
+
+
+@pytest.mark.parametrize("given", [{"method": "crf"}, {"method": "auto"}, {"ensemble": 2}])
+def test_only_one_network_is_monitored(given, corpora):
+    with pytest.raises(UserError, match="Only one neural network"):
+        ssd_tf.train(**corpora, monitor=corpora["dev"], **given)

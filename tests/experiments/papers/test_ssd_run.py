@@ -1,6 +1,7 @@
 """One SSD run from the command line, shared by all that needs one: tracing it is the cost."""
 
 import csv
+import json
 import os
 import shutil
 from pathlib import Path
@@ -10,7 +11,7 @@ from tensorboard.plugins.projector.projector_plugin import _read_tensor_tsv_file
 
 import seqtag
 import ssd_tf
-from experiments.papers import grids, latent_views, probing
+from experiments.papers import grids, latent_views, peeking, probing
 from tests.conftest import ROOT, in_new_process
 from tests.experiments.papers.test_paper_commands import results, scalars
 from tests.pictures import has_data
@@ -50,11 +51,16 @@ def test_with_no_data_ssd_runs_on_the_demo(first):
     assert max(f1 for _, f1 in curves["dev/f1"]) == pytest.approx(result["dev"]["f1"])
 
 
-def test_its_flagfile_repeats_it_under_another_locale(cli, first):
-    folder, _ = results(first[1])["ssd"]
+def test_its_flagfile_repeats_it_under_another_locale_and_peeking_changes_nothing(cli, first):
+    folder, result = results(first[1])["ssd"]
     assert "données\n".encode() in (folder / "flags.txt").read_bytes()
-    cli("cross_domain", f"--flagfile={folder / 'flags.txt'}", "--output_dir=again")
-    again, _ = results("again")["ssd"]
+    flags = f"--flagfile={folder / 'flags.txt'}", "--output_dir=again", "--peek_at_test"
+    assert "not a result: the best of 2 test scores" in cli("cross_domain", *flags).out
+    again, repeated = results("again")["ssd"]
+    assert repeated.keys() == result.keys() and not (folder / peeking.FILE).exists()
+    peeked = json.loads((again / peeking.FILE).read_bytes())
+    assert peeked["by_step"][str(result["best_step"])] == round(result["test"]["f1"], 2)
+    assert peeked["best_seen"] == max(peeked["by_step"].values())
     for file in ("flags.txt", "model/model.json"):
         assert (again / file).read_bytes() == (folder / file).read_bytes()
     assert scalars(again) == scalars(folder)

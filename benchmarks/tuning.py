@@ -1,0 +1,172 @@
+"""Cross-validate recipes on ON→R1, without R1's test set. The same command resumes.
+
+R1's dev and test sets have under 200 entities each, which is too few to tell recipes apart. Five
+folds over its train and dev sets score every one of their entities instead.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import itertools
+import json
+import os
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from absl import flags as absl_flags
+
+import ssd_tf
+from experiments.cli import console, workers
+from experiments.papers.transfer import TransferData
+from experiments.reporting.tables import Cell, PValue, Table
+from flags import folders, lists
+from flags.command import Command
+from seqtag.corpora import splits
+from seqtag.corpora.datasets import data_folder
+from seqtag.evaluation.correctness import Correctness
+from seqtag.evaluation.significance import randomisation_of
+from seqtag.system import atomic
+from seqtag.system.errors import UserError
+from seqtag.text.sentence import Sentence, tags_of
+from ssd_tf.config.usage import settings_used
+
+FORMAT_VERSION, FOLDS = 1, 5
+METHODS = ("in_domain", "multi", "ssd", "ssd_plus")
+BASE = "cpu"
+# What each recipe changes of the cpu preset. Most take one thing from the paper's.
+RECIPES: dict[str, dict[str, Any]] = {
+    BASE: {},
+    "dropout": {"dropout": 0.5},
+    "rate": {"learning_rate": 0.001},
+    "width": {"units": 200},
+    "heads": {"heads": 8, "head_size": 50},
+    "batch": {"batch_size": 64, "source_batch_size": 64},
+    "share": {"batch_size": 32},
+    "length": {"rounds": 116},
+    "words": {"word_dropout": 0.0, "rare_dropout": 0.0},
+    "mi_weight": {"mi_weight": 0.1},
+    "domain_weight": {"domain_weight": 0.1},
+}
+_ROOT = Path(__file__).parent.parent
+
+
+class Run(NamedTuple):
+    """One fold, whose number is also the seed."""
+
+    method: str
+    recipe: str
+    fold: int
+
+    @property
+    def name(self) -> str:
+        """What its files are called."""
+        return "-".join(map(str, self))
+
+
+Results = dict[tuple[str, str], list[dict[str, Any]]]  # Every fold, by method and recipe.
+
+
+def parts(pool: Sequence[Sentence], fold: int) -> tuple[list[Sentence], ...]:
+    """The sentences to train on, to choose a step on, and to score."""
+    scored = splits.folds(pool, FOLDS)[fold]
+    rest = [pool[i] for i in sorted(set(range(len(pool))) - set(scored))]
+    return *splits.hold_out(rest), [pool[i] for i in scored]
+
+
+def _perform(run: Run, data_dir: Path, folder: Path, cache: Path) -> None:
+    console.import_tensorflow()
+    task = TransferData("cross_domain", "ON", "R1", data_dir).tasks[run.method]
+    target, dev, scored = parts([*task.target, *task.dev], run.fold)
+    started = time.process_time()
+    tagger = ssd_tf.train(
+        source=task.source or None,
+        target=target,
+        dev=dev,
+        method=run.method,
+        seed=run.fold,
+        embeddings=task.embeddings,
+        cache_dir=cache,
+        calibrate=False,
+        monitor=scored,
+        **RECIPES[run.recipe],
+    )
+    seconds = round(time.process_time() - started, 1)
+    result = {"format_version": FORMAT_VERSION, **run._asdict(), "cpu_seconds": seconds}
+    result |= {name: tagger.summary[name] for name in ("config", "best_step", "monitored")}
+    result["outcomes"] = Correctness.of(tags_of(scored), tagger.tag(scored)).to_json()
+    atomic.write_text(folder / f"{run.name}.json", json.dumps(result) + "\n")
+
+
+def read(folder: Path) -> Results:
+    """The recipes whose folds are all finished."""
+    found = {}
+    for method, recipe in itertools.product(METHODS, RECIPES):
+        files = [folder / f"{Run(method, recipe, i).name}.json" for i in range(FOLDS)]
+        if all(file.exists() for file in files):
+            found[method, recipe] = [json.loads(file.read_bytes()) for file in files]
+    return found
+
+
+def table(results: Results) -> Table:
+    """Each recipe's F1 over all folds, and its gap to the same method's with the cpu preset."""
+    counts = {
+        key: [Correctness.from_json(each["outcomes"]).sentences for each in runs]
+        for key, runs in results.items()
+    }
+    rows: list[list[Cell]] = []
+    for (method, recipe), folds in counts.items():
+        pooled, gap = np.concatenate(folds), list[Cell]([None, None])
+        if recipe != BASE and (method, BASE) in counts:
+            base = np.concatenate(counts[method, BASE])
+            gap = [f"{_f1(pooled) - _f1(base):+.1f}", PValue(randomisation_of(pooled, base))]
+        change = " ".join(f"--{name}={value}" for name, value in RECIPES[recipe].items())
+        each = ", ".join(f"{_f1(fold):.1f}" for fold in folds)
+        rows.append([method, change or "none", f"{_f1(pooled):.1f}", each, *gap])
+    return Table("", ["method", "change", "F1", "by fold", "gain", "p"], rows)
+
+
+def _f1(counts: np.ndarray) -> float:
+    return float(100 * counts[:, 0].sum() / counts[:, 1].sum())
+
+
+def main(argv: Sequence[str]) -> None:
+    """Makes the runs that have no result yet, and prints the table."""
+    command = Command("benchmarks.tuning", __doc__, program="python -m")
+    command.string("methods", "The methods, with commas between.", ",".join(METHODS))
+    command.string("recipes", f"Any of {', '.join(RECIPES)}, with commas between.", BASE)
+    command.define(absl_flags.DEFINE_integer, "jobs", 2, "Runs side by side.", lower_bound=1)
+    command.string("results_dir", "Where result files go.", str(_ROOT / "results/tuning"))
+    command.string("cache_dir", "Where sources' models and logs go.", "runs/shared")
+    folders.define_data_dir(command)
+    values = command.parse(argv)
+    methods = lists.names("method", values.methods, METHODS)
+    recipes = lists.names("recipe", values.recipes, list(RECIPES))
+    paths = data_folder(values.data_dir), values.results_dir, values.cache_dir
+    data, folder, cache = (Path(os.path.abspath(path)) for path in paths)
+    jobs = [
+        workers.Job(
+            run.name,
+            [functools.partial(_perform, run, data, folder, cache)],
+            cache / f"{run.name}.log",
+        )
+        for run in itertools.starmap(Run, itertools.product(methods, recipes, range(FOLDS)))
+        if RECIPES[run.recipe].keys() <= settings_used(run.method)
+        if not (folder / f"{run.name}.json").exists()
+    ]
+    failed = 0
+    if jobs:
+        with contextlib.closing(workers.run_locally(jobs, values.jobs, FOLDS)) as ends:
+            for job, failure in ends:
+                console.logger.info("%s: %s", job.name, failure or "finished")
+                failed += bool(failure)
+    print(table(read(folder)).markdown_rows())
+    if failed:
+        raise UserError(f"{failed} runs failed. Their logs are in {cache}.")
+
+
+if __name__ == "__main__":
+    console.run(main)

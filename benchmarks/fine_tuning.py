@@ -8,6 +8,7 @@ is lost on padding. A processor that has bfloat16 uses mixed precision, which is
 from __future__ import annotations
 
 import copy
+import ctypes
 import math
 import random
 import time
@@ -18,6 +19,7 @@ from benchmarks.peers import Pairs
 
 _RATE, _BATCH, _EPOCHS = 5e-5, 16, 3
 _TARGET_BATCH, _TARGET_EPOCHS = 8, 10  # A small target needs more passes to make enough steps.
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # From malloc.h.
 
 
 def tagger(
@@ -29,6 +31,10 @@ def tagger(
     """
     import torch
 
+    # Each step frees and asks again for hundreds of megabytes. Were glibc to give them back, page
+    # faults would take a third of the time on a virtual machine, and flatter our own.
+    ctypes.CDLL(None).mallopt(_M_MMAP_MAX, 0)
+    ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, -1)
     file = Path(cache, f"fine-tuned-{Path(encoder).name}.pt")
     if source and not file.exists():
         started, first = time.process_time(), Model(encoder, source, 0)

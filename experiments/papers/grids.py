@@ -11,7 +11,8 @@ from experiments.papers.published import Pair
 FRACTIONS = (0.2, 0.4, 0.6, 0.8, 1.0)  # Of the target, in SSD's Figure 4.
 SIZES = (1000, 2000, 4000, 8000)  # Labelled sentences in the DDN's figures, besides all of them.
 SMALL = FRACTIONS[0]
-PROBED = ("two_encoders", "ssd_rd", "ssd", "ssd_plus")
+OURS = "ssd_plus"  # It is in no paper. Tables 5 and 8 show it after the paper's methods.
+PROBED = ("two_encoders", "ssd_rd", "ssd", OURS)
 
 
 class Grid(NamedTuple):
@@ -46,10 +47,10 @@ TABLES = {
     "ssd_table1": [_DOMAINS],
     "ssd_table2": [_DOMAINS],
     "ssd_table3": [Grid("cross_lingual", corpora=("E", "D", "S"))],
-    "ssd_table5": [_TABLE_5],
+    "ssd_table5": [_TABLE_5._replace(methods=[*_TABLE_5.methods, OURS])],
     "ssd_table6": [_DOMAINS],
     "ssd_table7": [_of("cross_domain", published.TABLE_7["common"])],
-    "ssd_table8": [_TABLE_8],
+    "ssd_table8": [_TABLE_8._replace(methods=[*_TABLE_8.methods, OURS])],
     "ssd_table9": [_of("cross_lingual", published.TABLE_9)],
     "ssd_figure4": [
         _TABLE_5._replace(pairs=[("ON", "R1"), ("ON", "GUM"), ("ON", "MM")], curve=True),
@@ -58,8 +59,8 @@ TABLES = {
     # Ours, not the paper's: whether z and v come apart, and whether that is what helps; then the
     # same controls with few target labels.
     "disentanglement": [
-        Grid("cross_domain", _CONTROLLED, [("ON", "R1")], probes=True),
-        Grid("cross_lingual", [*_CONTROLLED, "ssd_plus"], [("E", "D")], probes=True),
+        Grid("cross_domain", [*_CONTROLLED, OURS], [("ON", "R1")], probes=True),
+        Grid("cross_lingual", [*_CONTROLLED, OURS], [("E", "D")], probes=True),
     ],
     "small_target": [Grid("cross_domain", _CONTROLLED, [("ON", "R1")], share=SMALL)],
     "ddn_table2": [Grid("pos_tagging", list(published.POS_TAGGING))],

@@ -29,6 +29,7 @@ _SCORES = {
     "ssd_table9": ("SSD Table 9: test F1 of the ablations", published.TABLE_9),
 }
 _GAP = ("ssd's gap", *COMPARISON[2:])
+_OURS_NOTE = "{} is our own method. It is not in the paper, and does not count as a baseline."
 
 
 def _name(pair: Pair) -> str:
@@ -62,22 +63,29 @@ def _scores(
     cells: Mapping[Pair, Mapping[str, RunsBySeed]],
     papers: Mapping[Pair, Mapping[str, float]],
 ) -> Table:
-    methods = list(next(iter(cells.values())))
+    shown = list(next(iter(cells.values())))
+    theirs = [method for method in shown if method != grids.OURS]
+    ours = [method for method in shown if method == grids.OURS]
     rows: list[list[Cell]] = [
         [
             _name(pair),
-            *(score(row[method], papers.get(pair, {}).get(method)) for method in methods),
-            *comparison(row, "ssd"),
+            *(score(row[method], papers.get(pair, {}).get(method)) for method in theirs),
+            *comparison({method: row[method] for method in theirs}, "ssd"),
+            *(score(row[method], None) for method in ours),
         ]
         for pair, row in cells.items()
     ]
     if papers.keys() <= cells.keys():
-        averages = [
-            _average([cells[p][m] for p in papers], [r[m] for r in papers.values()])
-            for m in methods
-        ]
-        rows.append(["average", *averages, *[None] * len(COMPARISON)])
-    return Table(title, ["direction", *methods, *COMPARISON], rows, f"{LEGEND} {COMPARISON_NOTE}")
+
+        def average(method: str) -> Score:
+            printed = [row[method] for row in papers.values() if method in row]
+            return _average([cells[pair][method] for pair in papers], printed)
+
+        gaps = [None] * len(COMPARISON)
+        rows.append(["average", *map(average, theirs), *gaps, *map(average, ours)])
+    header = ["direction", *theirs, *COMPARISON, *(f"{method} (ours)" for method in ours)]
+    notes = [LEGEND, COMPARISON_NOTE, *(_OURS_NOTE.format(method) for method in ours)]
+    return Table(title, header, rows, " ".join(notes))
 
 
 def _average(directions: Sequence[RunsBySeed], papers: Sequence[float]) -> Score:
@@ -87,7 +95,7 @@ def _average(directions: Sequence[RunsBySeed], papers: Sequence[float]) -> Score
     if means:
         whole = statistics.mean(statistics.mean(score(runs, None).values) for runs in directions)
         means = [whole + each - statistics.mean(means) for each in means]
-    return Score(means, round(statistics.mean(papers), 2))
+    return Score(means, round(statistics.mean(papers), 2) if papers else None)
 
 
 def share_of_f1(labels: Collection[str], within: bool, result: Result) -> float:

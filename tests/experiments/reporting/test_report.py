@@ -79,6 +79,34 @@ def test_an_average_is_the_mean_of_its_cells_when_some_have_more_seeds(cli):
     assert claim["here"].startswith(f"{float(found['ssd mean']):.2f} ± ")
 
 
+def test_our_method_has_the_last_column_and_is_neither_a_baseline_nor_in_the_paper(cli):
+    run("ssd", 0, 15, 9), run("multi", 0, 12, 8)
+    ours = run("ssd_plus", 0, 20, 20)
+    cli("report")
+    found = row("ssd_table5")
+    assert list(found)[-6:-4] == ["p, seeds", "ssd_plus (ours) mean"]
+    assert (float(found["ssd_plus (ours) mean"]), found["ssd_plus (ours) paper"]) == (ours, "")
+    assert found["best baseline"] == "multi"
+    assert row("ssd_table5", "MM→R1")["ssd_plus (ours) seeds"] == "0"
+    assert row("ssd_table5", "average")["ssd_plus (ours) mean"] == ""
+    aim = row("ssd_claims", "ssd_plus passes the paper's average for ssd across domains")
+    assert (aim["paper"], aim["verdict"]) == ("70.55", "not run in full")
+
+
+def test_our_methods_average_is_set_against_the_papers_and_against_multi(cli):
+    ours, multi = [], []
+    for i, (source, target) in enumerate(published.TABLE_8):
+        where = dict(command="cross_lingual", source=source, target=target, target_fraction=0.2)
+        ours.append(run("ssd_plus", 0, 10 + i, 9, **where))
+        multi.append(run("multi", 0, 8, i, **where))
+    cli("report")
+    assert float(row("ssd_table8", "average")["ssd_plus (ours) mean"]) == pytest.approx(mean(ours))
+    aim = row("ssd_claims", "ssd_plus passes the paper's average for ssd across languages")
+    assert (aim["paper"], aim["here"]) == ("75.02", f"{mean(ours):.2f}")
+    gap = row("ssd_claims", "ssd_plus beats multi across languages")["here"]
+    assert gap.endswith(f"{mean(ours) - mean(multi):+.2f}")
+
+
 def test_the_paired_test_needs_no_text_and_is_the_same_as_with_it(cli):
     run("ssd", 0, 18, 9), run("multi", 0, 14, 8)
     cli("report")

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks import manual
 from experiments.cli import console
 from experiments.reporting.tables import Table
 from flags import folders, lists
@@ -28,7 +29,6 @@ from ssd_tf.recipes import audit
 
 _ROOT = Path(__file__).parent.parent
 RESULTS, PAGE = _ROOT / "results/audit.json", _ROOT / "docs/checking.md"
-START, END = "<!-- planted errors -->\n", "<!-- end of planted errors -->"
 # The ranking was designed on the training files of E and wnut17. The latter stays as a hard case.
 CORPORA = {
     "E": ("CoNLL-2003 English, dev", Dataset.dev),
@@ -166,8 +166,7 @@ def main(argv: Sequence[str]) -> None:
             done[str(seed)] = _run(corpus[:_SENTENCES], seed)
             atomic.write_text(RESULTS, json.dumps(results, indent=1) + "\n")
             console.logger.info("%s, seed %d: finished", name, seed)
-    before, _, rest = PAGE.read_text("utf-8").partition(START)
-    atomic.write_text(PAGE, before + START + markdown(results) + rest[rest.index(END) :])
+    manual.fill(PAGE, {"planted errors": markdown(results)})
     print(markdown(results))
 
 

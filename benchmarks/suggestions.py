@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 import ssd_tf
+from benchmarks import manual
 from experiments.cli import console
 from experiments.reporting.tables import Cell, Table
 from flags import folders, lists
@@ -36,7 +37,6 @@ SEEDS = (0, 1, 2)
 BUDGETS = (1000, 2000, 3000, 5000, 7000, 10_000)  # Tokens that are labelled after each round.
 POOL_TOKENS = 100_000
 NEURAL_BUDGETS = {"random": (7000, 10_000), "suggest": (7000,)}  # Checked at the first seed alone.
-START, END = "<!-- suggestions -->\n", "<!-- end -->"
 _ROOT = Path(__file__).parent.parent
 
 # From the pool, the numbers labelled, the model so far and the seed, to the numbers to label next.
@@ -204,10 +204,8 @@ def main(argv: Sequence[str]) -> None:
         if checked and "neural" not in run:
             atomic.write_text(file, json.dumps(run | {"neural": _train_default(data, run)}) + "\n")
         console.logger.info("%s: %s", file.stem, [each["f1"] for each in run["rounds"]])
-    page = _ROOT / "docs/labelling.md"
-    before, _, rest = page.read_text("utf-8").partition(START)
     table = markdown(read(_ROOT / "results/suggestions"))
-    atomic.write_text(page, before + START + table + rest[rest.index(END) :])
+    manual.fill(_ROOT / "docs/labelling.md", {"suggestions": table})
 
 
 if __name__ == "__main__":

@@ -8,13 +8,12 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from benchmarks import manual
 from benchmarks.few_labels import grid
 from benchmarks.few_labels.grid import BASELINES, FINE_TUNED, SYSTEMS, TARGETS
 from experiments.reporting import plots
 from experiments.reporting.tables import Cell, Score, Table
-from seqtag.system import atomic
 
-END = "<!-- end -->"
 PLOT = "few-labels.png"
 _COLUMNS = ("default", *BASELINES)
 
@@ -102,11 +101,7 @@ def curves(results: Results) -> plots.LearningCurves:
 
 def fill(page: Path, results: Results) -> None:
     """Rewrites the marked parts of `page`, and the plot beside it."""
-    text = page.read_text("utf-8")
-    for name, part in parts(results).items():
-        before, start, rest = text.partition(f"<!-- {name} -->\n")
-        text = f"{before}{start}\n{part}\n\n{rest[rest.index(END) :]}"
-    atomic.write_text(page, text)
+    manual.fill(page, parts(results))
     figure = curves(results)
     if not plots.shows(page.parent / PLOT, figure.table()):
         figure.plot(page.parent / PLOT)

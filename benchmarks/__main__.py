@@ -17,7 +17,7 @@ from flags import folders, lists
 from flags.command import Command
 from seqtag.corpora.datasets import data_folder
 
-_TRAINING = ("neural", "em", "spacy", "start", "growth")
+_TRAINING = ("neural", "em", "spacy", "start", "growth", "files")
 PARTS = (*_TRAINING, "accuracy", "student", "first", "cores", "serve")
 _HEADER = ["work", "cores", "ours", "beside", "its figure", "ratio", "our peak MB", "its peak MB"]
 

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import functools
+import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import ddn
 import seqtag
 import ssd_tf
 from benchmarks import ours
-from benchmarks.isolate import measure, seconds
+from benchmarks.isolate import Figures, measure, seconds
 from benchmarks.rows import Row, pairs, row
 from seqtag.corpora import splits
 from seqtag.corpora.datasets import Dataset, find
 from seqtag.formats.reading import read_all
 
 _BATCH = 32
+_ORDERS = Path(__file__).parent.parent / "examples/orders.conll"
 
 
 class Comparisons:
@@ -142,3 +144,41 @@ class Comparisons:
             yield row(
                 f"tag raw text with {method}, seconds", 1, "seconds", runs[0], beside, runs[1]
             )
+
+    def files(self) -> Iterator[Row]:
+        """Large inputs beside a tenth of each: many files, many texts, and files read whole."""
+        model, output = self._scratch / "orders", f"--output={self._scratch / 'out.jsonl'}"
+        ssd_tf.train(target=_ORDERS, method="crf").save(model)
+
+        def command(name: str, path: Path) -> Figures:
+            flags = f"--model_dir={model}", f"--input={path}", output
+            return measure("ours.command", 1, arguments=[name, *flags])
+
+        def tag(texts: list[list[str]]) -> Figures:
+            (folder := self._scratch / f"{len(texts)}-files").mkdir()
+            for i, tokens in enumerate(texts):
+                (folder / f"{i}.txt").write_text(" ".join(tokens[:8]), "utf-8")
+            return command("tag", folder)
+
+        def suggest(texts: list[list[str]]) -> Figures:
+            records = (json.dumps({"text": " ".join(tokens)}) + "\n" for tokens in texts)
+            (file := self._scratch / "texts.jsonl").write_text("".join(records), "utf-8")
+            return command("suggest", file)
+
+        def read(texts: list[list[str]], layout: str) -> Figures:
+            file = self._scratch / f"whole.{layout}"
+            sentences = [seqtag.Sentence(tokens, ["O"] * len(tokens)) for tokens in texts]
+            seqtag.write(sentences, file, format=layout)
+            return measure("ours.reading", 1, file=str(file), layout=layout)
+
+        few, many, third = self._text[:100_000], self._text[:200_000], self._text[::3]
+        tokens = f"{sum(map(len, third)):,} tokens"
+        works: dict[str, tuple[Callable[[list[list[str]]], Figures], list[list[str]]]] = {
+            f"tag {len(few):,} files": (tag, few),
+            f"suggest among {len(many):,} texts": (suggest, many),
+            f"read {tokens} in columns": (functools.partial(read, layout="conll"), third),
+            f"read {tokens} of text": (functools.partial(read, layout="text"), third),
+        }
+        for name, (work, texts) in works.items():
+            large, small = work(texts), work(texts[::10])
+            yield row(f"{name}, seconds", 1, "seconds", large, "a tenth of it", small)

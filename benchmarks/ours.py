@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 import ddn
+import seqtag
 import ssd_tf
 from benchmarks.isolate import Figures, seconds
 from benchmarks.peers import Pairs
@@ -128,6 +129,12 @@ def command(arguments: list[str]) -> Figures:
     from experiments.__main__ import dispatch
 
     return {"seconds": seconds(lambda: dispatch(arguments))}
+
+
+def reading(file: str, layout: str) -> Figures:
+    """One call of `seqtag.read`, which holds the whole file."""
+    labelled = layout != "text"
+    return {"seconds": seconds(lambda: seqtag.read(file, format=layout, labelled=labelled))}
 
 
 def saved_model(folder: str, text: list[list[str]], alone: bool) -> Figures:

@@ -1,7 +1,8 @@
 """Cross-validate recipes on ON→R1, without R1's test set. The same command resumes.
 
 R1's dev and test sets have under 200 entities each, which is too few to tell recipes apart. Five
-folds over its train and dev sets score every one of their entities instead.
+folds over its train and dev sets score every one of their entities instead. With the default
+--results_dir, it rewrites the table and the picture of docs/ssd.md.
 """
 
 from __future__ import annotations
@@ -20,8 +21,10 @@ import numpy as np
 from absl import flags as absl_flags
 
 import ssd_tf
+from benchmarks import manual, mi_curves
 from experiments.cli import console, workers
 from experiments.papers.transfer import TransferData
+from experiments.reporting import plots
 from experiments.reporting.tables import Cell, PValue, Table
 from flags import folders, lists
 from flags.command import Command
@@ -32,11 +35,16 @@ from seqtag.evaluation.significance import randomisation_of
 from seqtag.system import atomic
 from seqtag.system.errors import UserError
 from seqtag.text.sentence import Sentence, tags_of
+from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.config.usage import settings_used
 
 FORMAT_VERSION, FOLDS = 1, 5
 METHODS = ("in_domain", "multi", "ssd", "ssd_plus")
 BASE = "cpu"
+_SCHEDULE = (
+    *("pretrain_steps", "rounds", "model_steps", "eval_steps", "critic_steps", "critic_batches"),
+    "compiled_crf",
+)
 # What each recipe changes of the cpu preset. Most take one thing from the paper's.
 RECIPES: dict[str, dict[str, Any]] = {
     BASE: {},
@@ -48,10 +56,17 @@ RECIPES: dict[str, dict[str, Any]] = {
     "share": {"batch_size": 32},
     "length": {"rounds": 116},
     "words": {"word_dropout": 0.0, "rare_dropout": 0.0},
+    "paper": {n: x for n, x in NeuralConfig.presets["paper"].items() if n not in _SCHEDULE},
     "mi_weight": {"mi_weight": 0.1},
+    "low_mi_weight": {"mi_weight": 0.001},
     "domain_weight": {"domain_weight": 0.1},
 }
 _ROOT = Path(__file__).parent.parent
+RESULTS, PAGE, PICTURE = (
+    _ROOT / "results/tuning",
+    _ROOT / "docs/ssd.md",
+    _ROOT / "docs/mi-curves.png",
+)
 
 
 class Run(NamedTuple):
@@ -90,6 +105,7 @@ def _perform(run: Run, data_dir: Path, folder: Path, cache: Path) -> None:
         seed=run.fold,
         embeddings=task.embeddings,
         cache_dir=cache,
+        log_dir=cache / run.name,
         calibrate=False,
         monitor=scored,
         **RECIPES[run.recipe],
@@ -98,6 +114,7 @@ def _perform(run: Run, data_dir: Path, folder: Path, cache: Path) -> None:
     result = {"format_version": FORMAT_VERSION, **run._asdict(), "cpu_seconds": seconds}
     result |= {name: tagger.summary[name] for name in ("config", "best_step", "monitored")}
     result["outcomes"] = Correctness.of(tags_of(scored), tagger.tag(scored)).to_json()
+    result["mi"] = mi_curves.read(cache / run.name)
     atomic.write_text(folder / f"{run.name}.json", json.dumps(result) + "\n")
 
 
@@ -123,10 +140,29 @@ def table(results: Results) -> Table:
         if recipe != BASE and (method, BASE) in counts:
             base = np.concatenate(counts[method, BASE])
             gap = [f"{_f1(pooled) - _f1(base):+.1f}", PValue(randomisation_of(pooled, base))]
-        change = " ".join(f"--{name}={value}" for name, value in RECIPES[recipe].items())
         each = ", ".join(f"{_f1(fold):.1f}" for fold in folds)
-        rows.append([method, change or "none", f"{_f1(pooled):.1f}", each, *gap])
-    return Table("", ["method", "change", "F1", "by fold", "gain", "p"], rows)
+        late = np.mean([_late_score(run["monitored"]) for run in results[method, recipe]])
+        rows.append([method, _change(recipe), f"{_f1(pooled):.1f}", each, *gap, f"{late:.1f}"])
+    return Table("", ["method", "change", "F1", "by fold", "gain", "p", "late F1"], rows)
+
+
+def curves(results: Results) -> dict[str, list[mi_curves.Curves]]:
+    """The folds' estimates of MI with the cpu preset, for each method that has critics."""
+    found = {
+        m: [run.get("mi", {}) for run in runs] for (m, r), runs in results.items() if r == BASE
+    }
+    return {method: each for method, each in found.items() if all(each)}
+
+
+def _change(recipe: str) -> str:
+    if recipe == "paper":
+        return "all of --preset=paper but its schedule"
+    return " ".join(f"--{name}={value}" for name, value in RECIPES[recipe].items()) or "none"
+
+
+def _late_score(monitored: Sequence[dict[str, float]]) -> float:
+    """The mean over the second half of training, which the luck of a small dev set cannot move."""
+    return float(np.mean([point["score"] for point in monitored[len(monitored) // 2 :]]))
 
 
 def _f1(counts: np.ndarray) -> float:
@@ -139,7 +175,7 @@ def main(argv: Sequence[str]) -> None:
     command.string("methods", "The methods, with commas between.", ",".join(METHODS))
     command.string("recipes", f"Any of {', '.join(RECIPES)}, with commas between.", BASE)
     command.define(absl_flags.DEFINE_integer, "jobs", 2, "Runs side by side.", lower_bound=1)
-    command.string("results_dir", "Where result files go.", str(_ROOT / "results/tuning"))
+    command.string("results_dir", "Where result files go.", str(RESULTS))
     command.string("cache_dir", "Where sources' models and logs go.", "runs/shared")
     folders.define_data_dir(command)
     values = command.parse(argv)
@@ -154,7 +190,7 @@ def main(argv: Sequence[str]) -> None:
             cache / f"{run.name}.log",
         )
         for run in itertools.starmap(Run, itertools.product(methods, recipes, range(FOLDS)))
-        if RECIPES[run.recipe].keys() <= settings_used(run.method)
+        if run.recipe == BASE or RECIPES[run.recipe].keys() & settings_used(run.method)
         if not (folder / f"{run.name}.json").exists()
     ]
     failed = 0
@@ -163,7 +199,12 @@ def main(argv: Sequence[str]) -> None:
             for job, failure in ends:
                 console.logger.info("%s: %s", job.name, failure or "finished")
                 failed += bool(failure)
-    print(table(read(folder)).markdown_rows())
+    results = read(folder)
+    print(rows := table(results).markdown_rows())
+    if folder == RESULTS:
+        manual.fill(PAGE, {"tuning": rows})
+        if not plots.shows(PICTURE, mi_curves.table(drawn := curves(results))):
+            mi_curves.plot(drawn, PICTURE)
     if failed:
         raise UserError(f"{failed} runs failed. Their logs are in {cache}.")
 

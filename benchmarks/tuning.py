@@ -43,7 +43,7 @@ METHODS = ("in_domain", "multi", "ssd", "ssd_plus")
 BASE = "cpu"
 _SCHEDULE = (
     *("pretrain_steps", "rounds", "model_steps", "eval_steps", "critic_steps", "critic_batches"),
-    "compiled_crf",
+    "compiled_crf",  # It changes only the speed and the rounding.
 )
 # What each recipe changes of the cpu preset. Most take one thing from the paper's.
 RECIPES: dict[str, dict[str, Any]] = {

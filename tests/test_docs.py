@@ -120,6 +120,7 @@ def test_the_guide_runs_on_stand_ins_for_corpora_that_can_be_fetched(follow, mon
     assert len(seqtag.read("tagged.jsonl")) == 40
 
 
+@pytest.mark.costly
 def test_the_tutorial_goes_from_documents_to_a_table(follow):
     sizes = {"train": 500, "dev": 300, "test": 300}
     for name, corpus in {"D": "demo_news", "S": "demo_english"}.items():

@@ -35,6 +35,7 @@ def test_a_bad_file_writes_nothing(cli, write, tmp_path, content):
     assert list(tmp_path.iterdir()) == [path]
 
 
+@pytest.mark.costly
 def test_killed_training_resumes_and_ends_as_an_unbroken_run(cli, files, monkeypatch):
     flags = ["--source=source.conll", "--target=target.conll", "--dev=dev.conll", "--preset=smoke"]
     flags += ["--pretrain_steps=0", "--rounds=12", "--model_steps=7", "--eval_steps=15"]

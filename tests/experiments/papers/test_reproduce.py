@@ -19,6 +19,7 @@ def results():
     return {file: file.stat().st_mtime_ns for file in Path("runs").rglob("result.json")}
 
 
+@pytest.mark.costly
 def test_a_killed_grid_finishes_without_redoing_its_finished_runs(cli):
     flags = [
         "--table=ddn_table3",
@@ -45,6 +46,7 @@ def test_a_killed_grid_finishes_without_redoing_its_finished_runs(cli):
     assert ["together", "8", "0", "8"] in map(str.split, plan.splitlines())
 
 
+@pytest.mark.costly
 def test_a_failed_run_is_listed_and_the_rest_finish_on_a_cluster(cli, cluster):
     flags = ["--table=ddn_table3", SMOKE, "--method=crf", "--seeds=2"]
     cli("pos_tagging", SMOKE, "--method=crf")

@@ -89,6 +89,7 @@ def in_this_process(jobs, *_):
         yield job, None
 
 
+@pytest.mark.costly
 def test_every_table_and_figure_comes_out(cli, first, monkeypatch):
     monkeypatch.setattr("experiments.cli.workers.run_locally", in_this_process)
     monkeypatch.setattr(grids, "SIZES", (100,))

@@ -41,6 +41,7 @@ def test_a_method_calls_no_python_and_has_the_kernels_losses(method, monkeypatch
     assert not python_operations(traced(objective, batches))
 
 
+@pytest.mark.costly
 def test_training_takes_that_path_and_learns(monkeypatch):
     monkeypatch.setattr(stack, "HAS_GPU", True)
     monkeypatch.delattr(tf, "numpy_function")

@@ -9,6 +9,7 @@ from ssd_tf.config.methods import NEURAL_METHODS
 from ssd_tf.strategies import auto
 
 
+@pytest.mark.costly
 def test_the_command_keeps_the_best_and_says_whether_the_source_helped(
     cli, corpora, tmp_path, monkeypatch
 ):

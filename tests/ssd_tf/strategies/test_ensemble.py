@@ -98,6 +98,7 @@ def test_auto_gives_each_neural_candidate_all_its_networks(job):
     assert {row["status"] for row in tagger.summary["auto"]["candidates"]} == {"finished"}
 
 
+@pytest.mark.costly
 def test_each_network_tunes_an_encoder_of_its_own(job, tmp_path):
     encoder = {"encoder": ROOT / "tests/stored/encoders/bert", "finetune_layers": 1}
     tagger = ssd_tf.train(**job | {"model_steps": 2}, **encoder, ensemble=2)

@@ -61,6 +61,7 @@ def jobs(monkeypatch):
     return found
 
 
+@pytest.mark.costly
 def test_thirty_sentences_with_other_names_transfer_from_a_named_corpus(cli):
     seqtag.write(renamed("train")[:30], "mine.conll")
     flags = ["--source=demo_english", "--target=mine.conll", f"--encoder={STORED}/encoders/roberta"]

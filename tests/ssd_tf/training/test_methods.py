@@ -22,9 +22,11 @@ def types(tagged):
 
 
 # ssd_plus is the costliest to trace, and is made of ssd's parts and multi_plus's.
-@pytest.fixture(
-    params=[pytest.param(m, marks=pytest.mark.slow) if m == "ssd_plus" else m for m in METHODS]
-)
+MARKS = {"ssd_plus": pytest.mark.slow}
+MARKS |= dict.fromkeys(("ssd_rd", "ssd_ds", "ssd_nattn"), pytest.mark.costly)
+
+
+@pytest.fixture(params=[pytest.param(m, marks=MARKS.get(m, ())) for m in METHODS])
 def tagger(request, trained):
     return trained(request.param)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 HERE = Path(__file__).parent
-VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "ssd_tf/__init__.py").read_text("utf-8"))[0]
+VERSION = re.findall(r'VERSION = "(.+)"', (HERE / "ssd_tf/version.py").read_text("utf-8"))[0]
 PACKAGES = ["experiments", "flags", "ssd_tf", "ddn", "seqtag"]
 
 PAPER_STACK = 'python_version < "3.12"'
@@ -41,11 +41,11 @@ setup(
         "": ["py.typed"],
         "seqtag.corpora": ["*.json"],
         "experiments.reporting": ["*.json"],
-        "experiments.service": ["page/*"],
+        "ssd_tf.integrations.service": ["page/*"],
     },
     entry_points={
         "console_scripts": ["ssd-tf = ssd_tf.__main__:main"],
-        "spacy_factories": ["ssd_tf = ssd_tf.spacy_component:make_component"],
+        "spacy_factories": ["ssd_tf = ssd_tf.integrations.spacy_component:make_component"],
     },
     install_requires=[
         f"tensorflow==2.15.1; {PAPER_STACK}",

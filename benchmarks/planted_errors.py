@@ -25,7 +25,7 @@ from seqtag.tagging import decoding
 from seqtag.text import schemes
 from seqtag.text.schemes import Span
 from seqtag.text.sentence import Sentence, tags_of
-from ssd_tf.recipes import audit
+from ssd_tf.labelling import audit
 
 _ROOT = Path(__file__).parent.parent
 RESULTS, PAGE = _ROOT / "results/audit.json", _ROOT / "docs/checking.md"

@@ -80,7 +80,7 @@ class Models:
 
     def exported(self, model: Path, precision: str = "float32") -> Path:
         """`model`, exported."""
-        from ssd_tf.portable.export import export
+        from ssd_tf.onnx.export.model import export
 
         folder = model.with_name(f"{model.name}-{precision}")
         if not folder.exists():
@@ -110,7 +110,7 @@ class Models:
 
         def evaluate() -> float:
             tagger = ssd_tf.load(model)
-            with tagger._caching(self._cache):
+            with tagger.caching(self._cache):
                 return float(tagger.evaluate(self.data.test)["f1"])
 
         return _kept(model, evaluate)
@@ -118,7 +118,7 @@ class Models:
     @functools.cached_property
     def _tagged_by_teacher(self) -> list[Sentence]:
         teacher, gold = ssd_tf.load(self.teacher()), {tuple(s.tokens): s for s in self.data.target}
-        with teacher._caching(self._cache):
+        with teacher.caching(self._cache):
             return [gold.get(tuple(s.tokens), s) for s in teacher.annotate(self.text)]
 
     def _trained(self, name: str, train: Callable[..., ssd_tf.Tagger], **given: Any) -> Path:

@@ -29,7 +29,7 @@ from seqtag.system import atomic
 from seqtag.tagging.decoding import CRFScores, best_path
 from seqtag.tagging.tagger import TARGET, Tagger
 from seqtag.text.sentence import Sentence
-from ssd_tf.recipes.suggest import suggest
+from ssd_tf.labelling.suggest import suggest
 
 FORMAT_VERSION = 1
 CORPORA = {"E": "CoNLL-2003 English", "S": "CoNLL-2002 Spanish"}

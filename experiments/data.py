@@ -138,7 +138,7 @@ def _audit(paths: Sequence[str], values: Any) -> None:
         raise UserError(f"{kinds[False]} has span tags, but {kinds[True]} does not.")
     if values.encoder:
         console.import_tensorflow()
-    from ssd_tf.recipes.audit import audit
+    from ssd_tf.labelling.audit import audit
 
     sentences = Corpus(itertools.chain(*corpora), ", ".join(corpus.name for corpus in corpora))
     with console.progress_bars(resumes=False) as bars, console.warnings_alone(*training.OWN_NOTES):

@@ -20,7 +20,7 @@ from seqtag.system.errors import UserError
 from seqtag.tagging import model_folder
 from seqtag.text.sentence import Sentence
 from ssd_tf.config.student import StudentConfig
-from ssd_tf.inputs import hub
+from ssd_tf.encoders import hub
 
 _EXAMPLES = (
     "ssd-tf distil --teacher=model --unlabelled=documents --model_dir=student",

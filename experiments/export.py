@@ -9,7 +9,7 @@ from experiments.cli import console
 from flags.command import Command
 from seqtag.system.errors import UserError
 from seqtag.tagging import model_folder
-from ssd_tf.portable import layout
+from ssd_tf.onnx import layout
 
 _EXAMPLES = (
     "ssd-tf export --model_dir=model --output=exported",
@@ -34,7 +34,7 @@ def main(argv: Sequence[str]) -> None:
     values = command.parse(argv)
     command.require("model_dir", "output")
     _check_output(values.model_dir, values.output, values.overwrite)
-    from ssd_tf.portable.export import export
+    from ssd_tf.onnx.export.model import export
 
     exported = export(model_folder.read(values.model_dir), values.precision)
     model_folder.write(values.output, exported, values.overwrite)

@@ -59,7 +59,7 @@ def main(argv: Sequence[str]) -> None:
     if values.model_dir:
         console.logger.info("No model is saved, so --model_dir is left as it is.")
     arguments = training.arguments(values)
-    from ssd_tf.recipes.learning_curve import learning_curve
+    from ssd_tf.labelling.learning_curve import learning_curve
 
     with console.progress_bars() as progress, console.warnings_alone(*training.OWN_NOTES):
         curve = learning_curve(

@@ -38,7 +38,7 @@ def main(argv: Sequence[str]) -> None:
     values = command.parse(argv)
     command.require("model_dir", "host")  # An empty host would mean every interface.
     try:
-        from experiments.service import api, server
+        from ssd_tf.integrations.service import api, server
     except ImportError as error:
         raise UserError("serve needs FastAPI. Install ssd-tf with its serve extra.") from error
     with server.listen(values.host, values.port) as listener:  # Before the slow load.

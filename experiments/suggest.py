@@ -18,7 +18,7 @@ from seqtag.system.errors import UserError
 from seqtag.tagging.inputs import Inputs
 from seqtag.text.document import Document
 from seqtag.text.splitting import Splitting
-from ssd_tf.recipes.suggest import COUNT, MAX_TOKENS, SAMPLE, suggest
+from ssd_tf.labelling.suggest import COUNT, MAX_TOKENS, SAMPLE, suggest
 
 _EXAMPLES = (
     "ssd-tf suggest --input=letters --output=first.json --output_format=label_studio",

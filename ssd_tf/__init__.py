@@ -9,18 +9,20 @@ from typing import TYPE_CHECKING, Any
 from seqtag.tagging.tagger import Tagger
 from ssd_tf.api import train
 from ssd_tf.loading import load
+from ssd_tf.version import VERSION
 
 if TYPE_CHECKING:
-    from ssd_tf.recipes.distil import distil
-    from ssd_tf.recipes.suggest import suggest
+    from ssd_tf.distilling.distil import distil
+    from ssd_tf.labelling.suggest import suggest
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = ["Tagger", "distil", "load", "suggest", "train"]
 
 if not TYPE_CHECKING:  # Or a misspelt name would pass the type checker.
 
     def __getattr__(name: str) -> Any:
-        """Imports a recipe on first use, so that the other commands start without it."""
-        if name not in __all__:
+        """Imports these on first use, so that the other commands start without them."""
+        folder = {"distil": "distilling", "suggest": "labelling"}.get(name)
+        if folder is None:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(importlib.import_module(f"ssd_tf.recipes.{name}"), name)
+        return getattr(importlib.import_module(f"ssd_tf.{folder}.{name}"), name)

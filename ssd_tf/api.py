@@ -25,7 +25,7 @@ from ssd_tf.config.defaults import default_method
 from ssd_tf.config.methods import AUTO, NEURAL_METHODS
 from ssd_tf.config.settings import ARCHITECTURE, WITH_ENCODER, NeuralConfig
 from ssd_tf.loading import load
-from ssd_tf.strategies.dispatch import FEW_SENTENCES, Recipe
+from ssd_tf.methods.dispatch import FEW_SENTENCES, Recipe
 from ssd_tf.validation import Labelled, Names, Unlabelled
 
 logger = logging.getLogger(__name__)
@@ -124,7 +124,7 @@ def train(
     if folds is not None and (type(folds) is not int or folds < 0 or folds == 1):
         raise UserError(f"`folds` must be 2 or more, or 0 for none, not {folds!r}.")
     start = load(init_from) if isinstance(init_from, str | os.PathLike) else init_from
-    from ssd_tf.portable.tagger import ExportedTagger
+    from ssd_tf.onnx.runtime.tagger import ExportedTagger
 
     if isinstance(start, ExportedTagger):
         raise UserError(

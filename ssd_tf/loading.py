@@ -10,7 +10,7 @@ from seqtag.system.textfile import PathLike
 from seqtag.tagging import model_folder
 from seqtag.tagging.tagger import Tagger
 from ssd_tf.config.methods import NEURAL_KIND
-from ssd_tf.portable.layout import EXPORTED_KIND
+from ssd_tf.onnx.layout import EXPORTED_KIND
 
 
 def load(folder: PathLike) -> Tagger:
@@ -28,7 +28,7 @@ def load(folder: PathLike) -> Tagger:
 
         return NeuralTagger.from_stored(stored)
     if stored.kind == EXPORTED_KIND:
-        from ssd_tf.portable.tagger import ExportedTagger
+        from ssd_tf.onnx.runtime.tagger import ExportedTagger
 
         return ExportedTagger.from_stored(stored)
     if stored.kind == FEATURE_KIND:

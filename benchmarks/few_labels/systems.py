@@ -77,7 +77,7 @@ def _train(run: Run, data: Data, folders: Folders) -> tuple[Tags, dict[str, Any]
         "label_matching": tagger.summary.get("label_matching"),
         "cpu_seconds" if run.system == COLD else "cpu_seconds_beyond_the_cache": seconds,
     }
-    with tagger._caching(folders.cache):
+    with tagger.caching(folders.cache):
         return tagger.tag(data.test), facts
 
 

@@ -13,9 +13,10 @@ from ddn.representations.features import Features
 from ddn.representations.parts_of_speech import POS
 from ddn.representations.representation import Representation
 from ddn.tagger.crfsuite import LinearCRF
+from seqtag.tagging.chain import ChainTagger
 from seqtag.tagging.decoding import CRFScores
 from seqtag.tagging.model_folder import Stored
-from seqtag.tagging.tagger import SOURCE, TARGET, Tagger
+from seqtag.tagging.tagger import SOURCE, TARGET
 from seqtag.text.sentence import Sentence
 
 
@@ -49,7 +50,7 @@ class Extractor:
             yield found
 
 
-class FeatureTagger(Tagger):
+class FeatureTagger(ChainTagger):
     """Tags with a `LinearCRF`. A `SOURCE` guide also answers for the source's labels."""
 
     def __init__(

@@ -12,10 +12,10 @@ from seqtag.formats.highlighting import printable
 from seqtag.text import schemes
 from seqtag.text.document import with_text
 from seqtag.text.sentence import Corpus, Sentence, tags_of
-from ssd_tf.recipes import audit_conflicts
+from ssd_tf.labelling import audit_conflicts
 
 if TYPE_CHECKING:
-    from ssd_tf.recipes.audit import Suspect
+    from ssd_tf.labelling.audit import Suspect
 
 _Json = dict[str, Any]
 _CONTEXT = 6  # Tokens shown on each side of a suspect.

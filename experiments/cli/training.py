@@ -19,7 +19,7 @@ from ssd_tf.config.methods import AUTO
 from ssd_tf.config.settings import NeuralConfig
 
 # The loggers whose notes are worth showing when a command trains many times.
-OWN_NOTES = ("experiments", "ssd_tf.recipes")
+OWN_NOTES = ("experiments", "ssd_tf.labelling")
 _ROLES = ("source", "target", "dev")
 
 

@@ -12,7 +12,7 @@ from seqtag.formats.highlighting import printable
 from seqtag.system import atomic
 
 if TYPE_CHECKING:
-    from ssd_tf.recipes.probes import Latents
+    from ssd_tf.probes import Latents
 
 PLOT = "latents.png"
 FILES = (

@@ -45,7 +45,7 @@ def probe_model(
     """Probes `model` on each domain's `texts`, and writes the figures and plots into `folder`."""
     tagger = models.load(str(model))
     console.import_tensorflow()
-    from ssd_tf.recipes import probes
+    from ssd_tf import probes
 
     console.logger.info("Probing %s", model)
     found = {domain: probes.latents(tagger, text, domain) for domain, text in texts.items()}

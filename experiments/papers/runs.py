@@ -136,7 +136,7 @@ def execute(
             )
         peeked = tagger.summary.pop("monitored", None)  # So that no table can show it.
         tagger.save(folder / MODEL, overwrite=True)
-        with tagger._caching(spec.output_dir / "shared"):
+        with tagger.caching(spec.output_dir / "shared"):
             predicted = tagger.tag(task.test)
         seqtag.write(task.test, folder / "test_gold.conll")
         answers = (Sentence(s.tokens, tags) for s, tags in zip(task.test, predicted, strict=True))

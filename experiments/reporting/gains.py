@@ -11,7 +11,7 @@ from experiments.reporting.tables import Cell, Table
 from seqtag.formats.highlighting import printable
 
 if TYPE_CHECKING:
-    from ssd_tf.recipes.learning_curve_scores import Curve, Estimate, Series
+    from ssd_tf.labelling.learning_curve_scores import Curve, Estimate, Series
 
 _METRICS = {"f1": "F1", "accuracy": "accuracy"}
 _PANELS, _COLUMNS = 12, 3

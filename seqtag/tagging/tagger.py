@@ -76,14 +76,14 @@ class Tagger(abc.ABC):
 
     @abc.abstractmethod
     def _contents(self) -> Stored:
-        """What this kind of model stores. `_stored` adds what every kind does."""
+        """What this kind of model stores. `stored` adds what every kind does."""
 
     @classmethod
     @abc.abstractmethod
     def _from_contents(cls: type[_T], stored: Stored) -> _T:
         """The tagger whose `_contents` are in `stored`."""
 
-    def _caching(self, folder: Path | None) -> contextlib.AbstractContextManager[None]:
+    def caching(self, folder: Path | None) -> contextlib.AbstractContextManager[None]:
         """Within this, what is costly to compute of a sentence is kept in `folder`."""
         return contextlib.nullcontext()
 
@@ -195,9 +195,9 @@ class Tagger(abc.ABC):
             >>> ssd_tf.load("places").tag([["Ada", "left", "Oslo"]])
             [['B-PER', 'O', 'B-LOC']]
         """
-        model_folder.write(folder, self._stored(), overwrite)
+        model_folder.write(folder, self.stored(), overwrite)
 
-    def _stored(self) -> Stored:
+    def stored(self) -> Stored:
         """The model as data."""
         stored = self._contents()
         common = {
@@ -221,7 +221,7 @@ class Tagger(abc.ABC):
         return tagger
 
     def __getstate__(self) -> dict[str, Stored]:
-        return {"_pickled": self._stored()}
+        return {"_pickled": self.stored()}
 
     if not TYPE_CHECKING:  # Or a misspelt attribute would pass the type checker.
 

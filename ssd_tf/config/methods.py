@@ -29,7 +29,7 @@ class Method:
         source_first: Start from `in_domain` trained on the source, with a new CRF.
         adapters: New BiLSTMs before and after the encoder. The other layers learn more slowly.
         hierarchical: Characters go through a BiLSTM, and each domain has its own word vectors.
-        few_labels: One of our own methods, which `ssd_tf.strategies.few_labels` trains.
+        few_labels: One of our own methods, which `ssd_tf.methods.few_labels` trains.
         shared_labels: The target's CRF builds on the source's scores.
     """
 

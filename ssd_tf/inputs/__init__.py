@@ -1,1 +1,1 @@
-"""Text as arrays: vocabularies, batches, word pieces and cached features. No TensorFlow."""
+"""Text as arrays: vocabularies and batches. Nothing here uses TensorFlow."""

@@ -13,11 +13,11 @@ from ddn.representations.representation import Representation
 from seqtag.system.progress import OnProgress, ignore
 from seqtag.text.sentence import Tokens
 from ssd_tf.config.settings import NeuralConfig
+from ssd_tf.encoders.piece_vectors import PieceVectors
 from ssd_tf.inputs.batches import Extras
-from ssd_tf.inputs.piece_vectors import PieceVectors
 
 if TYPE_CHECKING:
-    from ssd_tf.model.pretrained import PretrainedEncoder
+    from ssd_tf.encoders.pretrained import PretrainedEncoder
 
 _SAMPLE_SENTENCES = 300
 
@@ -62,7 +62,7 @@ class Context:
         """The signature of a batch's `extras`."""
         spec = {name: tf.TensorSpec([None, None, n]) for name, n in self.fixed_widths.items()}
         if self.encoder and self.encoder.variables:
-            from ssd_tf.model.pretrained import PIECES_SPEC
+            from ssd_tf.encoders.pretrained import PIECES_SPEC
 
             spec["pieces"] = PIECES_SPEC
         elif self.encoder:
@@ -123,8 +123,8 @@ def open_encoder(
     """The encoder of that name or folder, or the one that a `Context.description` records."""
     if wanted is None:
         return None
-    from ssd_tf.inputs import hub
-    from ssd_tf.model.pretrained import PretrainedEncoder
+    from ssd_tf.encoders import hub
+    from ssd_tf.encoders.pretrained import PretrainedEncoder
 
     located = hub.locate(wanted) if isinstance(wanted, str) else hub.recorded(**wanted)
     return PretrainedEncoder(located, config.encoder_layers, config.finetune_layers)

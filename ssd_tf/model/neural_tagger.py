@@ -17,14 +17,15 @@ import tensorflow as tf
 from ddn.representations.representation import Representation, numbered
 from seqtag.system import threads
 from seqtag.system.progress import OnProgress, ignore
+from seqtag.tagging.chain import ChainTagger
 from seqtag.tagging.decoding import CRFScores
 from seqtag.tagging.model_folder import Stored
-from seqtag.tagging.tagger import TARGET, Tagger
+from seqtag.tagging.tagger import TARGET
 from seqtag.text.sentence import Sentence, Tokens
 from ssd_tf.config.methods import NEURAL_KIND, Method
 from ssd_tf.config.settings import NeuralConfig
+from ssd_tf.encoders.piece_vectors import PieceVectors
 from ssd_tf.inputs.batches import Batch, Encoded
-from ssd_tf.inputs.piece_vectors import PieceVectors
 from ssd_tf.inputs.vocabulary import Vocabulary
 from ssd_tf.model.context import Context, open_encoder
 from ssd_tf.model.network import Network
@@ -35,7 +36,7 @@ from ssd_tf.ops.stack import Function
 _TYPER = "span_typer.safetensors"
 
 
-class NeuralTagger(Tagger):
+class NeuralTagger(ChainTagger):
     """Tags with a `Network`, or with the mean scores of several that share a vocabulary."""
 
     def __init__(
@@ -72,7 +73,7 @@ class NeuralTagger(Tagger):
         return [results[row] for row in range(len(windows))]
 
     @contextlib.contextmanager
-    def _caching(self, folder: Path | None, report: OnProgress = ignore) -> Iterator[None]:
+    def caching(self, folder: Path | None, report: OnProgress = ignore) -> Iterator[None]:
         context = self.network.context
         before, context.cache, context.report = (context.cache, context.report), folder, report
         try:

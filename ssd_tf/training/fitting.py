@@ -80,7 +80,7 @@ def fit_network(
     network = Network(config, method, vocabulary, tag_sets, context, job.seed)
     warm_start.load_vectors(network, vectors)
     tagger = NeuralTagger(job.method, [network], known_words(sentences))
-    with tagger._caching(job.places.feature_cache, job.places.progress):
+    with tagger.caching(job.places.feature_cache, job.places.progress):
         # mtcl has a word table for each language, so a word's own language decides its rarity.
         batches = {
             domain: TrainingBatches(

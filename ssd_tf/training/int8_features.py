@@ -10,7 +10,7 @@ from seqtag.system.progress import Progress
 from seqtag.tagging.job import Job
 from seqtag.tagging.tagger import WINDOW
 from ssd_tf.config.settings import NeuralConfig
-from ssd_tf.inputs.feature_cache import FeatureCache
+from ssd_tf.encoders.feature_cache import FeatureCache
 from ssd_tf.model.context import open_encoder
 from ssd_tf.training.preparation import capped_source
 
@@ -25,7 +25,7 @@ def cached(job: Job, config: NeuralConfig, wanted: str | Mapping[str, Any] | Non
     encoder = open_encoder(config, wanted)
     if encoder is None:
         return job
-    from ssd_tf.portable.export import int8_encoder
+    from ssd_tf.onnx.export.model import int8_encoder
 
     places = dataclasses.replace(job.places, features=job.places.feature_cache / "int8")
     store = FeatureCache(places.feature_cache, encoder.cache_key)

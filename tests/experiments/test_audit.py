@@ -4,7 +4,7 @@ import pytest
 
 import seqtag
 from seqtag import Sentence
-from tests.ssd_tf.recipes.test_audit import trips
+from tests.ssd_tf.labelling.test_audit import trips
 
 
 def with_an_error():

@@ -8,7 +8,7 @@ import seqtag
 import ssd_tf
 from seqtag.corpora import demo
 from seqtag.system.errors import UserError
-from ssd_tf.recipes.distilling import teaching
+from ssd_tf.distilling import teaching
 from tests.conftest import ROOT
 
 NEWS = demo.entities("demo_news", "train")
@@ -70,7 +70,7 @@ def test_an_interrupted_run_resumes_to_the_same_student(crf_model, monkeypatch, 
     monkeypatch.setattr(teaching, "drawn_paths", lambda *each: drawn.append(1) or draw(*each))
     resumed, again = ssd_tf.distil(**given, checkpoint="state"), len(drawn)
 
-    assert resumed._stored().files == ssd_tf.distil(**given)._stored().files
+    assert resumed.stored().files == ssd_tf.distil(**given).stored().files
     whole = len(drawn) - again
     assert again == (whole - 200 if task == "teacher" else 0)
 

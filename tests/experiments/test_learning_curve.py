@@ -7,7 +7,7 @@ import pytest
 
 import seqtag
 from experiments.reporting import gains
-from ssd_tf.recipes.learning_curve_scores import Curve, Estimate, Series
+from ssd_tf.labelling.learning_curve_scores import Curve, Estimate, Series
 from tests.pictures import ink
 
 

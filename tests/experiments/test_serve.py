@@ -9,7 +9,7 @@ import requests
 
 import ssd_tf
 from tests.conftest import ROOT
-from tests.experiments.service.test_api import TEXTS, answer_of, post, start_upload
+from tests.ssd_tf.integrations.service.test_api import TEXTS, answer_of, post, start_upload
 
 
 @pytest.fixture
@@ -79,7 +79,7 @@ def test_what_cannot_be_served_is_refused_at_the_start(cli, crf_model):
 
 
 def test_the_missing_extra_is_named(cli, monkeypatch):
-    monkeypatch.delattr("experiments.service.server")
-    monkeypatch.delitem(sys.modules, "experiments.service.server")
+    monkeypatch.delattr("ssd_tf.integrations.service.server")
+    monkeypatch.delitem(sys.modules, "ssd_tf.integrations.service.server")
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     assert "its serve extra" in cli("serve", "--model_dir=model", status=1).err

@@ -94,8 +94,8 @@ def test_every_table_and_figure_comes_out(cli, first, monkeypatch):
     monkeypatch.setattr("experiments.cli.workers.run_locally", in_this_process)
     monkeypatch.setattr(grids, "SIZES", (100,))
     monkeypatch.setattr(latent_views, "_TOKENS", 30)
-    monkeypatch.setattr("ssd_tf.recipes.probes._CRITIC_STEPS", 2)
-    monkeypatch.setattr("ssd_tf.recipes.probes._CRITIC_CHECKS", 1)
+    monkeypatch.setattr("ssd_tf.probes._CRITIC_STEPS", 2)
+    monkeypatch.setattr("ssd_tf.probes._CRITIC_CHECKS", 1)
     monkeypatch.setitem(grids.TABLES, "disentanglement", grids.TABLES["disentanglement"][:1])
     brief = [*BRIEF, "--n_iter=1", "--crf_iterations=3"]
     cli("reproduce", "--table=all", *brief, "--method=in_domain,crf,ddn", "--fractions=0.2")

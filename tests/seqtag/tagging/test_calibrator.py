@@ -12,8 +12,8 @@ from seqtag.corpora import splits
 from seqtag.evaluation.calibration import confidence_scores, guesses_of
 from seqtag.tagging import model_folder
 from seqtag.tagging.calibrator import Calibrator
-from ssd_tf.portable.export import export
-from ssd_tf.portable.tagger import ExportedTagger
+from ssd_tf.onnx.export.model import export
+from ssd_tf.onnx.runtime.tagger import ExportedTagger
 from tests.conftest import ROOT
 
 CRF = {"method": "crf", "preset": "smoke", "word_shape": "on"}
@@ -144,9 +144,9 @@ def test_an_ensemble_is_calibrated_as_one_and_its_weights_do_not_change(corpora)
     raw, tagger = (
         ssd_tf.train(target=corpora["target"], calibrate=c, **options) for c in (False, True)
     )
-    assert tagger._stored().files == raw._stored().files
+    assert tagger.stored().files == raw.stored().files
     raw.calibrate(dev)
     assert tagger.calibrator == raw.calibrator is not None
-    exported = ExportedTagger.from_stored(export(tagger._stored()))
+    exported = ExportedTagger.from_stored(export(tagger.stored()))
     wanted = confidences(tagger, corpora["dev"])
     assert confidences(exported, corpora["dev"]) == pytest.approx(wanted, abs=1e-4)

@@ -11,9 +11,9 @@ import tensorflow as tf
 from tensorflow.python.eager import context
 
 import ssd_tf
+from ssd_tf import probes
 from ssd_tf.ops import device, stack
 from ssd_tf.ops.stack import keras
-from ssd_tf.recipes import probes
 
 BRIEF = {"preset": "smoke", "pretrain_steps": 0, "rounds": 1, "model_steps": 2, "folds": 0}
 

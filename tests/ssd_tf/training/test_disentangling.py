@@ -8,7 +8,7 @@ import tensorflow as tf
 
 import ssd_tf
 from seqtag import Sentence
-from ssd_tf.recipes import probes
+from ssd_tf import probes
 from ssd_tf.training.losses.correlation import squared_correlation
 from ssd_tf.training.losses.domain_distance import fisher_distance
 

@@ -4,7 +4,7 @@ import pytest
 import ssd_tf
 from seqtag import UserError
 from seqtag.system import progress
-from ssd_tf.model.pretrained import PretrainedEncoder
+from ssd_tf.encoders.pretrained import PretrainedEncoder
 from tests.conftest import ROOT
 
 ENCODER = ROOT / "tests/stored/encoders/bert"

@@ -1,0 +1,1 @@
+"""Pretrained encoders: their files, word pieces, transformer and cached features."""

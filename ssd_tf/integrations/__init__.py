@@ -1,0 +1,1 @@
+"""A tagger inside other software: a spaCy pipeline, or an HTTP service."""

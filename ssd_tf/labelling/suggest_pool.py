@@ -1,0 +1,106 @@
+"""From any number of documents to a bounded sample of the texts that could be labelled."""
+
+from __future__ import annotations
+
+import dataclasses
+import hashlib
+import heapq
+import itertools
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from seqtag.text.document import Document, documents_of
+from seqtag.text.sentence import Sentence
+from ssd_tf.labelling.suggest_exclusion import Excluded, spellings
+
+logger = logging.getLogger(__name__)
+
+
+def tokens_of(text: Document) -> list[str]:
+    """The tokens of all its sentences."""
+    return [token for sentence in text.sentences for token in sentence.tokens]
+
+
+def is_fragment(tokens: list[str]) -> bool:
+    """Whether a text is one word, or mostly figures and marks, as a table's row is."""
+    words = sum(any(map(str.isalpha, token)) for token in tokens)
+    return words < 2 or 3 * words < len(tokens)
+
+
+def texts(sentences: Iterable[Sentence], max_tokens: int) -> Iterator[Document]:
+    """Each document of up to `max_tokens` whole, and each sentence of the others.
+
+    A lone document is always taken apart, since it is likely to be a list of texts.
+    """
+    documents = documents_of(dataclasses.replace(s, tags=None, entities=None) for s in sentences)
+    ahead = list(itertools.islice(documents, 2))
+    several = len(ahead) > 1
+    while document := ahead.pop(0) if ahead else next(documents, None):
+        if several and sum(map(len, document.sentences)) <= max_tokens:
+            yield document
+            continue
+        for sentence in sentences_in(document):
+            # A text of its own, so that one sentence does not keep its document in memory.
+            own = Document(sentence.text or "", document.id, document.fields)
+            own.text_start, own.sentences = sentence.text_start, [sentence]
+            yield own
+
+
+def sentences_in(text: Document) -> list[Sentence]:
+    """Its sentences, even if it was read as a record: one `Sentence` with `breaks`."""
+    return [part for sentence in text.sentences for part in _cut(sentence)]
+
+
+def _cut(record: Sentence) -> Iterator[Sentence]:
+    if not record.breaks or record.text is None or record.offsets is None:
+        yield dataclasses.replace(record, document=None)
+        return
+    for first, end in pairwise([0, *record.breaks, len(record)]):
+        start, stop = record.offsets[first][0], record.offsets[end - 1][1]
+        yield Sentence(
+            record.tokens[first:end],
+            text=record.text[start:stop],
+            offsets=[(a - start, b - start) for a, b in record.offsets[first:end]],
+            text_start=record.text_start + start,
+        )
+
+
+def sample(
+    pool: Iterable[Document], size: int, excluded: Excluded, max_tokens: int, seed: int
+) -> list[Document]:
+    """Up to `size` distinct texts in random order. Fragments come last, if there is room.
+
+    It keeps the texts with the highest hashes. A copy has the same hash as its original, so
+    repeats are dropped with no record of the texts that were not kept.
+    """
+    kept: dict[bytes, Document] = {}
+    lowest: list[bytes] = []
+    passed: Counter[str] = Counter()
+    total = 0
+    for text in pool:
+        total += 1
+        tokens = tokens_of(text)
+        parts = ["".join(spellings(sentence.tokens)) for sentence in sentences_in(text)]
+        spelling = "".join(parts)
+        rank = b"\0" if is_fragment(tokens) else b"\1"
+        rank += hashlib.sha256(f"{seed} {spelling}".encode(errors="surrogatepass")).digest()
+        if not any(map(str.isalpha, spelling)):
+            passed["with no word"] += 1
+        elif spelling in excluded or all(part in excluded for part in parts if part):
+            passed["labelled already"] += 1
+        elif len(tokens) > max_tokens:
+            passed[f"of over {max_tokens:,} tokens"] += 1
+        elif rank[1:] in kept:
+            passed["repeated"] += 1
+        else:
+            kept[rank[1:]] = text
+            heapq.heappush(lowest, rank)
+            if len(lowest) > size:
+                del kept[heapq.heappop(lowest)[1:]]
+    reasons = ", ".join(f"{count:,} {why}" for why, count in sorted(passed.items()))
+    logger.info("Read %s text(s)%s.", f"{total:,}", reasons and f", and passed over {reasons}")
+    if total - passed.total() > size:
+        logger.info("Choosing among a random %s of them. `sample` sets how many.", f"{size:,}")
+    return [kept[rank[1:]] for rank in sorted(lowest, reverse=True)]

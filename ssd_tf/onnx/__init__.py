@@ -1,0 +1,1 @@
+"""Exported models: a neural model as ONNX graphs."""

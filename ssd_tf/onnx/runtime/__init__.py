@@ -1,0 +1,1 @@
+"""Tagging with an exported model. Nothing here uses TensorFlow."""

@@ -1,1 +1,0 @@
-"""What is built on `train` and `load`."""

@@ -1,1 +1,0 @@
-"""Ways of making one tagger out of several training runs: stages, ensembles, folds and search."""

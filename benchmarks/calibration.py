@@ -38,7 +38,7 @@ def measure(
     tagger = ssd_tf.train(target=train, method=method)
 
     def scores() -> dict[str, float]:
-        found = confidence_scores(test, list(tagger.annotate(test)))
+        found = confidence_scores(tagger.compare(test))
         [sure] = (each for each in found["thresholds"] if each["min_confidence"] == _SURE)
         return {"error": found["calibration_error"], "precision_when_sure": sure["precision"]}
 

@@ -39,7 +39,7 @@ class Comparisons:
     @functools.cached_property
     def _text(self) -> list[list[str]]:
         folders = [self._data / f"{name}-unlabelled" for name in ("reuters", "medline")]
-        return [sentence.tokens for sentence in read_all(folders, folders=True, labelled=False)]
+        return [sentence.tokens for sentence in read_all(folders, labelled=False)]
 
     def _share(self, work: str, cores: int, flops: float) -> Row:
         return Row(f"{work}, GFLOP/s", cores, flops / 1e9, "matrix rate", self._flops[cores] / 1e9)

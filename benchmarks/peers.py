@@ -91,7 +91,7 @@ def spacy_ner(
 
     spacy.util.fix_random_seed(0)
     nlp = spacy.blank(language)
-    ner = nlp.add_pipe("ner")
+    ner: Any = nlp.add_pipe("ner")
 
     def examples(pairs: Pairs) -> list[Any]:
         return [Example(Doc(nlp.vocab, w), Doc(nlp.vocab, w, ents=tags)) for w, tags in pairs]

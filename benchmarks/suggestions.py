@@ -27,7 +27,7 @@ from seqtag.corpora import splits
 from seqtag.corpora.datasets import Dataset, data_folder
 from seqtag.system import atomic
 from seqtag.tagging.decoding import CRFScores, best_path
-from seqtag.tagging.tagger import TARGET, Tagger
+from seqtag.tagging.tagger import Tagger
 from seqtag.text.sentence import Sentence
 from ssd_tf.labelling.suggest import suggest
 
@@ -55,8 +55,7 @@ def _least_confidence(
     rest = _random(pool, done)
     if tagger is None:
         return rest
-    scored = tagger._scored((pool[i] for i in rest), TARGET)
-    sureness = [sum(best_log_probability(each) for _, each in windows) for _, windows in scored]
+    sureness = map(best_log_probability, tagger.tag_scores(pool[i] for i in rest))
     return [i for _, i in sorted(zip(sureness, rest, strict=True))]
 
 
@@ -129,7 +128,9 @@ def _train_default(data: Dataset, run: dict[str, Any]) -> dict[str, Any]:
     pool, scores = pool_of(data.train(), run["seed"]), {}
     for budget in NEURAL_BUDGETS[run["strategy"]]:
         count = run["rounds"][BUDGETS.index(budget)]["sentences"]
-        tagger = ssd_tf.train(target=[pool[i] for i in run["picked"][:count]], folds=0)
+        tagger = ssd_tf.train(
+            target=[pool[i] for i in run["picked"][:count]], folds=0, calibrate=False
+        )
         scores[str(budget)] = round(tagger.evaluate(data.test())["f1"], 2)
     return {"method": tagger.method, "f1": scores}
 

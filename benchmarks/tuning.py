@@ -34,7 +34,7 @@ from seqtag.evaluation.correctness import Correctness
 from seqtag.evaluation.significance import randomisation_of
 from seqtag.system import atomic
 from seqtag.system.errors import UserError
-from seqtag.text.sentence import Sentence, tags_of
+from seqtag.text.sentence import Sentence
 from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.config.usage import settings_used
 
@@ -87,9 +87,11 @@ Results = dict[tuple[str, str], list[dict[str, Any]]]  # Every fold, by method a
 
 def parts(pool: Sequence[Sentence], fold: int) -> tuple[list[Sentence], ...]:
     """The sentences to train on, to choose a step on, and to score."""
-    scored = splits.folds(pool, FOLDS)[fold]
-    rest = [pool[i] for i in sorted(set(range(len(pool))) - set(scored))]
-    return *splits.hold_out(rest), [pool[i] for i in scored]
+    # Tweets stand alone, so the folds are dealt by the sentence. Copies stay together.
+    texts = dict.fromkeys(tuple(s.tokens) for s in splits.sample(pool, len(pool), "folds"))
+    own = set(list(texts)[fold::FOLDS])
+    rest, scored = splits.split(pool, [i for i, s in enumerate(pool) if tuple(s.tokens) in own])
+    return *splits.scattered_tenth(rest), scored
 
 
 def _perform(run: Run, data_dir: Path, folder: Path, cache: Path) -> None:
@@ -113,7 +115,7 @@ def _perform(run: Run, data_dir: Path, folder: Path, cache: Path) -> None:
     seconds = round(time.process_time() - started, 1)
     result = {"format_version": FORMAT_VERSION, **run._asdict(), "cpu_seconds": seconds}
     result |= {name: tagger.summary[name] for name in ("config", "best_step", "monitored")}
-    result["outcomes"] = Correctness.of(tags_of(scored), tagger.tag(scored)).to_json()
+    result["outcomes"] = Correctness.of(tagger.compare(scored)).to_json()
     result["mi"] = mi_curves.read(cache / run.name)
     atomic.write_text(folder / f"{run.name}.json", json.dumps(result) + "\n")
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from seqtag.migrations.settings import ADDED, ALWAYS_COUNTED
 from seqtag.system.settings import Settings, setting
 
 FEATURE_KIND = "features"  # In a model folder.
@@ -23,45 +23,40 @@ _LEARNS = {
 }
 FEATURE_METHODS = tuple(_LEARNS)
 _EM, _STATES, _PROJECTION = ("em",), ("em", "contrastive"), ("projection",)
-# Released runs have these settings in their fingerprints, used or not. New ones use `setting`.
-_counted = functools.partial(setting, counted="always")
 
 
 @dataclass(frozen=True)
 class StateSettings(Settings):
     """The state model."""
 
-    n_states: int = _counted(80, "Hidden states.", least=1, below=2000, only=_STATES)
-    n_iter: int = _counted(30, "The most EM iterations.", least=1, only=_EM)
+    n_states: int = setting(80, "Hidden states.", least=1, below=2000, only=_STATES)
+    n_iter: int = setting(30, "The most EM iterations.", least=1, only=_EM)
     em_steps: int = setting(
         12,
         "M-steps in each pass over a large corpus; 1 is plain Baum-Welch.",
         least=1,
         only=_EM,
-        before=1,
     )
-    tol: float = _counted(
+    tol: float = setting(
         1e-4,
         "Stop when an M-step changes a token's log-likelihood by less; 0 never stops.",
         only=_EM,
     )
-    init: str = _counted(
-        "tags", "Where the states start.", choices=("tags", "random"), only=_STATES
-    )
-    min_count: int = _counted(
+    init: str = setting("tags", "Where the states start.", choices=("tags", "random"), only=_STATES)
+    min_count: int = setting(
         3, "Words seen less often are rare to the state model.", least=1, only=_STATES + _PROJECTION
     )
-    word_classes: bool = _counted(
+    word_classes: bool = setting(
         True, "Tell rare words apart by shape and ending.", only=_STATES + _PROJECTION
     )
-    smoothing: float = _counted(1e-3, "Added to every expected count.", only=_STATES)
-    l2: float = _counted(
+    smoothing: float = setting(1e-3, "Added to every expected count.", only=_STATES)
+    l2: float = setting(
         0.5, "L2 penalty of the DDN's label layer.", least=1e-9, only=("label_layer",)
     )
-    newton_steps: int = _counted(
+    newton_steps: int = setting(
         1, "The label layer's Newton steps in each M-step.", least=1, only=("label_layer",)
     )
-    state_labels: str = _counted(
+    state_labels: str = setting(
         "pos",
         "A chunker's states learn from its parts of speech, or from its own tags.",
         choices=("pos", "task"),
@@ -98,13 +93,13 @@ class CRFSettings(Settings):
         "Whether the CRF sees capitals and digits; auto lets a small trial on dev decide.",
         choices=("auto", "on", "off"),
     )
-    posteriors: bool = _counted(
+    posteriors: bool = setting(
         True, "Give the CRF the states' probabilities, not the Viterbi one.", only=_STATES
     )
-    word_posteriors: bool = _counted(
+    word_posteriors: bool = setting(
         True, "Give the CRF each word's state probabilities, out of context.", only=_STATES
     )
-    state_window: int = _counted(
+    state_window: int = setting(
         0, "Neighbours on each side whose states are features.", below=10, only=_STATES
     )
     gold_pos: bool = setting(False, "A chunker reads the input's parts of speech, if it has them.")
@@ -116,6 +111,7 @@ class CRFSettings(Settings):
 class FeatureConfig(CRFSettings, ProjectionSettings, StateSettings):  # The last comes first.
     """All the settings of the feature methods. The defaults are the `cpu` preset."""
 
+    added, always_counted = ADDED, ALWAYS_COUNTED
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         "smoke": dict(n_states=16, n_iter=5, crf_iterations=20, n_models=2, pivots=50),
         "paper": {

@@ -27,7 +27,7 @@ from seqtag.formats.highlighting import printable
 from seqtag.formats.writing import wants_documents
 from seqtag.system.errors import UserError, unknown
 from seqtag.text import schemes
-from seqtag.text.sentence import Corpus
+from seqtag.text.corpus import Corpus
 
 _USAGE = "list | fetch NAME... | inspect FILE... | audit FILE... | convert FILE"
 _EXAMPLES = (
@@ -157,9 +157,17 @@ def _convert(paths: Sequence[str], values: Any) -> None:
             raise UserError("This format keeps spans by offset, so --scheme does not apply.")
         if corpus.scheme is None:
             raise UserError(f"{corpus.name} has no span tags, so --scheme does not apply.")
+        if any(schemes.overlap([e.token_span for e in s.entities or ()]) for s in corpus):
+            raise UserError(
+                f"{corpus.name} has entities that overlap. Convert it with --overlaps first, and "
+                "then change its --scheme."
+            )
         for sentence in corpus:
-            sentence.tags = schemes.convert(sentence.tags or [], values.scheme)
-    seqtag.write(corpus, values.output, format=values.output_format)
+            sentence.tags, sentence.entities = (
+                schemes.convert(sentence.tags or [], values.scheme),
+                None,
+            )
+    seqtag.write(corpus, values.output, format=values.output_format, overlaps=values.overlaps)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from typing import Any
 
 import ssd_tf
 from experiments.cli import console, models
-from experiments.cli.score_tables import headline
+from experiments.cli.score_tables import headline, print_trained_on
 from flags import files, settings
 from flags.command import Command
 from seqtag.evaluation.scores import main_metric
@@ -64,7 +64,7 @@ def main(argv: Sequence[str]) -> None:
         if values[role].value
     }
     raw = {"encoding": values.encoding, "text_column": values.text_column, "language": language}
-    text = read_all(values.unlabelled, folders=True, labelled=False, **raw)
+    text = read_all(values.unlabelled, labelled=False, **raw)
     console.import_tensorflow()
     teacher = models.load(values.teacher)
     teacher.splitting = language
@@ -105,6 +105,7 @@ def _report(
     if not values.dev:
         header, *rows = ([row[0], *row[2:]] for row in (header, *rows))
     console.print_table(header, rows)
+    print_trained_on(student.summary["dev"] or {})
     print(
         f"The student learnt from {facts['words']:,} words. On other text, it has "
         f"{headline(facts['agreement'])} against its teacher's tags. Saved in {values.model_dir}"

@@ -1,24 +1,28 @@
-"""Score a model, or a file of predictions, against gold tags."""
+"""Score a model, or a file of predictions, against gold labels."""
 
 from __future__ import annotations
 
 import json
-import os
-from collections.abc import Container, Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
-import seqtag
 from experiments.cli import console, models
-from experiments.cli.score_tables import headline, print_by_type
+from experiments.cli.score_tables import headline, print_by_type, print_trained_on
 from flags import files
 from flags.command import Command
-from seqtag.evaluation import calibration, error_analysis, error_report, significance
-from seqtag.evaluation.scores import Scores, main_metric
+from seqtag.evaluation import calibration, error_analysis, error_report, outcomes, significance
+from seqtag.evaluation.correctness import Correctness
+from seqtag.evaluation.outcomes import Outcome
+from seqtag.evaluation.scores import Scores, main_metric, scores_of
 from seqtag.formats import writing
 from seqtag.formats.reading import read_all
 from seqtag.system.errors import UserError
+from seqtag.tagging import model_folder
 from seqtag.tagging.tagger import Tagger
-from seqtag.text.sentence import Corpus, Sentence, tags_of
+from seqtag.text.corpus import Corpus
+from seqtag.text.document import Document
+from seqtag.text.sentence import Sentence
 
 _EXAMPLES = (
     "ssd-tf evaluate --gold=test.conll --model_dir=model --report=errors.html",
@@ -28,7 +32,7 @@ _EXAMPLES = (
 
 def _command() -> Command:
     command = Command("evaluate", __doc__, examples=_EXAMPLES)
-    help = "The file with the right tags. Repeat the flag to score several files as one."
+    help = "The file with the right labels. Repeat the flag to score several files as one."
     command.files("gold", help, additive=False)
     models.define(command)
     help = "A file of predictions to score in place of a model. Repeat it in the order of --gold."
@@ -52,64 +56,64 @@ def main(argv: Sequence[str]) -> None:
         raise UserError("evaluate needs either --model_dir or --predicted. See --help.")
     gold = _read(values.gold, values, "gold")
     model = models.load(values.model_dir) if values.model_dir else None
-    answers, known = _answers(model or values.predicted, gold, values)
-    truth, predicted = tags_of(gold), tags_of(answers)
-    scores = seqtag.score(gold, predicted, known)
-    scores["interval"] = significance.bootstrap_interval(truth, predicted)
-    scores["mistakes"] = error_analysis.count_kinds(error_analysis.pair_up(gold, predicted))
-    if model and "f1" in scores:
-        scores |= calibration.confidence_scores(gold, answers)
+    systems: list[Tagger | list[str]] = [model or values.predicted]
     if values.baseline:
-        is_model = os.path.isdir(values.baseline)
-        baseline = models.load(values.baseline) if is_model else [values.baseline]
-        answers, known = _answers(baseline, gold, values)
-        other = tags_of(answers)
-        scores["baseline"] = seqtag.score(gold, other, known) | {
-            "p_value": significance.randomisation_test(truth, predicted, other),
-            "mcnemar": significance.mcnemar(truth, predicted, other)._asdict(),
+        is_model = model_folder.own_files(Path(values.baseline))
+        systems.append(models.load(values.baseline) if is_model else [values.baseline])
+    documents = gold.documents
+    answers = (_answers(system, documents, gold.scheme, values) for system in systems)
+    compared, *others = outcomes.of_documents(documents, *answers)
+    scores = _scores(systems[0], compared)
+    scores["interval"] = significance.bootstrap_interval(compared)
+    scores["mistakes"] = error_analysis.count_kinds(error_analysis.pair_up(compared))
+    if model and "f1" in scores:
+        scores |= calibration.confidence_scores(compared)
+    for other in others:
+        scores["baseline"] = _scores(systems[1], other) | {
+            "p_value": significance.randomisation_test(compared, other),
+            "mcnemar": significance.mcnemar(*map(Correctness.of, (compared, other)))._asdict(),
         }
     if values.report:
         with writing.output(values.report) as out:
-            error_report.write_report(gold, predicted, scores, out)
+            error_report.write_report(compared, scores, out)
     if values.json:
         print(json.dumps(scores, indent=1))
     else:
         _print(scores)
 
 
-def _read(paths: list[str], values: Any, role: str = "", iob1: bool = True) -> Corpus:
-    language = models.language(values.language, values.model_dir)
-    options = {
-        "strict": values.mode == "strict",
-        "iob1": iob1,
-        **files.reading(values, role, language),
-    }
-    corpus = read_all(paths, **options) if paths[1:] else seqtag.read(paths[0], **options)
-    corpus[:] = filter(len, corpus)  # A column file cannot hold an empty sentence.
+def _read(paths: list[str], values: Any, role: str = "", **options: Any) -> Corpus:
+    options |= files.reading(values, role, models.language(values.language, values.model_dir))
+    corpus = read_all(paths, strict=values.mode == "strict", **options)
+    corpus[:] = filter(len, corpus)
     return corpus
 
 
 def _answers(
-    system: Tagger | list[str], gold: Corpus, values: Any
-) -> tuple[list[Sentence], Container[str] | None]:
-    """`gold` as a model or files tag it, and the words that a model knows."""
+    system: Tagger | list[str], gold: list[Document], scheme: str | None, values: Any
+) -> Iterable[Sentence | Document]:
+    """The gold's texts as a model tags them, or what is in the files."""
     if isinstance(system, Tagger):
-        return list(system.annotate(gold, labels=values.labels)), system.known_words
+        return system.predict(gold, labels=values.labels, language=values.language)
     # Beside gold in another scheme, spans that open with I- are a system's mistakes, and not IOB1.
-    predicted = _read(system, values, iob1=gold.scheme in ("IOB1", None))
-    error_analysis.check_aligned(gold, predicted)
-    return predicted, None
+    return _read(system, values, iob1=scheme in ("IOB1", None), predicted=True)
+
+
+def _scores(system: Tagger | list[str], compared: list[Outcome]) -> Scores:
+    return system.scores_of(compared) if isinstance(system, Tagger) else scores_of(compared)
 
 
 def _print(scores: Scores) -> None:
     print_by_type(scores)
     print("{}; 95% interval {:.1f} to {:.1f}".format(headline(scores), *scores["interval"]))
+    print_trained_on(scores)
     for kind, count in scores["mistakes"].items():
         print(f"  {error_analysis.KINDS[kind]}: {count:,}")
     if baseline := scores.get("baseline"):
         gap = scores[main_metric(scores)] - baseline[main_metric(scores)]
         print(f"Baseline: {headline(baseline)}; the difference is {gap:+.2f}")
-        print(f"  Paired randomisation test over sentences: p = {baseline['p_value']:.2g}")
+        print_trained_on(baseline)
+        print(f"  Paired randomisation test: p = {baseline['p_value']:.2g}")
         print(f"  McNemar's test over tokens: p = {baseline['mcnemar']['p_value']:.2g}")
     if scores.get("reliability"):
         _print_confidence(scores)

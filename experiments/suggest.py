@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from absl import flags as absl_flags
@@ -12,11 +14,12 @@ import seqtag
 from experiments.cli import console, models
 from flags import files
 from flags.command import Command
-from seqtag.formats import brat
-from seqtag.formats.reading import read_texts
+from seqtag.formats import brat, registry
+from seqtag.formats.files import Files
+from seqtag.formats.reading import files_in
 from seqtag.system.errors import UserError
-from seqtag.tagging.inputs import Inputs
 from seqtag.text.document import Document
+from seqtag.text.sentence import Sentence
 from seqtag.text.splitting import Splitting
 from ssd_tf.labelling.suggest import COUNT, MAX_TOKENS, SAMPLE, suggest
 
@@ -62,19 +65,21 @@ def main(argv: Sequence[str]) -> None:
     if "-" in values.input and sys.stdin.isatty():
         raise UserError("suggest needs --input, the texts to pick from. See --help.")
     language = models.language(values.language, values.model_dir)
-    inputs = Inputs(values.input, documents=True, **files.reading(values, language=language))
+    inputs = Files(values.input, documents=True, **files.reading(values, language=language))
     on_screen = values.output == "-" and sys.stdout.isatty()
     format = values.output_format or ("terminal" if on_screen else None)
-    seqtag.write(_picks(values, inputs, language), values.output, format=format)
+    seqtag.write(
+        _picks(values, inputs, language), values.output, format=format, overlaps=values.overlaps
+    )
     if inputs.skipped:
         console.logger.warning(f"{inputs.skipped:,} file(s) were skipped. The rest were used.")
         sys.stdout.flush()
         raise SystemExit(_SOME_SKIPPED)
 
 
-def _picks(values: Any, inputs: Inputs, language: Splitting) -> Iterator[Document]:
+def _picks(values: Any, inputs: Files, language: Splitting) -> Iterator[Document]:
     """A generator, so that an output that cannot be written is refused before the work is done."""
-    done = [s for path in values.exclude for s in read_texts(path, language, values.text_column)]
+    done = [s for path in values.exclude for s in _texts_of(path, language, values.text_column)]
     tagger = models.load(values.model_dir) if values.model_dir else None
     options = {name: values[name].value for name in ("count", "max_tokens", "sample", "seed")}
     with console.progress_bars(resumes=False) as inputs.progress:
@@ -83,10 +88,27 @@ def _picks(values: Any, inputs: Inputs, language: Splitting) -> Iterator[Documen
         )
     if not picks:
         raise UserError("No text is left to pick. Give more --input, or raise --max_tokens.")
-    tokens = sum(len(sentence) for pick in picks for sentence in pick.sentences)
+    tokens = sum(len(sentence) for pick in picks for sentence in pick.tokenised)
     rest = ", which is all that are left" if len(picks) < values.count else ""
     console.logger.info(f"Picked {len(picks):,} text(s) of {tokens:,} tokens in all{rest}.")
     yield from picks
+
+
+def _texts_of(path: str, language: Splitting, text_column: str | None) -> Iterator[Sentence]:
+    """Every text of a file or folder, even one that a tool's export has as skipped or rejected.
+
+    `text_column` is for the files that have it: a tool's export may call the text otherwise.
+    """
+    formats = registry.readable().values()
+    is_one = Path(path).is_dir() and any(each.holds and each.holds(Path(path)) for each in formats)
+    for file in [path] if is_one else files_in(path):
+        if text_column:
+            with contextlib.suppress(UserError):
+                yield from seqtag.read(
+                    file, labelled=False, language=language, text_column=text_column
+                )
+                continue
+        yield from seqtag.read(file, labelled=False, language=language)
 
 
 if __name__ == "__main__":

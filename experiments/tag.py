@@ -10,15 +10,13 @@ from collections.abc import Sequence
 
 from absl import flags as absl_flags
 
-import seqtag
 from experiments.cli import console, models, tagging
 from flags import files, resources
 from flags.command import Command
 from seqtag.formats import brat
-from seqtag.formats.writing import wants_documents
+from seqtag.formats.files import Files
+from seqtag.formats.writing import wants_documents, write_checked
 from seqtag.system.errors import UserError
-from seqtag.tagging import parcels
-from seqtag.tagging.inputs import Inputs
 
 _EXAMPLES = (
     "ssd-tf tag --model_dir=model --input=notes.txt",
@@ -62,18 +60,18 @@ def main(argv: Sequence[str]) -> None:
     if "-" in values.input and sys.stdin.isatty():
         console.logger.info("Type the text, then Ctrl-D")
     splitting = models.language(values.language, values.model_dir)
-    options = files.reading(values, language=parcels.deferring(splitting))
+    options = files.reading(values, language=splitting)
     options["documents"] = wants_documents(values.output, values.output_format)
     on_screen = values.output == "-" and sys.stdout.isatty()
     with contextlib.ExitStack() as stack:
-        inputs = Inputs(values.input, **options)
-        sentences = iter(inputs)
-        first = list(itertools.islice(sentences, 1))  # A bad file is refused before a model loads.
-        running = tagging.annotated(
-            itertools.chain(first, sentences),
+        inputs = Files(values.input, **options)
+        documents = iter(inputs)
+        first = list(itertools.islice(documents, 1))  # A bad file is refused before a model loads.
+        running = tagging.predicted(
+            itertools.chain(first, documents),
             values.model_dir,
             **resources.given(values),
-            splitting=splitting,
+            language=splitting,
             labels=values.labels,
             min_confidence=values.min_confidence,
         )
@@ -81,7 +79,7 @@ def main(argv: Sequence[str]) -> None:
         if not on_screen and any(map(os.path.isdir, values.input)):
             inputs.progress = stack.enter_context(console.progress_bars(resumes=False))
         format = values.output_format or ("terminal" if on_screen else None)
-        seqtag.write(tagged, values.output, format=format)
+        write_checked(tagged, values.output, format, values.overlaps)
     if inputs.skipped:
         console.logger.warning(f"{inputs.skipped:,} file(s) were skipped. The rest are tagged.")
         sys.stdout.flush()

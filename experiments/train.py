@@ -9,7 +9,13 @@ from typing import Any
 
 import ssd_tf
 from experiments.cli import console, training
-from experiments.cli.score_tables import headline, print_by_type, print_matching, print_search
+from experiments.cli.score_tables import (
+    headline,
+    print_by_type,
+    print_matching,
+    print_search,
+    print_trained_on,
+)
 from flags.command import Command
 from seqtag.evaluation.scores import main_metric
 from seqtag.tagging import model_folder
@@ -67,6 +73,7 @@ def _report(tagger: ssd_tf.Tagger, values: Any) -> None:
         interval = "95% interval {:.1f} to {:.1f}".format(*folds["interval"])
         said.append(f"{headline(folds['scores'])} over {folds['folds']} folds ({interval})")
     print(f"{tagger.method}: {'; '.join(said) or 'not scored'}. Saved in {values.model_dir}")
+    print_trained_on(dev or {})
 
 
 if __name__ == "__main__":

@@ -5,14 +5,16 @@ from __future__ import annotations
 from typing import Any
 
 from flags.command import Command
-from seqtag.formats.reading import INPUT_FORMATS
-from seqtag.formats.writing import OUTPUT_FORMATS
+from seqtag.formats import registry
+from seqtag.text.schemes import OVERLAPS
 from seqtag.text.splitting import Language
 
 
 def define_reading(command: Command, role: str | None = None) -> None:
     """Adds the flags that override what a reader detects. Files of `role` get a column flag too."""
-    command.choice("input_format", INPUT_FORMATS, "The files' format. By default it is detected.")
+    command.choice(
+        "input_format", tuple(registry.readable()), "The files' format. By default it is detected."
+    )
     help = "The files' encoding, such as utf-8 or latin-1. By default it is detected."
     command.string("encoding", help)
     command.string(
@@ -51,7 +53,9 @@ def define_writing(command: Command) -> None:
     """Adds the flags that say where sentences go."""
     command.output("output", "The file to write, or - for standard output.", "-")
     help = "The format to write. By default it follows the ending of --output, or else is conll."
-    command.choice("output_format", OUTPUT_FORMATS, help)
+    command.choice("output_format", tuple(registry.writable()), help)
+    help = "Of entities that overlap, which to keep, for a format that cannot hold them all."
+    command.choice("overlaps", OVERLAPS, help)
 
 
 def define_encoder(command: Command) -> None:

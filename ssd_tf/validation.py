@@ -1,35 +1,30 @@
-"""What `train` is given, read and checked before any time is spent on it."""
+"""What `train` is given, checked before any time is spent on it."""
 
 from __future__ import annotations
 
+import dataclasses
 import logging
 import math
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
 from ddn.config import FEATURE_METHODS, FeatureConfig
-from seqtag.corpora import datasets, name_lists
-from seqtag.evaluation.scores import is_span_task
-from seqtag.formats.reading import read
-from seqtag.system import limits
+from seqtag.corpora import name_lists
+from seqtag.evaluation.outcomes import is_span_task
 from seqtag.system.errors import UserError, unknown
 from seqtag.system.textfile import PathLike
 from seqtag.tagging.gazetteer import Gazetteer
 from seqtag.tagging.job import Job
 from seqtag.tagging.tagger import SOURCE, TARGET, Tagger
 from seqtag.text import schemes
-from seqtag.text.arguments import as_sentence, each_sentence
-from seqtag.text.iob2 import normalised
-from seqtag.text.sentence import Sentence, Tokens, tags_of
-from seqtag.text.splitting import Language, Splitting
+from seqtag.text.sentence import Sentence, tags_of
 from ssd_tf.config.methods import AUTO, NEURAL_METHODS
-from ssd_tf.config.settings import FewLabelSettings, NeuralConfig
-from ssd_tf.config.usage import Inputs
+from ssd_tf.config.settings import NeuralConfig
+from ssd_tf.config.usage import Given
 
 logger = logging.getLogger(__name__)
 
-Labelled = Iterable[Sentence] | PathLike | None
-Unlabelled = Iterable[Sentence | Tokens] | PathLike | None
 Names = Mapping[str, str] | Iterable[tuple[str, str]] | PathLike | None
 
 
@@ -56,43 +51,37 @@ def check_seed(seed: int) -> None:
 def check_crf(method: str, config: NeuralConfig) -> None:
     """Raises if the method cannot have that kind of CRF."""
     if config.crf == "pairwise" and "few_labels" in config.parts_of(method):
-        raise UserError(f"{method} needs the standard CRF. Leave `crf` out.")
-
-
-def text_of(text: Unlabelled, splitting: Splitting) -> list[Sentence]:
-    """The sentences of `text` that are not empty."""
-    if isinstance(text, str | os.PathLike):
-        text = read(text, labelled=False, language=splitting)
-    sentences = map(as_sentence, each_sentence(text or ()))
-    return [sentence for sentence in sentences if sentence.tokens]
-
-
-def corpus_of(role: str, corpus: Labelled, language: Language) -> list[Sentence]:
-    """The sentences of a labelled corpus, with any spans in IOB2."""
-    if corpus is None:
-        return []
-    if role == SOURCE and isinstance(corpus, str) and (dataset := datasets.named(corpus)):
-        corpus = dataset.train()
-    elif isinstance(corpus, str | os.PathLike):
-        corpus = read(corpus, language=language)
-    name = getattr(corpus, "name", "") or f"the {role} corpus"
-    sentences = [sentence for sentence in normalised(corpus, name) if sentence.tokens]
-    if not sentences:
-        raise UserError(f"There are no sentences in {name}.")
-    tags = schemes.tag_set(tags_of(sentences))
-    if len(tags) > limits.TAGS:
         raise UserError(
-            f"There are {len(tags):,} different tags in {name}, over the limit of "
-            f"{limits.TAGS:,}. If they are not in the column taken, see `tag_column`."
+            f"{method} needs the standard CRF. Leave `crf` out. Or choose another `method`."
         )
-    if len(tags) < 2 and role != "dev":
-        raise UserError(f"Every tag in {name} is {tags[0]}, so there is nothing to learn.")
-    return sentences
 
 
-def check_inputs(method: str, inputs: Inputs, start: Tagger | None) -> None:
+def check_counts(jobs: int | None, folds: int | None) -> None:
+    """Raises unless there can be that many."""
+    if jobs is not None and jobs < 1:
+        raise UserError(f"`jobs` must be at least 1, not {jobs}.")
+    if folds is not None and (type(folds) is not int or folds < 0 or folds == 1):
+        raise UserError(f"`folds` must be 2 or more, or 0 for none, not {folds!r}.")
+
+
+def check_start(start: Tagger | None, method: str | None) -> None:
+    """Raises unless `start` can be adapted by `method`."""
+    if start is None:
+        return
+    from ssd_tf.onnx.runtime.tagger import ExportedTagger
+
+    if isinstance(start, ExportedTagger):
+        raise UserError(
+            "`init_from` is an exported model, which cannot be trained. Give the folder that "
+            "training wrote."
+        )
+    if method not in (None, start.method):
+        raise UserError(f"`init_from` is a {start.method} model, so it cannot become {method}.")
+
+
+def check_inputs(method: str, given: Given, start: Tagger | None) -> None:
     """Raises if the method lacks what it needs, and warns of what it will not use."""
-    source, target, unlabelled, encoder, embeddings = inputs
+    source, target, unlabelled, encoder, embeddings = given
     neural = NEURAL_METHODS.get(method)
     if neural and not target and not (method == "in_domain" and encoder):
         raise UserError(f"{method} needs labelled target sentences. With none, use ddn.")
@@ -127,25 +116,23 @@ def check_dev(dev: Sequence[Sentence], labelled: Sequence[Sentence]) -> None:
         logger.warning("The dev set has none of the training labels, so its scores will be 0")
 
 
-def check_settings(method: str, given: Collection[str], used: Collection[str]) -> None:
-    """Raises if a name is of no setting, and warns of those that the run does not use.
-
-    A family's whole config, such as a finished run records, draws no warning.
-    """
-    families = NeuralConfig.names(), FeatureConfig.names()
+def check_settings(
+    method: str, given: Mapping[str, Any], used: Collection[str], preset: str
+) -> None:
+    """Raises if a name is of no setting, and warns of changes to `preset` that have no effect."""
+    families = NeuralConfig.from_preset(preset), FeatureConfig.from_preset(preset)
+    usual = {name: x for each in families for name, x in dataclasses.asdict(each).items()}
     for name in given:
-        if not any(name in names for names in families):
+        if name not in usual:
             raise unknown("setting", name, sorted(used))
-    added = FewLabelSettings.names()  # The runs of release 0.1 record none of these.
-    whole = {name for names in families if set(names) <= {*given, *added} for name in names}
-    if unused := [f"`{name}`" for name in given if name not in used and name not in whole]:
+    if unused := [f"`{name}`" for name in given if name not in used and given[name] != usual[name]]:
         logger.warning("This run of %s does not use %s", method, ", ".join(unused))
 
 
 def check_labels_kept(job: Job, start: Tagger) -> None:
     """Warns of the labels that `start` gives, and that the tagger adapted from it will not."""
     old = {domain: _labels(tags) for domain, tags in start.tag_sets.items()}
-    if lost := old[TARGET] - _labels(schemes.tag_set(tags_of(job.target or job.source))):
+    if lost := old[TARGET] - _labels(schemes.tag_set(tags_of(job.labelled))):
         logger.warning(
             "The new training data has no %s, so the adapted model will not give %s. To keep a "
             "label, add sentences that have it.",
@@ -198,7 +185,7 @@ def gazetteer_of(given: Names, job: Job) -> Gazetteer | None:
     """The names of a file, a mapping or pairs, of the types that the job's tagger can give."""
     if given is None:
         return None
-    labelled = job.target or job.source
+    labelled = job.labelled
     if not is_span_task(tags_of(labelled)):
         raise UserError("`gazetteer` lists entities, but these sentences tag single tokens.")
     types = sorted({*_types(labelled), *job.label_map})

@@ -163,7 +163,7 @@ def test_a_loss_and_a_method_are_added_as_build_shows(corpora, monkeypatch):
     for registry, text in (LOSSES, ": MeanDistance,"), (NEURAL_METHODS, '"multi_aligned"'):
         [entry] = eval(f"{{{example_with(text)[0]}}}", names).items()
         monkeypatch.setitem(registry, *entry)
-    monkeypatch.setattr("ssd_tf.api.METHODS", tuple(NEURAL_METHODS))  # It is listed on import.
+    monkeypatch.setattr("ssd_tf.request.METHODS", tuple(NEURAL_METHODS))  # It is listed on import.
 
     ssd_tf.train(**corpora, method="multi_aligned", preset="smoke", log_dir="logs").save("model")
 

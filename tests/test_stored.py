@@ -20,7 +20,7 @@ STORED = Path(__file__).parent / "stored" / "v1"
 def test_a_stored_model_tags_as_it_did(name, monkeypatch):
     monkeypatch.setenv("SSD_TF_ENCODER", str(STORED.parent / "encoders" / "bert"))
     tagger = ssd_tf.load(STORED / name)
-    assert tagger.splitting == Splitting(None, version=1)
+    assert tagger.splitting == Splitting()
     for text, tags, confidences in json.loads((STORED / f"{name}.json").read_text()):
         [sentence] = tagger.annotate([text.split()])
         assert sentence.tags == tags.split()

@@ -14,7 +14,7 @@ import ssd_tf
 from benchmarks.few_labels.grid import COLD, EVERY_TARGET, FINE_TUNED, Data, Run
 from benchmarks.isolate import measure
 from experiments.cli import console
-from seqtag.evaluation.scores import Tags
+from seqtag.evaluation.outcomes import Tags
 from seqtag.system import atomic
 from seqtag.text.sentence import Sentence, tags_of
 

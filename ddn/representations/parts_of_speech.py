@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from seqtag.evaluation.scores import is_span_task
+from seqtag.evaluation.outcomes import is_span_task
 from seqtag.text.sentence import Sentence, tags_of
 
 POS = "pos"  # The guide that gives a chunker its parts of speech, and the column that holds them.

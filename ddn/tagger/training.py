@@ -18,7 +18,7 @@ from ddn.representations.representation import Representation
 from ddn.tagger.crfsuite import LinearCRF
 from ddn.tagger.feature_tagger import Extractor, FeatureTagger
 from seqtag.evaluation.scores import known_words, main_metric
-from seqtag.system.checkpoint import Checkpoint, OtherRun, Stages, fingerprint
+from seqtag.system.checkpoint import Checkpoint, Stages, fingerprint
 from seqtag.system.errors import UserError
 from seqtag.system.progress import Progress
 from seqtag.tagging.job import Job
@@ -40,14 +40,7 @@ def fit(job: Job, config: FeatureConfig, start: Tagger | None = None) -> Feature
     Given a source and a target, or a tagger to `start` from, the earlier tagger's tags become
     features of the target's CRF. That works whatever their labels are.
     """
-    try:
-        run = _Run(job, config, start)
-    except OtherRun:  # It may be this command's, from a release with fewer settings.
-        config = dataclasses.replace(config, **config.as_before())
-        run = _Run(job, config, start)
-        earlier = ", ".join(f"{name}={value}" for name, value in config.as_before().items())
-        logger.warning("The checkpoint was begun with %s, and is finished that way", earlier)
-    labelled = job.target or job.source
+    run = _Run(job, config, start)
     guides: dict[str, FeatureTagger] = {}
     if isinstance(start, FeatureTagger):
         if job.unlabelled and job.method != "self_crf":
@@ -59,9 +52,8 @@ def fit(job: Job, config: FeatureConfig, start: Tagger | None = None) -> Feature
         learned = learners.learn(job, config, run.stages)
         if job.source and job.target:
             guides[SOURCE] = run.tagger(SOURCE, job.source, (), learned, {})
-    tagger = run.tagger(TARGET, labelled, job.dev, learned, guides)
+    tagger = run.tagger(TARGET, job.labelled, job.dev, learned, guides)
     tagger.summary = {
-        "dev": tagger.evaluate(job.dev),
         "config": dataclasses.asdict(config),
         "word_shape": run.word_shapes,
         "log_likelihoods": run.stages.facts.get("curve", []),
@@ -142,7 +134,9 @@ class _Run:
             self.stages.facts[task] = crf.names
             self.stages.save({task: np.frombuffer(crf.model, np.uint8)})
             report(config.crf_iterations)
-        return FeatureTagger(self._job.method, extractor, crf, known_words(sentences))
+        tagger = FeatureTagger(self._job.method, extractor, crf, known_words(sentences))
+        tagger.splitting = self._job.splitting
+        return tagger
 
 
 def _features(extractor: Extractor, sentences: Sequence[Sentence]) -> Iterator[Features]:

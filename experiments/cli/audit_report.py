@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from experiments.cli.console import print_table
-from seqtag.evaluation.scores import is_span_task
+from seqtag.evaluation.outcomes import is_span_task
 from seqtag.formats.highlighting import printable
 from seqtag.text import schemes
-from seqtag.text.document import with_text
-from seqtag.text.sentence import Corpus, Sentence, tags_of
+from seqtag.text.corpus import Corpus
+from seqtag.text.sentence import Sentence, tags_of, with_text
 from ssd_tf.labelling import audit_conflicts
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def _suspect(sentence: Sentence, suspect: Suspect, has_spans: bool) -> _Json:
     _, start, end, likely, score = suspect
 
     def labels(tags: Sequence[str]) -> list[_Json]:
-        spans = schemes.spans(tags) if has_spans else [(tag, 0, 1) for tag in tags]
+        spans = schemes.units(tags, has_spans)
         entities = (sentence.entity(label, start + a, start + b) for label, a, b in spans)
         keys = "label", "text", "token_start", "token_end"
         return [{key: dataclasses.asdict(each)[key] for key in keys} for each in entities]

@@ -20,10 +20,9 @@ def define(command: Command) -> None:
 
 
 def language(given: str | None, folder: str | None) -> Splitting:
-    """The rules for raw text: those of --language, or else of the model in `folder`, if any."""
-    if given or not folder:
-        return Splitting(given or None)
-    return Splitting.from_json(model_folder.description(folder).get("splitting"))
+    """The rules for raw text: those of the model in `folder`, if any, in the --language given."""
+    rules = Splitting.from_json(model_folder.description(folder)["splitting"]) if folder else None
+    return (rules or Splitting()).with_language(given or None)
 
 
 def is_neural(folder: str) -> bool:

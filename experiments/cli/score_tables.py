@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from experiments.cli.console import print_table
-from seqtag.evaluation.scores import Scores
+from seqtag.evaluation.scores import Scores, trained_on_note
 from seqtag.text import schemes
 
 _RATES = ("precision", "recall", "f1", "support")
@@ -27,6 +27,12 @@ def headline(scores: Scores) -> str:
         return f"F1 {scores['f1']:.2f}"
     unseen = f" ({scores['oov_accuracy']:.2f} on OOV words)" if scores.get("oov_tokens") else ""
     return f"accuracy {scores['accuracy']:.2f}{unseen}"
+
+
+def print_trained_on(scores: Scores) -> None:
+    """Says how much of the scored text the model was trained on, if any."""
+    if note := trained_on_note(scores):
+        print(note)
 
 
 def print_matching(matching: Mapping[str, Any], source_tags: Sequence[str]) -> None:

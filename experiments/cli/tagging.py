@@ -10,26 +10,22 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from experiments.cli import models
-from seqtag.tagging import model_folder, parcels
-from seqtag.tagging.parcels import Parcel, Tagged
+from seqtag.tagging import model_folder, route
+from seqtag.tagging.route import Parcel, Tagged
 from seqtag.tagging.tagger import Tagger
-from seqtag.text.sentence import Sentence
+from seqtag.text.document import Document
 from ssd_tf.loading import check_installed
 
 _opening = threading.Lock()
 
 
 @contextlib.contextmanager
-def annotated(
-    items: Iterable[Sentence], folder: str, jobs: int, scheduler: str | None, **options: Any
-) -> Iterator[Iterator[Sentence]]:
-    """The sentences of `items`, as the model in `folder` tags them. `options` are `parcels.tag`'s.
-
-    No worker outlasts the block.
-    """
+def predicted(
+    documents: Iterable[Document], folder: str, jobs: int, scheduler: str | None, **options: Any
+) -> Iterator[Iterator[Document]]:
+    """`Tagger.predict` by the model in `folder`. No worker outlasts the block."""
     if jobs == 1 and not scheduler:
-        here = functools.partial(parcels.tag, models.load(folder), **options)
-        yield parcels.annotate(items, functools.partial(map, here))
+        yield models.load(folder).predict(documents, **options)
         return
     from experiments.cli import spreading
 
@@ -41,8 +37,8 @@ def annotated(
         tag = functools.partial(_tag_with_saved, folder, **options)
         spread = functools.partial(spreading.locally, tag, processes=jobs)
     with contextlib.ExitStack() as stack:
-        yield parcels.annotate(
-            items, lambda each: stack.enter_context(contextlib.closing(spread(each)))
+        yield route.predicted(
+            documents, lambda each: stack.enter_context(contextlib.closing(spread(each)))
         )
 
 
@@ -50,7 +46,7 @@ _load_once = functools.cache(models.load)
 
 
 def _tag_with_saved(folder: str, parcel: Parcel, **options: Any) -> Tagged:
-    return parcels.tag(_load_once(folder), parcel, **options)
+    return _load_once(folder).tag_parcel(parcel, **options)
 
 
 class _SentModel:
@@ -75,4 +71,4 @@ class _SentModel:
     def __call__(self, parcel: Parcel) -> Tagged:
         with _opening:  # A worker's threads share one tagger.
             tagger = self._tagger
-        return parcels.tag(tagger, parcel, **self._options)
+        return tagger.tag_parcel(parcel, **self._options)

@@ -12,11 +12,10 @@ from flags import files, folders, resources, settings
 from flags.command import Command
 from seqtag.corpora import datasets
 from seqtag.formats.reading import read_all
-from seqtag.text.sentence import Sentence
-from seqtag.text.splitting import Language
-from ssd_tf.api import METHODS
 from ssd_tf.config.methods import AUTO
 from ssd_tf.config.settings import NeuralConfig
+from ssd_tf.config.usage import Given, default_method
+from ssd_tf.request import METHODS
 
 # The loggers whose notes are worth showing when a command trains many times.
 OWN_NOTES = ("experiments", "ssd_tf.labelling")
@@ -71,34 +70,29 @@ def define(command: Command) -> None:
     settings.define(command, neural=NeuralConfig, feature=FeatureConfig)
 
 
-def _read(values: Any, role: str, language: Language) -> list[Sentence]:
-    """The files of `role` as one corpus. A source may also be a name from the catalogue."""
-    names = values[role].value
-    found = {name: datasets.named(name, values.data_dir) for name in names if role == "source"}
-    paths = [name for name in names if not found.get(name)]
-    corpus = read_all(paths, **files.reading(values, role, language))
-    corpus += [sentence for each in found.values() if each for sentence in each.train()]
-    return corpus
-
-
 def arguments(values: Any) -> dict[str, Any]:
     """Those flags as arguments of `ssd_tf.train`. TensorFlow is imported quietly if needed."""
     language = models.language(values.language, values.init_from)
     corpora: dict[str, Any] = {
-        role: _read(values, role, language) for role in _ROLES if values[role].value
+        role: datasets.read_labelled(
+            values[role].value,
+            values.data_dir,
+            role == "source",
+            **files.reading(values, role, language),
+        )
+        for role in _ROLES
+        if values[role].value
     }
     text = read_all(
         values.unlabelled or [],
-        folders=True,
         labelled=False,
         encoding=values.encoding,
         text_column=values.text_column,
         language=language,
     )
-    neural = (
-        values.method not in FEATURE_METHODS if values.method else values.target or values.encoder
-    )
-    if models.is_neural(values.init_from) if values.init_from else neural:
+    has = values.source, values.target, text, values.encoder, values.embeddings
+    method = values.method or default_method(Given(*map(bool, has)))
+    if models.is_neural(values.init_from) if values.init_from else method not in FEATURE_METHODS:
         console.import_tensorflow()
 
     return dict(
@@ -112,7 +106,7 @@ def arguments(values: Any) -> dict[str, Any]:
         time_budget=values.time_budget,
         cache_dir=values.cache_dir,
         init_from=values.init_from or None,
-        language=language,
+        language=values.language or None,
         label_map=values.label_map,
         gazetteer=values.gazetteer or None,
         folds=values.folds,

@@ -13,9 +13,8 @@ from experiments.cli.console import logger
 from experiments.papers import published
 from experiments.papers.tasks import DataSpec, Task
 from seqtag.corpora import demo, splits
-from seqtag.corpora.datasets import find
-from seqtag.evaluation.scores import is_span_task
-from seqtag.formats.reading import read_kept
+from seqtag.corpora.datasets import find, read_kept
+from seqtag.evaluation.outcomes import is_span_task
 from seqtag.system.errors import UserError
 from seqtag.text.sentence import Sentence, tags_of
 
@@ -145,7 +144,7 @@ def _task(data: AdaptationData) -> Task:
     source, dev, test = (_for_task(experiment, corpora[r], r) for r in ("source", "dev", "test"))
     if not dev:
         logger.info("With no dev set, a tenth of the source is held out")
-        source, dev = splits.hold_out(source)
+        source, dev = splits.scattered_tenth(source)
     wanted = data.labelled_sentences or len(source)
     if wanted > len(source):
         raise UserError(f"--labelled_sentences is {wanted}, but the source has {len(source)}.")

@@ -18,8 +18,8 @@ from flags import folders, lists, resources, settings
 from flags.command import Command
 from seqtag.corpora.datasets import data_folder
 from seqtag.evaluation import significance
+from seqtag.evaluation.correctness import Correctness
 from seqtag.evaluation.scores import main_metric
-from seqtag.text.sentence import tags_of
 
 
 def run(experiment: adaptation.Experiment, command: Command, argv: Sequence[str]) -> None:
@@ -34,7 +34,6 @@ def run(experiment: adaptation.Experiment, command: Command, argv: Sequence[str]
         experiment.command, data_folder(values.data_dir), values.labelled_sentences, files
     )
     specs = [runs.RunSpec(data, m, config, values.preset, values.seed, output_dir) for m in methods]
-    runs.warn_of_unused(changed, specs)
     for method, spec in zip(methods, specs, strict=True):
         made = finished[method] = runs.execute(spec, command.inputs, **resources.given(values))
         if values.show_states and made.states:
@@ -82,7 +81,9 @@ def _print_paired_tests(task: Task, finished: Mapping[str, runs.FinishedRun]) ->
     for (a, first), (b, second) in itertools.combinations(finished.items(), 2):
         metric = main_metric(first.result["test"])
         gap = second.result["test"][metric] - first.result["test"][metric]
-        test = significance.mcnemar(tags_of(task.test), first.predicted, second.predicted)
+        test = significance.mcnemar(
+            *(Correctness.from_json(r.result["test_outcomes"]) for r in (first, second))
+        )
         rows.append([f"{b} against {a}", gap, f"{test.p_value:.2g}"])
     if rows:
         console.print_table(["on test", "difference", "McNemar's p"], rows)

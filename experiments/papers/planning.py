@@ -16,7 +16,7 @@ from experiments.papers.published import Pair
 from experiments.papers.tasks import DataSpec
 from seqtag.corpora.datasets import Dataset
 from seqtag.system.errors import UserError
-from ssd_tf.api import config_for
+from ssd_tf.request import config_for
 
 
 class GridOptions(NamedTuple):

@@ -9,7 +9,7 @@ import os
 import platform
 import re
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,16 +22,15 @@ from experiments.papers.tasks import DataSpec, Task
 from flags import flagfiles
 from flags.overwriting import Place
 from seqtag.evaluation.correctness import Correctness
+from seqtag.evaluation.outcomes import is_span_task, of_tags
 from seqtag.evaluation.scores import main_metric
 from seqtag.system import atomic
 from seqtag.system.checkpoint import fingerprint
 from seqtag.system.errors import UserError
 from seqtag.system.settings import Settings
 from seqtag.text.sentence import Sentence, tags_of
-from ssd_tf.api import config_for
 from ssd_tf.config.methods import NEURAL_METHODS
-from ssd_tf.config.usage import settings_used
-from ssd_tf.validation import check_settings
+from ssd_tf.request import config_for
 
 RESULT_VERSION = 1
 RESULT, FLAGS, MODEL, LOG = "result.json", "flags.txt", "model", "log.txt"
@@ -61,6 +60,12 @@ class RunSpec:
         """The data that its method gets."""
         return self.data.tasks[self.method]
 
+    @property
+    def changes(self) -> dict[str, Any]:
+        """The settings that differ from its preset's."""
+        usual = vars(config_for(self.method, self.preset, {}, encoder=self.task.encoder))
+        return {name: value for name, value in vars(self.config).items() if value != usual[name]}
+
     @functools.cached_property
     def folder(self) -> Path:
         """Runs that differ in any way get different folders, so that none replaces another."""
@@ -86,15 +91,6 @@ class FinishedRun(NamedTuple):
     states: list[list[object]]
 
 
-def warn_of_unused(given: Collection[str], specs: Sequence[RunSpec]) -> None:
-    """Warns of those `given` settings that have no effect on any of the runs."""
-    used = set()
-    for spec in specs:
-        encoder, embeddings = bool(spec.task.encoder), bool(spec.task.embeddings)
-        used |= settings_used(spec.method, encoder=encoder, embeddings=embeddings)
-    check_settings(", ".join(spec.method for spec in specs), given, used)
-
-
 def execute(
     spec: RunSpec, inputs: Iterable[Place] = (), peek: bool = False, **resources: Any
 ) -> FinishedRun:
@@ -105,7 +101,7 @@ def execute(
         peek: Score the test set during training too, for the file of `experiments.papers.peeking`.
         resources: `ssd_tf.train`'s `jobs` and `scheduler`.
     """
-    task, folder, settings = spec.task, spec.folder, dataclasses.asdict(spec.config)
+    task, folder = spec.task, spec.folder
     if os.path.realpath(folder / FLAGS) not in (os.path.realpath(each.path) for each in inputs):
         _write_flags(spec)
     if spec.method in NEURAL_METHODS:
@@ -122,6 +118,7 @@ def execute(
                 unlabelled=task.unlabelled,
                 unlabelled_source=task.unlabelled_source,
                 method=spec.method,
+                preset=spec.preset,
                 seed=spec.seed,
                 embeddings=task.embeddings,
                 encoder=task.encoder,
@@ -132,7 +129,7 @@ def execute(
                 calibrate=False,  # No table uses confidences.
                 monitor=task.test if peek else None,
                 **resources,
-                **settings,
+                **spec.changes,
             )
         peeked = tagger.summary.pop("monitored", None)  # So that no table can show it.
         tagger.save(folder / MODEL, overwrite=True)
@@ -141,6 +138,7 @@ def execute(
         seqtag.write(task.test, folder / "test_gold.conll")
         answers = (Sentence(s.tokens, tags) for s, tags in zip(task.test, predicted, strict=True))
         seqtag.write(answers, folder / "test_predictions.conll")
+        _write_seqeval_report(tags_of(task.test), predicted, folder / "test_seqeval.txt")
         states = state_report.write(tagger, task, folder)
         result = _result(spec, tagger, predicted)
         result |= {"resumed": resumed, "seconds": round(time.monotonic() - started, 1)}
@@ -153,10 +151,16 @@ def execute(
     return FinishedRun(folder, result, predicted, states)
 
 
+def _write_seqeval_report(gold: list[list[str]], predicted: list[list[str]], file: Path) -> None:
+    """The field's usual scorer, so that a reader need not take our own on trust."""
+    if is_span_task(gold):
+        from seqeval.metrics import classification_report  # Slow to import.
+
+        atomic.write_text(file, classification_report(gold, predicted, digits=4, zero_division=0))
+
+
 def _result(spec: RunSpec, tagger: ssd_tf.Tagger, predicted: list[list[str]]) -> dict[str, Any]:
     task = spec.task
-    usual = dataclasses.asdict(config_for(spec.method, spec.preset, {}, encoder=task.encoder))
-    changed = {n: v for n, v in dataclasses.asdict(spec.config).items() if v != usual[n]}
     return {
         "format_version": RESULT_VERSION,
         "command": task.command,
@@ -165,11 +169,11 @@ def _result(spec: RunSpec, tagger: ssd_tf.Tagger, predicted: list[list[str]]) ->
         "target": task.target_name,
         "seed": spec.seed,
         "preset": spec.preset,
-        "overrides": {**task.overrides, **changed},
+        "overrides": {**task.overrides, **spec.changes},
         **task.metadata,
         **tagger.summary,
         "test": seqtag.score(task.test, predicted, tagger.known_words),
-        "test_outcomes": Correctness.of(tags_of(task.test), predicted).to_json(),
+        "test_outcomes": Correctness.of(of_tags(task.test, predicted)).to_json(),
         "paper": task.published.get(spec.method),
         "versions": _versions(),
         "finished": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),

@@ -16,7 +16,7 @@ from seqtag.corpora import splits
 from seqtag.corpora.catalogue import CATALOGUE
 from seqtag.corpora.datasets import Dataset, MissingCorpus, find
 from seqtag.corpora.download import ServerUnreachable
-from seqtag.evaluation.scores import is_span_task
+from seqtag.evaluation.outcomes import is_span_task
 from seqtag.system.errors import UserError
 from seqtag.text.sentence import tags_of
 from ssd_tf.config.methods import NEURAL_METHODS

@@ -14,8 +14,8 @@ from experiments.papers.transfer import METHODS, NO_VECTORS
 from flags import files, folders, lists, settings
 from flags.command import Command
 from seqtag.corpora.datasets import data_folder
-from ssd_tf.api import config_for
 from ssd_tf.config.settings import NeuralConfig
+from ssd_tf.request import config_for
 
 
 def run(experiment: transfer.Experiment, command: Command, argv: Sequence[str]) -> None:
@@ -36,7 +36,6 @@ def run(experiment: transfer.Experiment, command: Command, argv: Sequence[str]) 
         encoder=values.encoder,
     )
     specs = [runs.RunSpec(data, m, config, values.preset, values.seed, output_dir) for m in methods]
-    runs.warn_of_unused(changed, specs)
     for method, spec in zip(methods, specs, strict=True):
         task, result = spec.task, runs.execute(spec, command.inputs, values.peek_at_test).result
         print(f"{method}, {task.source_name} → {task.target_name}, test set{task.caveat}\n")

@@ -20,7 +20,7 @@ from experiments.reporting.results import (
     score,
 )
 from experiments.reporting.tables import LEGEND, Cell, PValue, Score, Table
-from seqtag.evaluation.significance import mcnemar_of
+from seqtag.evaluation.significance import mcnemar
 
 _STAND_INS = "Our corpora are not the paper's, so compare the gaps and not the scores."
 _TASKS = {
@@ -93,9 +93,7 @@ def _tests(
     for (a, b), paper in papers.items():
         pairs = paired(runs[a], runs[b])
         gaps = Score([main_score(first) - main_score(second) for first, second in pairs])
-        p = max(
-            (PValue(mcnemar_of(*map(correctness, pair)).p_value) for pair in pairs), default=None
-        )
+        p = max((PValue(mcnemar(*map(correctness, pair)).p_value) for pair in pairs), default=None)
         rows.append([f"{a} against {b}", gaps, p, PValue(paper) if real else None])
     note = f"{LEGEND} Our p-value is the largest that any seed gives."
     return Table(title, ["systems", "gap", "p", "paper's p"], rows, note)

@@ -6,15 +6,19 @@ import dataclasses
 import functools
 import os
 import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from seqtag.corpora import demo, download, splits
 from seqtag.corpora.catalogue import CATALOGUE, Entry
-from seqtag.formats.reading import read_kept
+from seqtag.formats.reading import files_in, read_all
 from seqtag.system.errors import UserError, unknown
 from seqtag.system.textfile import PathLike
+from seqtag.text.corpus import Corpus
 from seqtag.text.sentence import Sentence
 
+_ABOUT_THE_DATA = re.compile(r"README|LICEN[CS]E|CONTENTS")
 _SPLIT_WORDS = {
     "train": {"train", "training"},
     "dev": {"dev", "devel", "development", "val", "valid", "validation", "testa"},
@@ -119,7 +123,7 @@ class Dataset:
 
     @functools.cached_property
     def _held_out(self) -> tuple[list[Sentence], list[Sentence]]:
-        return splits.hold_out(self._read("train"))
+        return splits.scattered_tenth(self._read("train"))
 
     def test(self) -> list[Sentence]:
         """The test sentences."""
@@ -136,6 +140,34 @@ class Dataset:
             dataclasses.replace(s, tags=["O" if t[2:] in dropped else t for t in s.tags or []])
             for s in sentences
         ]
+
+
+def read_labelled(
+    paths: Sequence[PathLike], data_dir: PathLike | None = None, names: bool = False, **options: Any
+) -> Corpus:
+    """`read_all`. With `names`, a name from the catalogue stands for its training sentences."""
+    found: dict[PathLike, Dataset | None]
+    found = {path: named(path, data_dir) for path in paths if names and isinstance(path, str)}
+    corpus = read_all([path for path in paths if not found.get(path)], **options)
+    corpus += [sentence for each in found.values() if each for sentence in each.train()]
+    return corpus
+
+
+def read_kept(paths: Iterable[PathLike], labelled: bool = True) -> Corpus:
+    """A corpus's files and folders, kept in memory while they stay unchanged. Do not edit it."""
+    files = [
+        os.path.abspath(file)
+        for path in paths
+        for file in files_in(os.fspath(path))
+        if file == os.fspath(path) or not _ABOUT_THE_DATA.match(os.path.basename(file))
+    ]
+    stamps = [(s.st_mtime_ns, s.st_size) for s in map(os.stat, filter(os.path.exists, files))]
+    return _read_kept(tuple(files), tuple(stamps), labelled)
+
+
+@functools.lru_cache(maxsize=32)
+def _read_kept(files: tuple[str, ...], stamps: object, labelled: bool) -> Corpus:
+    return read_all(files, labelled=labelled)
 
 
 def _catalogue_files(name: str, entry: Entry, data_dir: Path) -> dict[str, list[Path]]:

@@ -6,8 +6,8 @@ from collections import Counter
 from typing import Any
 
 from seqtag.evaluation.scores import percent
-from seqtag.text import schemes
-from seqtag.text.sentence import Corpus, tags_of
+from seqtag.text.corpus import Corpus
+from seqtag.text.sentence import entities_of, tags_of
 
 RARE_BELOW = 10
 
@@ -15,7 +15,7 @@ RARE_BELOW = 10
 def _labels(corpus: Corpus) -> Counter[str]:
     if corpus.scheme is None:
         return Counter(tag for tags in tags_of(corpus) for tag in tags)
-    return Counter(span.label for tags in tags_of(corpus) for span in schemes.spans(tags))
+    return Counter(entity.label for sentence in corpus for entity in entities_of(sentence))
 
 
 def describe(corpus: Corpus) -> dict[str, Any]:

@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import accumulate
 
 from seqtag.system.errors import UserError
+from seqtag.text.groups import groups
 from seqtag.text.sentence import Sentence
+
+_SHORTEST_STRETCH, _MOST_STRETCHES = 50, 10  # Sentences, and stretches in one fold.
+
+Split = tuple[list[Sentence], list[Sentence]]  # The sentences to train on, and those held out.
 
 
 def _order(size: int, purpose: str) -> list[int]:
@@ -24,14 +30,55 @@ def sample(sentences: Sequence[Sentence], count: int, name: str) -> list[Sentenc
     return [sentences[i] for i in _order(len(sentences), name)[:count]]
 
 
+def shuffled(sentences: Sequence[Sentence], name: str) -> list[Sentence]:
+    """The sentences with their `groups` in shuffled order, so that any start has whole ones."""
+    found = groups(sentences)
+    return [sentences[i] for number in _order(len(found), name) for i in found[number]]
+
+
 def folds(sentences: Sequence[Sentence], count: int) -> list[list[int]]:
-    """The sentences' numbers in up to `count` parts. Copies of a sentence stay in one part."""
-    copies: dict[tuple[str, ...], list[int]] = {}
-    for i in _order(len(sentences), "folds"):
-        copies.setdefault(tuple(sentences[i].tokens), []).append(i)
-    groups = list(copies.values())
-    parts = ([i for group in groups[first::count] for i in group] for first in range(count))
+    """The sentences' numbers in up to `count` parts of about one size, which keep `groups` whole.
+
+    A part is a few long stretches, so that few neighbours are parted and a sorted file is mixed.
+    """
+    found = groups(sentences)
+    if len(found) <= count:
+        return [sorted(group) for group in found]
+    each = min(max(len(sentences) // (count * _SHORTEST_STRETCH), 1), _MOST_STRETCHES)
+    stretches: list[list[int]] = [[] for _ in range(count * each)]
+    for group, end in zip(found, accumulate(map(len, found)), strict=True):
+        stretches[(2 * end - len(group)) * len(stretches) // (2 * len(sentences))] += group
+    parts: list[list[int]] = [[] for _ in range(count)]
+    for stretch in stretches:
+        min(parts, key=len).extend(stretch)
     return [sorted(part) for part in parts if part]
+
+
+def split(sentences: Sequence[Sentence], numbers: Collection[int]) -> Split:
+    """The sentences that do not have these `numbers`, and those that do."""
+    chosen = set(numbers)
+    return (
+        [sentence for i, sentence in enumerate(sentences) if i not in chosen],
+        [sentence for i, sentence in enumerate(sentences) if i in chosen],
+    )
+
+
+def hold_out(sentences: Sequence[Sentence], count: int = 10) -> Split:
+    """The sentences without one of `count` folds, and that fold: the nearest to its share."""
+    parts = folds(sentences, count)
+    if len(parts) < 2:  # They are copies of one sentence.
+        return scattered_tenth(sentences)
+    return split(sentences, min(parts[::-1], key=lambda p: abs(len(p) - len(sentences) / count)))
+
+
+def set_aside(sentences: Sequence[Sentence], count: int, name: str) -> Split:
+    """The rest in shuffled order, and about `count` sentences: whole `groups`, if any are so small."""
+    found = groups(sentences)
+    shuffled, chosen = [found[i] for i in _order(len(found), name)], list[int]()
+    for group in shuffled:
+        chosen += group if len(chosen) < count and len(chosen) + len(group) <= 2 * count else []
+    rest, aside = split(sentences, chosen or shuffled[0][:count])
+    return sample(rest, len(rest), name), aside
 
 
 def subset(sentences: Sequence[Sentence], fraction: float) -> list[Sentence]:
@@ -42,14 +89,13 @@ def subset(sentences: Sequence[Sentence], fraction: float) -> list[Sentence]:
     return [sentence for i, sentence in enumerate(sentences) if i in chosen]
 
 
-def hold_out(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
-    """Nine tenths to train on, and a tenth as a dev set."""
+def scattered_tenth(sentences: Sequence[Sentence]) -> Split:
+    """Nine tenths, and a tenth drawn by the sentence. The papers' runs choose their step on it.
+
+    It parts documents, so no score on it may be given out as a score on new text.
+    """
     if len(sentences) < 2:
         raise UserError(
             "One sentence is too few to hold a dev set out of. Give more, or a dev set."
         )
-    chosen = _chosen(len(sentences), 0.1, "dev")
-    return (
-        [sentence for i, sentence in enumerate(sentences) if i not in chosen],
-        [sentence for i, sentence in enumerate(sentences) if i in chosen],
-    )
+    return split(sentences, _chosen(len(sentences), 0.1, "dev"))

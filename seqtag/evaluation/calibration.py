@@ -8,9 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from seqtag.evaluation.scores import Scores, gold_tags, percent, rates
-from seqtag.text import schemes
-from seqtag.text.sentence import Sentence
+from seqtag.evaluation.outcomes import Outcome
+from seqtag.evaluation.scores import Counts, Scores, percent
 
 THRESHOLDS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 _EDGES = [tenth / 10 for tenth in range(11)]
@@ -23,19 +22,18 @@ class Guess(NamedTuple):
     right: bool
 
 
-def guesses_of(gold: Sequence[Sentence], annotated: Iterable[Sentence]) -> list[Guess]:
-    """One for each entity that `Tagger.annotate` found in `gold`'s sentences."""
-    guesses = []
-    for tags, sentence in zip(gold_tags(gold), annotated, strict=True):
-        wanted = set(schemes.spans(tags)) if sentence.entities else set()
-        for e in sentence.entities or ():
-            right = (e.label, e.token_start, e.token_end) in wanted
-            guesses.append(Guess(e.confidence or 0.0, right))
-    return guesses
+def guesses_of(outcomes: Iterable[Outcome]) -> list[Guess]:
+    """One for each entity that a tagger found."""
+    return [
+        Guess(confidence, span in outcome.wanted)
+        for outcome in outcomes
+        for span, confidence in outcome.found.items()
+        if confidence is not None
+    ]
 
 
-def confidence_scores(gold: Sequence[Sentence], annotated: Sequence[Sentence]) -> Scores:
-    """Scores the confidences that `Tagger.annotate` gave to the entities of `gold`'s sentences.
+def confidence_scores(outcomes: Sequence[Outcome]) -> Scores:
+    """Scores the confidences that a tagger gave to its entities.
 
     Rates are in percent.
 
@@ -45,8 +43,7 @@ def confidence_scores(gold: Sequence[Sentence], annotated: Sequence[Sentence]) -
         reliability: Those bins, each a tenth wide, but for the empty ones.
         thresholds: The scores of the entities whose confidence is at least each of `THRESHOLDS`.
     """
-    guesses = guesses_of(gold, annotated)
-    wanted = sum(len(schemes.spans(tags)) for tags in gold_tags(gold))
+    guesses, wanted = guesses_of(outcomes), sum(len(outcome.wanted) for outcome in outcomes)
     bins = _reliability(guesses)
     gaps = sum(each["entities"] * abs(each["confidence"] - each["precision"]) for each in bins)
     return {
@@ -73,4 +70,5 @@ def _reliability(guesses: Sequence[Guess]) -> list[Scores]:
 
 def _above(least: float, guesses: Sequence[Guess], gold: int) -> Scores:
     kept = [guess.right for guess in guesses if guess.confidence >= least]
-    return {"min_confidence": least, "entities": len(kept)} | rates(sum(kept), len(kept), gold)
+    counts = Counts(sum(kept), len(kept), gold)
+    return {"min_confidence": least, "entities": counts.found} | counts.rates()

@@ -5,13 +5,12 @@ from __future__ import annotations
 import base64
 import zlib
 from collections.abc import Mapping, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from seqtag.evaluation.scores import Tags, is_span_task
-from seqtag.text import schemes
+from seqtag.evaluation.outcomes import Outcome, have_spans
+from seqtag.evaluation.scores import Counts, count, right_tags
 
 
 class Correctness(NamedTuple):
@@ -26,22 +25,11 @@ class Correctness(NamedTuple):
     tokens: np.ndarray
 
     @classmethod
-    def of(cls, gold: Tags, predicted: Tags) -> Correctness:
-        """What `predicted` has right of `gold`."""
-
-        def of_spans(truth: Sequence[str], tags: Sequence[str]) -> tuple[int, int]:
-            wanted, found = set(schemes.spans(truth)), set(schemes.spans(tags))
-            return 2 * len(wanted & found), len(wanted) + len(found)
-
-        def of_tokens(truth: Sequence[str], tags: Sequence[str]) -> tuple[int, int]:
-            return sum(a == b for a, b in zip(truth, tags, strict=True)), len(truth)
-
-        count = of_spans if is_span_task(gold) else of_tokens
-        right = [a == b for a, b in zip(chain(*gold), chain(*predicted), strict=True)]
-        return cls(
-            np.array([count(*pair) for pair in zip(gold, predicted, strict=True)]),
-            np.array(right, bool),
-        )
+    def of(cls, outcomes: Sequence[Outcome]) -> Correctness:
+        """What a system has right of the gold."""
+        each = [Counts.total(count([(o.wanted, o.found)]).values()).fraction for o in outcomes]
+        shares = np.array(each, int).reshape(-1, 2) // (1 if have_spans(outcomes) else 2)
+        return cls(shares, np.array(right_tags(outcomes), bool))
 
     def to_json(self) -> dict[str, str]:
         """Each array as base64 of zlib of its bytes."""

@@ -2,41 +2,39 @@
 
 from __future__ import annotations
 
-import dataclasses
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from html import escape
 from typing import IO
 
 from seqtag.evaluation.error_analysis import KINDS, Pair, count_kinds, pair_up
-from seqtag.evaluation.scores import Scores, Tags, main_metric
+from seqtag.evaluation.outcomes import Outcome
+from seqtag.evaluation.scores import Scores, main_metric, trained_on_note
 from seqtag.formats import highlighting
-from seqtag.text.document import marks_of
 from seqtag.text.schemes import Span
-from seqtag.text.sentence import Sentence
+from seqtag.text.sentence import Sentence, part_of
 
-_EXAMPLES = 25  # For each confusion.
 _CONTEXT = 25  # Tokens on each side of a mistake.
-_NOTHING = "(none)"
+_NOTHING, _BOUNDARY = "(none)", "(wrong boundary)"
 
-Confusion = tuple[str, str]
+Cases = dict[tuple[str, str, str], list[Pair]]  # By their kind, gold type and predicted type.
 
 
-def write_report(gold: Sequence[Sentence], predicted: Tags, scores: Scores, out: IO[str]) -> None:
-    """Writes the page. `scores` are those of `predicted`, with their `interval`."""
-    pairs = pair_up(gold, predicted)
-    groups: dict[tuple[str, Confusion], list[Pair]] = defaultdict(list)
+def write_report(outcomes: Sequence[Outcome], scores: Scores, out: IO[str]) -> None:
+    """Writes the page. `scores` are those of the `outcomes`, with their `interval`."""
+    pairs = pair_up(outcomes)
+    cases: Cases = defaultdict(list)
     for pair in pairs:
-        if pair.kind != "correct":
-            groups[pair.kind, _confusion(pair)].append(pair)
-    ordered = sorted(groups, key=lambda key: -len(groups[key]))
-    anchors = {confusion: i for i, (_, confusion) in reversed(list(enumerate(ordered)))}
+        wanted, found = (_NOTHING if span is None else span.label for span in pair[2:])
+        cases[pair.kind, wanted, found].append(pair)
+    cases = dict(sorted(cases.items(), key=lambda item: -len(item[1])))
 
     with highlighting.page(out, "Error report"):
         metric, (low, high) = main_metric(scores), scores["interval"]
         out.write(
             f"<p><b>{metric.capitalize()} {scores[metric]:.2f}</b> (95% interval {low:.1f} to "
-            f"{high:.1f}) on {len(gold):,} sentences.</p>\n<h2>Scores by type</h2>\n"
+            f"{high:.1f}) on {len(outcomes):,} sentences. {trained_on_note(scores)}</p>\n"
+            "<h2>Scores by type</h2>\n"
         )
         rows = [
             [*(f"<td>{s[key]:.1f}" for key in ("precision", "recall", "f1")), f"<td>{s['support']}"]
@@ -50,19 +48,15 @@ def write_report(gold: Sequence[Sentence], predicted: Tags, scores: Scores, out:
         )
         out.write(
             '<h2>Confusions</h2>\n<p class="note">Rows are gold and columns predicted. Spans are '
-            "paired if they overlap. A count links to its sentences.</p>\n"
+            "paired if they overlap, and green counts those that are right. Each other count is of one "
+            "kind of mistake, and links to its sentences.</p>\n"
         )
-        out.write(_confusion_table(pairs, anchors))
+        out.write(_confusion_table(cases))
         for kind in kinds:
             out.write(f"<h2>{KINDS[kind]}</h2>\n")
-            for number, key in enumerate(ordered):
+            for number, (key, own) in enumerate(cases.items()):
                 if key[0] == kind:
-                    out.write(_cases(number, groups[key], gold, predicted))
-
-
-def _confusion(pair: Pair) -> Confusion:
-    wanted, found = (_NOTHING if span is None else span.label for span in pair[2:])
-    return wanted, found
+                    out.write(_cases(number, " → ".join(key[1:]), own, outcomes))
 
 
 def _table(columns: Sequence[str], labels: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
@@ -71,42 +65,55 @@ def _table(columns: Sequence[str], labels: Sequence[str], rows: Sequence[Sequenc
     return f'<div class="scroll"><table>\n<tr>{head}\n{"".join(body)}</table></div>\n'
 
 
-def _confusion_table(pairs: Sequence[Pair], anchors: dict[Confusion, int]) -> str:
-    counts = Counter(map(_confusion, pairs))
-    labels = sorted({label for cell in counts for label in cell}, key=lambda x: (x == _NOTHING, x))
+def _confusion_table(cases: Cases) -> str:
+    cells: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for number, ((kind, wanted, found), pairs) in enumerate(cases.items()):
+        link = f'<a href="#group{number}" title="{KINDS.get(kind)}">{len(pairs)}</a>'
+        column = _BOUNDARY if kind == "boundary" else found
+        cells[wanted, column].append(str(len(pairs)) if kind == "correct" else link)
+    labels = sorted({x for key in cases for x in key[1:]}, key=lambda x: (x == _NOTHING, x))
+    columns = labels + [_BOUNDARY] * any(key[0] == "boundary" for key in cases)
 
-    def cell(confusion: Confusion) -> str:
-        if confusion not in counts:
-            return "<td>"
-        text = str(counts[confusion])
-        if confusion in anchors:
-            text = f'<a href="#group{anchors[confusion]}">{text}</a>'
-        return f'<td class="{"right" if confusion[0] == confusion[1] else "wrong"}">{text}'
-
-    return _table(labels, labels, [[cell((a, b)) for b in labels] for a in labels])
-
-
-def _cases(number: int, pairs: Sequence[Pair], gold: Sequence[Sentence], predicted: Tags) -> str:
-    title = escape(" → ".join(_confusion(pairs[0])))
-    # A link to a place inside closed details opens them.
-    parts = [f'<details><summary>{title}: {len(pairs)}</summary><div id="group{number}">\n']
-    for pair in pairs[:_EXAMPLES]:
-        sentence = gold[pair.sentence]
-        guess = dataclasses.replace(sentence, tags=list(predicted[pair.sentence]))
-        centre = next(span.start for span in pair[2:] if span is not None)
-        parts.append(
-            f'<div class="case"><span class="note">line {sentence.line}</span>'
-            f"{_excerpt(sentence, centre, pair.gold, pair.kind)}"
-            f'<span class="note">predicted</span>'
-            f"{_excerpt(guess, centre, pair.predicted, pair.kind)}</div>\n"
+    def cell(wanted: str, found: str) -> str:
+        counts = " + ".join(cells[wanted, found])
+        return (
+            f'<td class="{"right" if wanted == found else "wrong"}">{counts}' if counts else "<td>"
         )
-    if len(pairs) > _EXAMPLES:
-        parts.append(f'<p class="note">And {len(pairs) - _EXAMPLES} more.</p>\n')
+
+    return _table(columns, labels, [[cell(a, b) for b in columns] for a in labels])
+
+
+def _cases(number: int, title: str, pairs: Sequence[Pair], outcomes: Sequence[Outcome]) -> str:
+    # A link to a place inside closed details opens them.
+    parts = [f'<details><summary>{escape(title)}: {len(pairs)}</summary><div id="group{number}">\n']
+    for pair in pairs:
+        sentence, _, wanted, found = outcomes[pair.sentence]
+        own = [span for span in pair[2:] if span is not None]
+        first = max(0, min(span.start for span in own) - _CONTEXT)
+        end = min(len(sentence), max(span.end for span in own) + _CONTEXT)
+        sides: Iterable[Iterable[Span | None]]
+        sides = ([pair.gold], [pair.predicted]) if pair.kind == "tag" else (wanted, found)
+        gold, guess = (
+            _excerpt(part_of(sentence, first, end), first, spans, focus)
+            for spans, focus in zip(sides, pair[2:], strict=True)
+        )
+        parts.append(
+            f'<p class="note">{escape(_place(sentence))}</p><div class="case">'
+            f'<span class="note">gold</span>{gold}<span class="note">predicted</span>{guess}</div>\n'
+        )
     return "".join(parts) + "</div></details>\n"
 
 
-def _excerpt(sentence: Sentence, centre: int, focus: Span | None, kind: str) -> str:
-    first, end = max(0, centre - _CONTEXT), max(centre, focus.end if focus else 0) + _CONTEXT
-    part = Sentence(sentence.tokens[first:end], (sentence.tags or [])[first:end])
-    mark = focus and part.entity(focus.label, max(0, focus.start - first), focus.end - first)
-    return highlighting.paragraph(part, [mark] if mark and kind == "tag" else marks_of(part), mark)
+def _place(sentence: Sentence) -> str:
+    name = sentence.document and sentence.document.id
+    parts = sentence.file, f"line {sentence.line}", "" if name is None else f"id {name}"
+    return ", ".join(filter(None, parts))
+
+
+def _excerpt(part: Sentence, first: int, spans: Iterable[Span | None], focus: Span | None) -> str:
+    shown = {
+        span: part.entity(span.label, max(span.start - first, 0), min(span.end - first, len(part)))
+        for span in spans
+        if span and span.end > first and span.start < first + len(part)
+    }
+    return highlighting.paragraph(part, shown.values(), focus and shown[focus])

@@ -1,23 +1,62 @@
-"""Scores, in percent: span precision, recall and F1 from seqeval, and token accuracy."""
+"""Scores, in percent: precision, recall and F1 of spans, and the accuracy of tags."""
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
-from itertools import chain
-from typing import Any
+from collections.abc import Collection, Container, Iterable, Sequence
+from typing import Any, NamedTuple
 
+from seqtag.evaluation import outcomes
+from seqtag.evaluation.outcomes import Outcome
 from seqtag.system.errors import UserError
-from seqtag.text import schemes
-from seqtag.text.arguments import as_strings, as_tokens, each_sentence
+from seqtag.text.arguments import as_document, each_sentence
+from seqtag.text.document import Document
+from seqtag.text.schemes import Span
 from seqtag.text.sentence import Sentence
 
-Tags = Sequence[Sequence[str]]
 Scores = dict[str, Any]
 
-_PREFIXED = re.compile(r"O|[BIESLU]-.+")
 _KNOWN_FROM = 3  # The DDN paper's Section 5.3: a word seen fewer times is out of vocabulary.
+
+
+class Counts(NamedTuple):
+    """How many spans are `right`, of those that were `found` and those that are `wanted`."""
+
+    right: int = 0
+    found: int = 0
+    wanted: int = 0
+
+    @classmethod
+    def total(cls, counts: Iterable[Counts]) -> Counts:
+        """The sum of several."""
+        return cls(*map(sum, zip(*counts, strict=True)))
+
+    @property
+    def fraction(self) -> tuple[int, int]:
+        """F1's numerator and denominator. If each token is a span, F1 is accuracy."""
+        return 2 * self.right, self.found + self.wanted
+
+    def rates(self) -> Scores:
+        """Precision, recall and F1."""
+        return {
+            "precision": percent(self.right, self.found),
+            "recall": percent(self.right, self.wanted),
+            "f1": percent(*self.fraction),
+            "support": self.wanted,
+        }
+
+
+def count(pairs: Iterable[tuple[Collection[Span], Collection[Span]]]) -> dict[str, Counts]:
+    """The counts of each type, from each sentence's wanted and found spans."""
+    labels: tuple[list[str], ...] = [], [], []
+    for wanted, found in pairs:
+        for own, spans in zip(
+            labels, (set(wanted).intersection(found), found, wanted), strict=True
+        ):
+            own += [span.label for span in spans]
+    counters = list(map(Counter, labels))
+    types = sorted(counters[1] | counters[2])
+    return {label: Counts(*(counter[label] for counter in counters)) for label in types}
 
 
 def known_words(labelled: Iterable[Sentence]) -> frozenset[str]:
@@ -27,64 +66,54 @@ def known_words(labelled: Iterable[Sentence]) -> frozenset[str]:
 
 
 def score(
-    gold: Iterable[Sentence],
-    predicted: Iterable[Iterable[str]],
+    gold: Iterable[Sentence | Document],
+    predicted: Iterable[Iterable[str]] | Iterable[Document],
     known: Container[str] | None = None,
 ) -> Scores:
-    """Scores `predicted` tags against labelled sentences.
+    """Scores `predicted` tags, or documents, against labelled sentences or documents.
 
     Every task gets `accuracy`, and `oov_accuracy` if the `known` words are given. Span tasks also
-    get `precision`, `recall` and `f1`, as conlleval counts them. `by_type` holds the last three and
-    `support` for each span type, or for each tag of a token-level task. Spans in BIOES or BILOU, on
-    either side, are scored as the same spans in IOB2.
+    get `precision`, `recall` and `f1`. A span is right if its label and both its edges are, and
+    every gold span counts, nested or not. On tags these are seqeval's and conlleval's scores.
+    `by_type` holds the last three and `support` for each span type, or for each tag of a
+    token-level task. Spans in BIOES or BILOU, on either side, are scored as the same in IOB2.
 
     Example:
         >>> gold = [seqtag.Sentence("Ada Lee left Oslo".split(), "B-PER I-PER O B-LOC".split())]
         >>> scores = seqtag.score(gold, [["B-PER", "E-PER", "O", "O"]])
         >>> scores["precision"], scores["recall"], scores["accuracy"]
         (100.0, 50.0, 75.0)
+        >>> gold = [seqtag.Document("Oslo Bank", entities=[(0, 9, "ORG"), (0, 4, "LOC")])]
+        >>> seqtag.score(gold, [seqtag.Document("Oslo Bank", entities=[(0, 9, "ORG")])])["recall"]
+        50.0
     """
-    gold = list(each_sentence(gold))
-    truth = gold_tags(gold)
-    rule = "A sentence's prediction must be a list of tags"
-    predicted = [as_strings(tags, rule) for tags in each_sentence(predicted)]
-    predicted = _in_iob2(predicted) if is_span_task(truth) else predicted
-    if [len(tags) for tags in truth] != [len(tags) for tags in predicted]:
-        raise UserError("Scoring needs one gold and one predicted tag for each token.")
-    pairs = list(zip(chain(*truth), chain(*predicted), strict=True))
-    scores: Scores = {}
-    if is_span_task(truth):
-        if not is_span_task(predicted):
-            raise UserError(
-                "The gold tags are spans, but the predicted ones are not. "
-                "Give them in IOB2, such as O, B-PER and I-PER."
-            )
-        counts = _span_counts(truth, predicted)
-        scores |= rates(*(counter.total() for counter in counts))
-    else:
-        right = Counter(a for a, b in pairs if a == b)
-        counts = right, Counter(b for _, b in pairs), Counter(a for a, _ in pairs)
-    scores["accuracy"] = percent(sum(a == b for a, b in pairs), len(pairs))
-    scores["tokens"] = len(pairs)
+    answers: list[Any] = list(each_sentence(predicted))
+    kinds = {isinstance(each, Document) for each in answers}
+    if len(kinds) > 1:
+        raise UserError("The predictions must be all lists of tags, or all Documents.")
+    if True not in kinds:
+        return scores_of(outcomes.of_tags(gold, answers), known)
+    documents = (as_document(each, number) for number, each in enumerate(answers, 1))
+    return scores_of(outcomes.of_documents(outcomes.checked_gold(gold), documents)[0], known)
+
+
+def scores_of(compared: Sequence[Outcome], known: Container[str] | None = None) -> Scores:
+    """`score`, of what has been compared already."""
+    by_type = count((each.wanted, each.found) for each in compared)
+    scores = Counts.total(by_type.values()).rates() if outcomes.have_spans(compared) else {}
+    right = right_tags(compared)
+    scores |= {"accuracy": percent(sum(right), len(right)), "tokens": len(right)}
     if known is not None:
-        tokens = chain.from_iterable(sentence.tokens for sentence in gold)
-        unseen = [a == b for token, (a, b) in zip(tokens, pairs, strict=True) if token not in known]
+        tokens = (token for each in compared for token in each.sentence.tokens)
+        unseen = [own for token, own in zip(tokens, right, strict=True) if token not in known]
         scores |= {"oov_accuracy": percent(sum(unseen), len(unseen)), "oov_tokens": len(unseen)}
-    scores["by_type"] = {
-        label: rates(*(counter[label] for counter in counts))
-        for label in sorted(counts[1] | counts[2])
-    }
-    return scores
+    return scores | {"by_type": {label: counts.rates() for label, counts in by_type.items()}}
 
 
-def gold_tags(gold: Iterable[Sentence]) -> list[list[str]]:
-    """The checked tags of labelled sentences, with spans in IOB2."""
-    return _in_iob2(list(map(_checked_tags, gold)))
-
-
-def is_span_task(tags: Tags) -> bool:
-    """Whether these sentences' tags are IOB2."""
-    return schemes.are_span_tags(set(chain.from_iterable(tags)))
+def right_tags(compared: Iterable[Outcome]) -> list[bool]:
+    """Whether each token's tag is right."""
+    pairs = (zip(each.sentence.tags or (), each.tags, strict=True) for each in compared)
+    return [wanted == found for own in pairs for wanted, found in own]
 
 
 def main_metric(scores: Scores) -> str:
@@ -92,52 +121,19 @@ def main_metric(scores: Scores) -> str:
     return "f1" if "f1" in scores else "accuracy"
 
 
+def trained_on_note(scores: Scores) -> str:
+    """How much of the scored text the model was trained on, in a sentence; nothing if none."""
+    seen = scores.get("trained_on")
+    if not (seen and seen["sentences"]):
+        return ""
+    if (rest := seen["score_of_the_rest"]) is None:
+        return "The model was trained on 100% of these sentences, so this is no score on new text."
+    return (
+        f"The model was trained on {seen['sentences']:,} of these sentences ({seen['share']:.1f}%). "
+        f"On the others it scores {rest:.2f}."
+    )
+
+
 def percent(part: float, whole: float) -> float:
     """`part` of `whole`; 0 of nothing."""
     return 100 * part / whole if whole else 0.0
-
-
-def _checked_tags(sentence: Sentence) -> list[str]:
-    if not isinstance(sentence, Sentence) or len(sentence.tags or ()) != len(as_tokens(sentence)):
-        raise UserError(
-            "Scoring needs one gold and one predicted tag for each token. "
-            "Each gold sentence must be a Sentence with its tags."
-        )
-    return as_strings(sentence.tags or [], "A Sentence must hold a list of tags")
-
-
-def _in_iob2(tags: list[list[str]]) -> list[list[str]]:
-    """BIOES and BILOU as IOB2. Other tags stay as they are."""
-    seen = set(chain.from_iterable(tags))
-    if schemes.are_span_tags(seen) or not all(map(_PREFIXED.fullmatch, seen)):
-        return tags
-    return list(map(schemes.convert, tags))
-
-
-def _span_counts(gold: Tags, predicted: Tags) -> tuple[Counter[str], Counter[str], Counter[str]]:
-    """Correct, predicted and gold spans by type."""
-    wanted, found = _entities(gold), _entities(predicted)
-
-    def by_type(entities: set[tuple[str, int, int]]) -> Counter[str]:
-        return Counter(label for label, _, _ in entities)
-
-    return by_type(wanted & found), by_type(found), by_type(wanted)
-
-
-def _entities(sentences: Tags) -> set[tuple[str, int, int]]:
-    """Each span's type, and two numbers that tell its place from any other."""
-    try:
-        from seqeval.metrics.sequence_labeling import get_entities  # Slow to import.
-    except ModuleNotFoundError:  # It needs SciPy, which the small installation has no room for.
-        return set(schemes.spans([tag for tags in sentences for tag in (*tags, "O")]))
-    return set(get_entities([list(tags) for tags in sentences]))
-
-
-def rates(correct: int, predicted: int, gold: int) -> Scores:
-    """Precision, recall and F1, from counts of spans or tokens."""
-    return {
-        "precision": percent(correct, predicted),
-        "recall": percent(correct, gold),
-        "f1": percent(2 * correct, predicted + gold),
-        "support": gold,
-    }

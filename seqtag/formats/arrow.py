@@ -13,6 +13,7 @@ from seqtag.formats.parts import records
 from seqtag.formats.registry import Format, library
 from seqtag.formats.source import Source
 from seqtag.system.errors import NoTags, UserError
+from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence
 
 
@@ -21,7 +22,7 @@ def holds(folder: Path) -> bool:
     return (folder / "state.json").exists() or (folder / "dataset_dict.json").exists()
 
 
-def read(source: Source) -> Iterator[Sentence]:
+def read(source: Source) -> Iterator[Sentence | Document]:
     """A sentence for each row."""
     path = source.on_disk()
     if (path / "dataset_dict.json").exists():
@@ -44,7 +45,7 @@ def _batches(path: Path) -> Iterator[Any]:
             yield from ipc.open_stream(file)
 
 
-def rows(source: Source, batches: Iterable[Any]) -> Iterator[Sentence]:
+def rows(source: Source, batches: Iterable[Any]) -> Iterator[Sentence | Document]:
     """The sentences of Arrow's record batches, whose schema may name the numbered tags."""
     pyarrow = library("pyarrow", "tables")
     source.unit, source.documents = "row", True

@@ -7,16 +7,15 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from seqtag.formats.parts import folders, standoff
+from seqtag.formats.parts import folders, offset_units, standoff
+from seqtag.formats.parts.offset_units import StatedSpan
 from seqtag.formats.registry import Format
 from seqtag.formats.source import Source
 from seqtag.system import atomic, limits
 from seqtag.system.errors import UserError, error_at, excerpt
 from seqtag.system.textfile import TextFile
-from seqtag.text import offset_units
-from seqtag.text.alignment import Mark
-from seqtag.text.document import Document, documents_of, span_of
-from seqtag.text.sentence import Entity, Sentence
+from seqtag.text.document import Document
+from seqtag.text.sentence import Entity
 
 _SPAN = re.compile(r"T\S*\s+(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\s(.*))?")
 _OTHER = re.compile(r"([REAMN#]\S*|\*)\s")  # Relations, events, attributes, norms and notes.
@@ -32,15 +31,15 @@ def texts_of(paths: Iterable[str]) -> list[Path]:
     return [Path(path).with_suffix(".txt") for path in paths if path.lower().endswith(".ann")]
 
 
-def read(source: Source) -> Iterator[Sentence]:
-    """The sentences of one pair of files, or of each pair in a folder."""
+def read(source: Source) -> Iterator[Document]:
+    """The document of one pair of files, or of each pair in a folder."""
     path = source.on_disk()
     if not path.is_dir():
-        yield from _pair(source, path, source.file_id or path.with_suffix(".txt").name)
+        yield _pair(source, path, source.file_id or path.with_suffix(".txt").name)
         return
     for name in folders.names(path):
         if name.endswith(".txt") and (path / name).with_suffix(".ann").exists():
-            yield from _pair(source, (path / name).with_suffix(".ann"), name)
+            yield _pair(source, (path / name).with_suffix(".ann"), name)
         elif name.endswith(".txt"):
             source.tally["text(s) with no .ann file left out"] += 1
         elif name.endswith(".ann"):  # It would not be listed if it had a text.
@@ -51,7 +50,7 @@ def _no_text(path: Path) -> UserError:
     return UserError(f"{path} needs its text beside it, in {path.with_suffix('.txt').name}.")
 
 
-def _pair(source: Source, path: Path, name: str) -> list[Sentence]:
+def _pair(source: Source, path: Path, name: str) -> Document:
     if not path.with_suffix(".txt").exists():
         raise _no_text(path)
     file = source.beside(path.with_suffix(".txt"))
@@ -60,27 +59,27 @@ def _pair(source: Source, path: Path, name: str) -> list[Sentence]:
     spans = _spans(source, source.beside(path), text) if source.labelled else []
     if source.labelled and not spans:
         source.tally["text(s) with no span taken to have no entity"] += 1
-    return standoff.sentences(source, 1, Document(text, name), spans)
+    return standoff.completed(source, 1, Document(text, name), spans)
 
 
-def _spans(source: Source, file: TextFile, text: str) -> list[Mark]:
-    marks, lines = [], []
+def _spans(source: Source, file: TextFile, text: str) -> list[StatedSpan]:
+    stated, lines = [], []
     for number, line in enumerate(file, 1):
         if match := _SPAN.fullmatch(line.strip()):
             pieces = _pieces(text, [int(edge) for edge in re.split("[ ;]", match[2])])
             source.tally["span(s) with gaps read as one span for each piece"] += len(pieces) > 1
-            marks += [Mark(*p, match[1], None if pieces[1:] else match[3]) for p in pieces]
+            stated += [StatedSpan(*p, match[1], None if pieces[1:] else match[3]) for p in pieces]
             lines += [number] * len(pieces)
         elif line.strip(" \t\r\n\x1a") and not _OTHER.match(line):
             problem = (
                 f"{excerpt(line.strip())} is no brat annotation, such as 'T1\\tPER 0 3\\tAda'."
             )
             raise error_at(file.name, number, problem)
-    marks = offset_units.recounted(text, marks, False, source.tally)
-    for number, mark in zip(lines, marks, strict=True):
-        if not offset_units.fits(text, mark):
-            raise error_at(file.name, number, standoff.misfit(text, mark))
-    return marks
+    stated = offset_units.recounted(text, stated, False, source.tally)
+    for number, span in zip(lines, stated, strict=True):
+        if not offset_units.fits(text, span):
+            raise error_at(file.name, number, standoff.misfit(text, span))
+    return stated
 
 
 def _pieces(text: str, edges: list[int]) -> list[tuple[int, int]]:
@@ -93,12 +92,12 @@ def _pieces(text: str, edges: list[int]) -> list[tuple[int, int]]:
     return pieces
 
 
-def save(sentences: Iterable[Sentence], path: str) -> None:
+def save(documents: Iterable[Document], path: str) -> None:
     """Writes one pair if `path` ends in .ann, and else a new folder with a pair a document."""
     if path.lower().endswith(".ann"):
-        _save_pair(documents_of(sentences), Path(path))
+        _save_pair(documents, Path(path))
     else:
-        _save_folder(documents_of(sentences), Path(path))
+        _save_folder(documents, Path(path))
 
 
 def _save_pair(documents: Iterable[Document], path: Path) -> None:
@@ -149,7 +148,7 @@ def _annotations(entities: Iterable[tuple[int, Entity]]) -> bytes:
     """The .ann file of entities, each with where its document starts. A guess gets a note."""
     lines = []
     for i, (shift, entity) in enumerate(entities, 1):
-        start = shift + span_of(entity)[0]
+        start = shift + entity.span.start
         if pieces := list(re.finditer(r"[^\r\n]+", entity.text)):
             edges = ";".join(f"{start + piece.start()} {start + piece.end()}" for piece in pieces)
             lines.append(f"T{i}\t{_type(entity)} {edges}\t{' '.join(p[0] for p in pieces)}\n")

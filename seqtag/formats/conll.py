@@ -142,7 +142,10 @@ def _read_columns(source: Source) -> Iterator[Sentence]:
             if sentence.tokens:
                 yield sentence
                 sentence = Sentence([])
+            if row:
+                source.start_document()
         elif row[0][0] == "#" and _is_comment(line, row, layout, tabbed, bool(sentence.tokens)):
+            source.heed_comment(line)
             comments += 1
         elif len(row) != width:
             raise source.error(number, _wrong_width(line, len(row), width))
@@ -202,4 +205,4 @@ def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
         out.write("\n")
 
 
-FORMAT = Format("conll", (".conll",), recognise, read, write)
+FORMAT = Format("conll", (".conll",), recognise, read, write, has_overlaps=False)

@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-from seqtag.formats.parts import json_records, records, standoff
+from seqtag.formats.parts import json_records, offset_units, records, standoff
 from seqtag.formats.registry import Fit, Format
 from seqtag.formats.source import Source
-from seqtag.text import offset_units
-from seqtag.text.document import documents_of, span_of
-from seqtag.text.sentence import Sentence
+from seqtag.text.document import Document
 
 _LISTS = ("label", "labels", "entities", "annotations")  # It depends on the version and project.
 _KEYS = ("start_offset", "end_offset", "label")
@@ -46,8 +44,8 @@ def recognise(source: Source) -> Fit:
     return Fit.TOOL if any(map(_lists, sample)) and not others and not classes else Fit.NO
 
 
-def read(source: Source) -> Iterator[Sentence]:
-    """The sentences of each text, tagged with its spans."""
+def read(source: Source) -> Iterator[Document]:
+    """Each text with its spans."""
     for number, record in json_records.objects(source):
         lists = [name for name in _LISTS if isinstance(record.get(name), list)]
         used = [*lists, "relations", "Comments"]
@@ -55,22 +53,24 @@ def read(source: Source) -> Iterator[Sentence]:
         if source.labelled and not lists:
             source.tally["text(s) with no list of spans left out"] += 1
             continue
-        lists = _lists(record) or lists
-        spans = [mark for k in lists for mark in standoff.marks(source, number, record[k], _KEYS)]
+        # Beside our guesses, any other list is the input's own, which was passed on as a field.
+        guessed = source.predicted and "predicted_by" in record and "label" in lists
+        lists = ["label"] if guessed else _lists(record) or lists
+        spans = [span for k in lists for span in standoff.stated(source, number, record[k], _KEYS)]
         if source.labelled and not spans:
             source.tally["text(s) with no span taken to have no entity"] += 1
-        yield from standoff.sentences(source, number, document, spans, utf16=True)
+        yield standoff.completed(source, number, document, spans, utf16=True)
 
 
-def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
+def write(documents: Iterable[Document], out: IO[str]) -> None:
     """Writes one object for each document. doccano has no predictions, so metadata marks them."""
-    for document in documents_of(sentences):
-        edges = [edge for entity in document.entities for edge in span_of(entity)]
+    for document in documents:
+        edges = [edge for entity in document.entities for edge in entity.span[1:]]
         units = iter(offset_units.to_utf16(document.text, edges))
         own: dict[str, Any] = {}
-        if standoff.is_predicted(document) or standoff.is_labelled(document):
+        if document.is_labelled:
             own["label"] = [[next(units), next(units), e.label] for e in document.entities]
-        if standoff.is_predicted(document):
+        if document.predicted:
             own["predicted_by"] = standoff.PREDICTOR
         out.write(json_records.dumps(records.with_its_text(document, **own)) + "\n")
 

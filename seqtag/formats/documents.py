@@ -8,8 +8,8 @@ from typing import IO, Any
 from seqtag.formats.parts import json_records, records, standoff
 from seqtag.formats.registry import Fit, Format
 from seqtag.formats.source import Source
-from seqtag.text.document import documents_of
-from seqtag.text.sentence import Entity, Sentence
+from seqtag.text.document import Document, Gap
+from seqtag.text.sentence import Entity
 
 
 def recognise(source: Source) -> Fit:
@@ -18,26 +18,49 @@ def recognise(source: Source) -> Fit:
     lists = [r["entities"] for r in sample if isinstance(r.get("entities"), list)]
     others = any("tokens" in r or "relations" in r or "answer" in r for r in sample)
     others |= any(isinstance(e, dict) and "start" not in e for each in lists for e in each)
+    if source.predicted and len(lists) == len(sample) > 0 and not _are_others_guesses(sample):
+        return Fit.WANTED  # Any other spans are the input's own, which were passed on as fields.
     return Fit.DIALECT if lists and not others else Fit.NO
 
 
-def read(source: Source) -> Iterator[Sentence]:
-    """The sentences of each text, tagged with its entities."""
+def _are_others_guesses(sample: list[dict[str, Any]]) -> bool:
+    marked = any("tokens" in record or "predicted_by" in record for record in sample)
+    return marked or any(
+        not isinstance(e, dict) or "start" not in e for r in sample for e in r["entities"]
+    )
+
+
+def read(source: Source) -> Iterator[Document]:
+    """Each text with its entities."""
     for number, record in json_records.objects(source):
-        document = records.document(source, number, record, used=["entities"])
+        document = records.document(source, number, record, used=["entities", "gaps"])
         if source.labelled and "entities" not in record:
             source.tally['text(s) without "entities" left out'] += 1
             continue
-        spans = standoff.marks(source, number, record.get("entities"))
-        yield from standoff.sentences(source, number, document, spans)
+        spans = standoff.stated(source, number, record.get("entities"))
+        document = standoff.completed(source, number, document, spans)
+        if source.labelled:
+            document.gaps = [_gap(source, number, gap) for gap in record.get("gaps") or ()]
+        yield document
 
 
-def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
+def _gap(source: Source, number: int, given: Any) -> Gap:
+    if isinstance(given, dict) and given.keys() <= set(Gap._fields):
+        match gap := Gap(**given):
+            case Gap(int(), int(), str() | None):
+                return gap
+    raise source.error(number, 'a gap has a "start" and an "end", a "label", or all three.')
+
+
+def write(documents: Iterable[Document], out: IO[str]) -> None:
     """Writes one object for each document."""
-    for document in documents_of(sentences):
+    for document in documents:
         own = {}
-        if any(sentence.tags is not None for sentence in document.sentences):
+        if document.is_labelled:
             own["entities"] = [_entity(entity) for entity in document.entities]
+        if gaps := document.partial_gaps:
+            usual = Gap()._asdict().items()
+            own["gaps"] = [dict(i for i in gap._asdict().items() if i not in usual) for gap in gaps]
         out.write(json_records.dumps(records.with_its_text(document, **own)) + "\n")
 
 
@@ -48,4 +71,4 @@ def _entity(entity: Entity) -> dict[str, Any]:
     )
 
 
-FORMAT = Format("documents", (), recognise, read, write, of_documents=True)
+FORMAT = Format("documents", (), recognise, read, write, of_documents=True, has_gaps=True)

@@ -7,17 +7,16 @@ from typing import IO
 
 from seqtag.formats.registry import Format
 from seqtag.formats.sheet import csv_line, guard
-from seqtag.text.document import documents_of, span_of
-from seqtag.text.sentence import Sentence
+from seqtag.text.document import Document
 
 
-def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
+def write(documents: Iterable[Document], out: IO[str]) -> None:
     """Writes CSV. The offsets count from the start of the document that the id names."""
     out.write("id,start,end,label,text,confidence\n")
-    for document in documents_of(sentences):
+    for document in documents:
         name = guard(str(document.id))
         for entity in document.entities:
-            offsets = (document.text_start + offset for offset in span_of(entity))
+            offsets = (document.text_start + offset for offset in entity.span[1:])
             confidence = "" if entity.confidence is None else f"{entity.confidence:.4f}"
             cells = name, *offsets, guard(entity.label), guard(entity.text), confidence
             out.write(csv_line(cells))

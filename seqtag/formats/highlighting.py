@@ -6,11 +6,10 @@ import contextlib
 import html
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import IO
 
-from seqtag.text.document import marks_of, with_text
-from seqtag.text.sentence import Entity, Sentence
+from seqtag.text.sentence import Entity, Sentence, entities_of, with_text
 
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 _STYLE = """
@@ -18,7 +17,7 @@ _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
 h1 { font-size: 1.5rem; } h2 { font-size: 1.15rem; margin-top: 2rem; }
 p.sentence { line-height: 2.1; margin: 0; padding: .4rem 0; overflow-wrap: anywhere; }
-body > p.sentence, .case { border-top: 1px solid var(--line); }
+body > p.sentence, details p.note { border-top: 1px solid var(--line); }
 mark { color: inherit; background: hsl(var(--hue) 80% 55% / .3); border-radius: .3em;
   padding: .15em .35em; -webkit-box-decoration-break: clone; box-decoration-break: clone; }
 mark::after { content: attr(data-label); font-size: .7em; font-weight: 600; margin-left: .5em;
@@ -31,25 +30,41 @@ th:first-child { text-align: left; }
 td.right { background: #2a72; } td.wrong { background: #e443; }
 summary { cursor: pointer; padding: .3rem 0; }
 .case { display: grid; grid-template-columns: 5.5rem 1fr; align-items: baseline; }
+details p.note { margin: 0; padding-top: .4rem; overflow-wrap: anywhere; }
 .note { opacity: .7; font-size: .85rem; }
 """
 
 
-def _runs(sentence: Sentence, marks: Iterable[Entity]) -> Iterator[tuple[str, Entity | None]]:
-    """The sentence's text, cut into plain and marked runs."""
+def _wrapped(
+    sentence: Sentence,
+    entities: Iterable[Entity],
+    escaped: Callable[[str], str],
+    around: Callable[[Entity], tuple[str, str]],
+) -> str:
+    """The sentence's text, with each entity between the two strings that go `around` it.
+
+    An entity that crosses the end of another is shown in two parts.
+    """
     sentence = with_text(sentence)
     text, offsets = sentence.text or "", sentence.offsets or []
-    position = 0
-    for mark in marks:
-        start, end = offsets[mark.token_start][0], offsets[mark.token_end - 1][1]
-        yield text[position:start], None
-        yield text[start:end], mark
-        position = end
-    yield text[position:], None
+    opening: dict[int, list[tuple[int, str, str]]] = {}
+    for entity in entities:
+        _, first, end = entity.token_span
+        opening.setdefault(offsets[first][0], []).append((offsets[end - 1][1], *around(entity)))
+    edges = {*opening, *(end for each in opening.values() for end, _, _ in each), len(text)}
+    parts, position = [], 0
+    stack: list[tuple[int, str, str]] = []
+    for edge in sorted(edges):
+        kept = next((i for i, (end, _, _) in enumerate(stack) if end <= edge), len(stack))
+        parts += [escaped(text[position:edge]), *(after for _, _, after in stack[kept:][::-1])]
+        stack[kept:] = [each for each in [*stack[kept:], *opening.get(edge, ())] if each[0] > edge]
+        parts += [before for _, before, _ in stack[kept:]]
+        position = edge
+    return "".join(parts)
 
 
-def _caption(mark: Entity) -> str:
-    return mark.label if mark.confidence is None else f"{mark.label} {mark.confidence:.2f}"
+def _caption(entity: Entity) -> str:
+    return entity.label + ("" if entity.confidence is None else f" {entity.confidence:.2f}")
 
 
 def _number(label: str) -> int:
@@ -63,31 +78,28 @@ def printable(text: str) -> str:
 
 def terminal_line(sentence: Sentence, colour: bool) -> str:
     """One sentence for a terminal, with each entity as [text LABEL confidence]."""
-    parts = []
-    for text, mark in _runs(sentence, marks_of(sentence)):
-        if mark is None:
-            parts.append(printable(text))
-        elif colour:
-            code = 31 + _number(mark.label) % 6
-            caption = printable(_caption(mark))
-            parts.append(f"\x1b[{code}m[\x1b[1m{printable(text)}\x1b[22m {caption}]\x1b[0m")
-        else:
-            parts.append(printable(f"[{text} {_caption(mark)}]"))
-    return "".join(parts) + "\n"
+
+    def around(entity: Entity) -> tuple[str, str]:
+        caption, code = printable(_caption(entity)), 31 + _number(entity.label) % 6
+        if not colour:
+            return "[", f" {caption}]"
+        return f"\x1b[{code}m[\x1b[1m", f"\x1b[22m {caption}]\x1b[0m"
+
+    return _wrapped(sentence, entities_of(sentence), printable, around) + "\n"
 
 
-def paragraph(sentence: Sentence, marks: Iterable[Entity], focus: Entity | None = None) -> str:
+def paragraph(sentence: Sentence, entities: Iterable[Entity], focus: Entity | None = None) -> str:
     """One sentence as HTML."""
-    parts = []
-    for text, mark in _runs(sentence, marks):
-        text = html.escape(text)
-        if mark is not None:
-            attributes = f'style="--hue:{_number(mark.label) % 360}"'
-            attributes += f' data-label="{html.escape(_caption(mark))}"'
-            attributes += ' class="focus"' if mark == focus else ""
-            text = f"<mark {attributes}>{text}</mark>"
-        parts.append(text)
-    return f'<p class="sentence" dir="auto">{"".join(parts)}</p>\n'
+
+    def around(entity: Entity) -> tuple[str, str]:
+        attributes = f'style="--hue:{_number(entity.label) % 360}"'
+        attributes += f' data-label="{html.escape(_caption(entity))}"'
+        attributes += ' class="focus"' if entity == focus else ""
+        return f"<mark {attributes}>", "</mark>"
+
+    return (
+        f'<p class="sentence" dir="auto">{_wrapped(sentence, entities, html.escape, around)}</p>\n'
+    )
 
 
 @contextlib.contextmanager

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
@@ -11,7 +10,9 @@ from seqtag.formats.parts import json_records, records
 from seqtag.formats.registry import Fit, Format
 from seqtag.formats.source import Source
 from seqtag.system.errors import NoTags
-from seqtag.text.sentence import Sentence
+from seqtag.text import schemes
+from seqtag.text.document import Document
+from seqtag.text.sentence import Entity, Sentence, entities_of
 
 _TAG_KEY = re.compile(f'"({"|".join(records.TAG_KEYS)})"')
 
@@ -22,13 +23,10 @@ def recognise(source: Source) -> Fit:
     return Fit.HEADER if named or json_records.opens(source) else Fit.NO
 
 
-def read(source: Source) -> Iterator[Sentence]:
-    """One sentence for each record; a record of raw text is one sentence however long."""
+def read(source: Source) -> Iterator[Sentence | Document]:
+    """A sentence or a document for each record."""
     if source.labelled and not source.tag_column and not any(map(_TAG_KEY.search, source.head)):
         raise NoTags(f'{source.name} has no tags. Each object needs "tokens" and "tags".')
-    if source.streamed and not source.documents and "id" in "".join(source.head[:1]).split('"'):
-        advice = 'Writing `format="documents"` keeps them, as does naming the `id_column`.'
-        source.notes.append(f"the ids and other keys were left out. {advice}")
     return records.read(source, json_records.objects(source))
 
 
@@ -39,12 +37,18 @@ def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
         record["pos"] = sentence.columns.get("pos")
         if sentence.text is not None:
             record |= {"text": sentence.text, "text_start": sentence.text_start}
-        if sentence.entities is not None:
-            record["entities"] = [_filled(dataclasses.asdict(e)) for e in sentence.entities]
+        entities = entities_of(sentence) if sentence.entities else sentence.entities
+        if sentence.predicted or (entities and schemes.overlap([e.token_span for e in entities])):
+            record["entities"] = [_entity(e, sentence.text_start) for e in entities or ()]
         record = _filled(record)
-        if sentence.document is not None:
+        if sentence.document is not None and sentence.document.id is not None:
             record = records.of(sentence.document, record)
         out.write(json_records.dumps(record) + "\n")
+
+
+def _entity(entity: Entity, text_start: int) -> dict[str, Any]:
+    """Its offsets are in the record's own text."""
+    return _filled(vars(entity.moved(-text_start)))
 
 
 def _filled(record: dict[str, Any]) -> dict[str, Any]:

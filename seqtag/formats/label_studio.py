@@ -10,8 +10,7 @@ from seqtag.formats.parts import json_records, records, standoff
 from seqtag.formats.registry import Fit, Format
 from seqtag.formats.source import Source
 from seqtag.system.errors import excerpt, unknown
-from seqtag.text.document import Document, documents_of
-from seqtag.text.sentence import Sentence
+from seqtag.text.document import Document
 
 _Json = dict[str, Any]
 
@@ -29,8 +28,8 @@ def recognise(source: Source) -> Fit:
     return Fit.NO
 
 
-def read(source: Source) -> Iterator[Sentence]:
-    """The sentences of each task that has a finished annotation. Predictions are no labels."""
+def read(source: Source) -> Iterator[Document]:
+    """The text of each task that has a finished annotation. Predictions are no labels."""
     names: set[str] = set()
     for number, task in _tasks(source):
         annotation = _chosen(source, task) if source.labelled else {}
@@ -48,8 +47,8 @@ def read(source: Source) -> Iterator[Sentence]:
             for value in _objects([result.get("value") for result in results])
             for label in value.get("labels") or []
         ]
-        marks = standoff.marks(source, number, spans)
-        yield from standoff.sentences(source, number, document, marks, utf16=False)
+        stated = standoff.stated(source, number, spans)
+        yield standoff.completed(source, number, document, stated, utf16=False)
     if names and source.tag_column not in (None, *names):
         raise unknown("set of labels", str(source.tag_column), sorted(names))
 
@@ -88,6 +87,8 @@ def _unflattened(row: _Json) -> _Json:
 def _chosen(source: Source, task: _Json) -> _Json | None:
     """The annotation that is marked as the ground truth, or else the latest."""
     given = _objects(task.get("annotations", task.get("completions")))
+    if source.predicted and "predictions" in task:
+        given = _objects(task["predictions"]) or given
     done = [
         each
         for each in given
@@ -118,17 +119,17 @@ def _text_key(source: Source, number: int, data: _Json, results: list[_Json]) ->
     return named[0] if named else strings[0] if len(strings) == 1 else "text"
 
 
-def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
+def write(documents: Iterable[Document], out: IO[str]) -> None:
     """Writes an array of tasks. A model's entities are predictions, and others annotations."""
     out.write("[")
-    for i, document in enumerate(documents_of(sentences)):
+    for i, document in enumerate(documents):
         task: _Json = {"data": records.with_its_text(document)}
-        if standoff.is_predicted(document):
+        if document.predicted:
             scores = [e.confidence for e in document.entities if e.confidence is not None]
             score = {"score": min(scores)} if scores else {}
             guess = {"model_version": standoff.PREDICTOR, **score, "result": _results(document)}
             task["predictions"] = [guess]
-        elif standoff.is_labelled(document):
+        elif document.is_labelled:
             task["annotations"] = [{"result": _results(document)}]
         out.write(("," if i else "") + "\n" + json_records.dumps(task))
     out.write("\n]\n")

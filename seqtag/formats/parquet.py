@@ -10,12 +10,13 @@ from seqtag.formats import arrow
 from seqtag.formats.registry import Format, library
 from seqtag.formats.source import Source
 from seqtag.system import atomic
+from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence
 
 _ROWS = 1024  # How many are held at once.
 
 
-def read(source: Source) -> Iterator[Sentence]:
+def read(source: Source) -> Iterator[Sentence | Document]:
     """A sentence for each row."""
     return arrow.rows(source, _batches(source))
 
@@ -31,8 +32,9 @@ def save(sentences: Iterable[Sentence], path: str) -> None:
     strings = pyarrow.list_(pyarrow.string())
     schema = pyarrow.schema({"id": pyarrow.string(), "tokens": strings, "tags": strings})
     rows = (
-        {"id": str(s.document.id if s.document else number), "tokens": s.tokens, "tags": s.tags}
+        {"id": str(number if own is None else own), "tokens": s.tokens, "tags": s.tags}
         for number, s in enumerate(sentences, 1)
+        for own in [s.document and s.document.id]
     )
     with (
         atomic.replacing(path) as draft,
@@ -43,4 +45,4 @@ def save(sentences: Iterable[Sentence], path: str) -> None:
             writer.write_table(pyarrow.Table.from_pylist(batch, schema))
 
 
-FORMAT = Format("parquet", (".parquet",), read=read, save=save)
+FORMAT = Format("parquet", (".parquet",), read=read, save=save, has_overlaps=False)

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from seqtag.formats.parts import json_records, records, standoff
+from seqtag.formats.parts.offset_units import StatedSpan
 from seqtag.formats.registry import Fit, Format
 from seqtag.formats.source import Source
-from seqtag.text.alignment import Mark
-from seqtag.text.document import Document, documents_of
+from seqtag.text.corpus import with_entities_of
+from seqtag.text.document import Document
 from seqtag.text.sentence import Entity, Sentence
 
 _Json = dict[str, Any]
@@ -33,23 +34,25 @@ def recognise(source: Source) -> Fit:
     return Fit.NO
 
 
-def read(source: Source) -> Iterator[Sentence]:
-    """The sentences of the accepted texts, with the tokens that the annotator saw."""
+def read(source: Source) -> Iterator[Document]:
+    """The accepted texts, with the tokens that the annotator saw."""
     numbered = json_records.objects(source)
     tasks = _accepted(source, list(numbered)) if source.labelled else ((*t, []) for t in numbered)
     for number, record, spans in tasks:
         used = [key for key in record if key in ("tokens", "spans", "answer") or key[:1] == "_"]
         document = records.document(source, number, record, used=used)
-        yield from standoff.sentences(source, number, document, spans, words=_words(record))
+        yield standoff.completed(source, number, document, spans, words=_words(record))
 
 
 def _accepted(
     source: Source, tasks: list[tuple[int, _Json]]
-) -> Iterable[tuple[int, _Json, list[Mark]]]:
-    """Each input once, with the spans of all its accepted tasks, the latest first."""
+) -> Iterable[tuple[int, _Json, list[StatedSpan]]]:
+    """Each input once, with the spans of its accepted tasks. Where two tasks clash, the later wins."""
     # Other programs write labelled data in this form too, with no answers and no guesses.
     asked = any("answer" in task or "predicted_by" in task for _, task in tasks)
-    texts: dict[object, tuple[int, _Json, list[Mark]]] = {}
+    if source.predicted and not any("answer" in task for _, task in tasks):
+        asked = False
+    texts: dict[object, tuple[int, _Json, list[StatedSpan]]] = {}
     for number, task in tasks:
         answer = task.get("answer", None if asked or "spans" not in task else "accept")
         if answer != "accept":
@@ -65,34 +68,40 @@ def _accepted(
             key = str(task.get("_input_hash", f"line {number}")), str(task.get("text"))
             source.tally["task(s) merged with an earlier one of the same text"] += key in texts
             merged = texts.setdefault(key, (number, task, []))[2]
-            merged[:0] = standoff.marks(source, number, spans)
+            new = standoff.stated(source, number, spans)
+            apart = (
+                old for old in merged if all(old.end <= s.start or s.end <= old.start for s in new)
+            )
+            merged[:] = [*new, *apart]
     return texts.values()
 
 
-def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
+def write(documents: Iterable[Document], out: IO[str]) -> None:
     """Writes a task for each document. A model's guesses have scores, and no answer."""
-    for document in documents_of(sentences):
-        own: _Json = {"tokens": _tokens(document), "spans": list(map(_span, document.entities))}
-        if standoff.is_predicted(document):
+    for document in documents:
+        view = document.sentences
+        spans = map(_span, with_entities_of(document, view).entities)
+        own: _Json = {"tokens": _tokens(document, view), "spans": list(spans)}
+        if document.predicted:
             own["predicted_by"] = standoff.PREDICTOR
-        elif standoff.is_labelled(document):
+        elif document.is_labelled:
             own["answer"] = "accept"
         else:
             del own["spans"]
         out.write(json_records.dumps(records.with_its_text(document, **own)) + "\n")
 
 
-def _tokens(document: Document) -> list[_Json]:
+def _tokens(document: Document, view: list[Sentence]) -> list[_Json]:
     text = document.text
     return [
         {"text": text[a:b], "start": a, "end": b, "id": i, "ws": text[b : b + 1].isspace()}
-        for i, (a, b) in enumerate(standoff.token_offsets(document))
+        for i, (a, b) in enumerate(standoff.token_offsets(document, view))
     ]
 
 
 def _span(entity: Entity) -> _Json:
     span = {"start": entity.start, "end": entity.end, "label": entity.label}
-    span |= {"token_start": entity.token_start, "token_end": entity.token_end - 1}
+    span |= {"token_start": entity.token_span.start, "token_end": entity.token_span.end - 1}
     guess = {"source": standoff.PREDICTOR, "score": entity.confidence}
     return span | ({} if entity.confidence is None else guess)
 

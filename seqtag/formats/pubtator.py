@@ -7,12 +7,11 @@ from collections.abc import Iterable, Iterator
 from typing import IO
 
 from seqtag.formats.parts import standoff
+from seqtag.formats.parts.offset_units import StatedSpan
 from seqtag.formats.registry import Fit, Format
 from seqtag.formats.source import Source
 from seqtag.system.errors import excerpt
-from seqtag.text.alignment import Mark
-from seqtag.text.document import Document, documents_of
-from seqtag.text.sentence import Sentence
+from seqtag.text.document import Document
 
 _PASSAGE = re.compile(r"([^|\t]+)\|([ta])\|(.*)")
 _SPAN = re.compile(r"([^\t]+)\t(\d{1,12})\t(\d{1,12})\t([^\t]*)\t([^\t]+)(\t.*)?")
@@ -27,35 +26,35 @@ def recognise(source: Source) -> Fit:
     return Fit.DIALECT if kinds == ["t", "a"] and found[0][1] == found[1][1] else Fit.NO
 
 
-def read(source: Source) -> Iterator[Sentence]:
-    """The sentences of each article. Its text is the title, a line break and the abstract."""
+def read(source: Source) -> Iterator[Document]:
+    """Each article. Its text is the title, a line break and the abstract."""
     article, first = None, 0
-    spans: list[Mark] = []
+    spans: list[StatedSpan] = []
     for number, line in source.lines():
         line = line.rstrip("\r\n\x1a")
         passage, span = _PASSAGE.fullmatch(line), _SPAN.fullmatch(line)
         if passage and passage[2] == "t":
             if article is not None:
-                yield from standoff.sentences(source, first, article, spans, utf16=False)
+                yield standoff.completed(source, first, article, spans, utf16=False)
             article, first, spans = Document(passage[3], passage[1]), number, []
         elif match := passage or span:
             if article is None or match[1] != article.id:
                 problem = f"this line of article {excerpt(match[1])} does not follow its title."
                 raise source.error(number, problem)
             if span and not passage:
-                spans.append(Mark(int(span[2]), int(span[3]), span[5].strip(), span[4]))
+                spans.append(StatedSpan(int(span[2]), int(span[3]), span[5].strip(), span[4]))
             else:
                 article.text += f"\n{match[3]}" if match[3] else ""
         elif line.strip() and not _RELATION.fullmatch(line):
             problem = "is no title, abstract, span or relation. A span's fields need tabs."
             raise source.error(number, f"{excerpt(line)} {problem}")
     if article is not None:
-        yield from standoff.sentences(source, first, article, spans, utf16=False)
+        yield standoff.completed(source, first, article, spans, utf16=False)
 
 
-def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
+def write(documents: Iterable[Document], out: IO[str]) -> None:
     """Writes a text's first line as the title. Other line breaks become spaces."""
-    for document in documents_of(sentences):
+    for document in documents:
         name = re.sub(r"[|\s]", "_", str(document.id)) + standoff.place_of(document)
         title, _, abstract = document.text.partition("\n")
         out.write(f"{name}|t|{_flat(title)}\n{name}|a|{_flat(abstract)}\n")

@@ -3,29 +3,24 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import logging
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from seqtag.formats import registry
-from seqtag.formats.parts import folders
+from seqtag.formats.parts import folders, records
 from seqtag.formats.source import Source
 from seqtag.system import limits
 from seqtag.system.errors import NoTags, UserError, unknown
 from seqtag.system.textfile import PathLike, TextFile
-from seqtag.text import iob2, tokenising
-from seqtag.text.document import Document, with_text
-from seqtag.text.sentence import Corpus, Sentence
+from seqtag.text import iob2
+from seqtag.text.corpus import Corpus, documents_of
+from seqtag.text.document import Document
+from seqtag.text.sentence import Sentence, with_text
 from seqtag.text.splitting import Language, Splitting
 
 logger = logging.getLogger(__name__)
-
-INPUT_FORMATS = tuple(registry.readable())
-_NOT_DATA = re.compile(r"README|LICEN[CS]E|CONTENTS")
 
 
 def read(
@@ -42,8 +37,9 @@ def read(
     id_column: str | None = None,
     label_names: Sequence[str] | None = None,
     documents: bool = False,
+    predicted: bool = False,
 ) -> Corpus:
-    """Reads a whole file. Span tags come back as IOB2.
+    """Reads a whole file as sentences, whose span tags are IOB2. Its `documents` are the texts.
 
     Args:
         path: A file, gzipped or not; "-" is standard input. brat's folder is one file, and
@@ -58,7 +54,8 @@ def read(
         text_column: The column or key that holds each record's raw text. By default "text".
         id_column: The one that holds its id. By default "id".
         label_names: The tags that class numbers stand for, from 0.
-        documents: Give every sentence its `document`, so that ids and fields are written out.
+        documents: Give a `document` with an id even to a sentence that is only tokens.
+        predicted: Take a model's guesses, from a file that may hold a person's labels too.
 
     Raises:
         UserError: Naming the file, the line and the cause.
@@ -70,18 +67,18 @@ def read(
         [Sentence(tokens=['Ada', 'left'], tags=['B-PER', 'O'])]
     """
     file = TextFile(path, encoding, limits.CORPUS_CHARACTERS)
-    splitting = Splitting.of(language)
+    splitting = Splitting().with_language(language)
     if isinstance(label_names, str):
         label_names = label_names.split(",")
     names = label_names and [name.strip() for name in label_names]
     if names and not all(names):
         raise UserError("One of the `label_names` is empty.")
-    records: dict[str, Any] = {"text_column": text_column, "id_column": id_column}
-    records |= {"label_names": names, "documents": documents}
+    options: dict[str, Any] = {"text_column": text_column, "id_column": id_column}
+    options |= {"label_names": names, "documents": documents, "predicted": predicted}
     corpus = None
     with contextlib.suppress(MemoryError):  # Its traceback would hold on to all that was read.
         corpus = _load(
-            Source(file, labelled, tag_column, splitting, **records), format, strict, iob1
+            Source(file, labelled, tag_column, splitting, **options), format, strict, iob1
         )
     if corpus is None:
         raise UserError(
@@ -110,7 +107,9 @@ def _load(source: Source, format: str | None, strict: bool, iob1: bool) -> Corpu
 
 def _parse(source: Source, given: str | None) -> Corpus:
     format = _format(source, given)
-    corpus = Corpus(_sentences(source, format), source.name)
+    corpus = Corpus(
+        (s for item in _items(source, format) for s in _view(source, item)), source.name
+    )
     if not any(corpus) and source.labelled and source.counts():
         raise NoTags(f"{source.name} has no finished annotation: {'; '.join(source.counts())}.")
     if not any(corpus):
@@ -132,14 +131,36 @@ def _format(source: Source, given: str | None) -> registry.Format:
     return format
 
 
-def _sentences(source: Source, format: registry.Format) -> Iterator[Sentence]:
+def _items(source: Source, format: registry.Format) -> Iterator[Sentence | Document]:
     assert format.read is not None
-    source.documents |= format.of_documents
-    for sentence in tokenising.warn_of_unsplit(format.read(source), source.splitting):
-        if source.documents and sentence.document is None:
-            sentence = with_text(sentence)
-            sentence.document = Document(sentence.text or "", source.next_id())
-        yield sentence
+    for item in format.read(source):
+        item.file = source.name
+        if isinstance(item, Sentence):
+            if source.documents and item.document is None:
+                item = with_text(item)
+                item = records.attached(item, Document(item.text or "", source.next_id()))
+            if item.document is not None:
+                item.document.file = source.name
+        yield item
+
+
+def _view(source: Source, item: Sentence | Document) -> list[Sentence]:
+    if isinstance(item, Sentence):
+        return [item]
+    document = item.split(source.splitting)
+    view, split = document.sentences, document.tokenised
+    if not document.tokens_given and not document.is_record and not document.is_labelled:
+        document.tokenised = view  # A long text's sentences are held once.
+    if not document.is_labelled:
+        return view
+    for sentence in view:
+        sentence.line = document.line
+    cuts = sum(map(len, view)) - sum(map(len, split))
+    source.tally["token(s) cut where a span starts or ends"] += cuts
+    source.tally["pair(s) of sentences joined, as a span crosses them"] += max(
+        len(split) - len(view), 0
+    )
+    return [sentence for sentence in view if sentence.tokens]
 
 
 def stream(
@@ -150,80 +171,49 @@ def stream(
     tag_column: int | str | None = None,
     language: Language = None,
     quiet: bool = False,
-    **records: Any,
-) -> Iterator[Sentence]:
-    """Yields a file's sentences without tags, in flat memory.
+    **options: Any,
+) -> Iterator[Document]:
+    """Yields a file's documents without their labels, in flat memory. Raw text is not yet split.
 
     The arguments are `read`'s, and `Source`'s `file_id`. If `quiet`, no note names the format.
     """
-    file = TextFile(path, encoding)
-    source = Source(file, False, tag_column, Splitting.of(language), streamed=True, **records)
+    file, splitting = TextFile(path, encoding), Splitting().with_language(language)
+    source = Source(file, False, tag_column, splitting, streamed=True, **options)
     found = _format(source, format)
     if format is None and not quiet:
         source.notes.append(f"read as {found.name}. `format` overrides this.")
     _log(source.name, source.notes)
     source.notes.clear()
-    yield from _sentences(source, found)
+    yield from documents_of(_items(source, found))
     _log(source.name, source.notes + source.counts())
 
 
-def read_all(paths: Iterable[PathLike], folders: bool = False, **options: Any) -> Corpus:
-    """Several files as one corpus, with `read`'s options. With `folders`, those of a folder too."""
+def read_all(paths: Iterable[PathLike], **options: Any) -> Corpus:
+    """Several files as one corpus, with `read`'s options. Unlabelled text may be in folders."""
     names = [os.fspath(path) for path in paths]
-    corpus = Corpus(name=", ".join(names))
-    kinds = {}
-    for file in (file for name in names for file in (_files(name) if folders else [name])):
-        part = read(file, **options)
-        kinds[part.scheme is None] = part.name
-        if len(kinds) > 1:
-            raise UserError(f"{kinds[False]} has span tags, but {kinds[True]} does not.")
-        corpus += part
-    return corpus
-
-
-def read_texts(path: PathLike, language: Language, text_column: str | None = None) -> Corpus:
-    """Every text of a file or folder, even one that a tool's export has as skipped or rejected.
-
-    `text_column` is for the files that have it: a tool's export may call the text otherwise.
-    """
-    formats = registry.readable().values()
-    is_one = os.path.isdir(path) and any(f.holds and f.holds(Path(path)) for f in formats)
-    corpus = Corpus(name=os.fspath(path))
-    for file in [path] if is_one else _files(os.fspath(path)):
-        if text_column:
-            with contextlib.suppress(UserError):
-                corpus += read(file, labelled=False, language=language, text_column=text_column)
-                continue
-        corpus += read(file, labelled=False, language=language)
-    return corpus
-
-
-def read_kept(paths: Iterable[PathLike], labelled: bool = True) -> Corpus:
-    """`read_all` of files and folders, kept in memory while they stay unchanged. Do not edit it."""
-    files = [os.path.abspath(file) for path in paths for file in _files(os.fspath(path))]
-    stamps = [(s.st_mtime_ns, s.st_size) for s in map(os.stat, filter(os.path.exists, files))]
-    return _read_kept(tuple(files), tuple(stamps), labelled)
-
-
-@functools.lru_cache(maxsize=32)
-def _read_kept(files: tuple[str, ...], stamps: object, labelled: bool) -> Corpus:
-    return read_all(files, labelled=labelled)
-
-
-def _files(name: str) -> list[PathLike]:
-    if not os.path.isdir(name):
-        return [name]
-    files: list[PathLike] = [
-        path
-        for path in sorted(Path(name).rglob("*"))
-        if path.is_file()
-        and not _NOT_DATA.match(path.name)
-        and not folders.is_companion(path)
-        and not any(part.startswith(".") for part in path.relative_to(name).parts)
+    parts = [
+        read(file, **options)
+        for name in names
+        for file in (files_in(name) if options.get("labelled") is False else [name])
     ]
-    if not files:
-        raise UserError(f"{name} is a folder with no files in it.")
-    return files
+    kinds = {part.scheme is None: part.name for part in parts}
+    if len(kinds) > 1:
+        raise UserError(f"{kinds[False]} has span tags, but {kinds[True]} does not.")
+    if len(parts) == 1:
+        return parts[0]
+    corpus = Corpus((sentence for part in parts for sentence in part), ", ".join(names))
+    if parts:
+        corpus.format, corpus.unit, corpus.scheme = parts[0].format, parts[0].unit, parts[0].scheme
+    return corpus
+
+
+def files_in(path: str) -> list[str]:
+    """The files of a folder, or else the file itself."""
+    if not os.path.isdir(path):
+        return [path]
+    if files := [os.path.join(path, name) for name in folders.names(path)]:
+        return files
+    raise UserError(f"{path} is a folder with no files in it.")
 
 
 def _log(name: str, notes: Iterable[str]) -> None:

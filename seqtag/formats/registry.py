@@ -11,11 +11,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
-from typing import IO
+from typing import IO, Any
 
 import seqtag.formats
 from seqtag.formats.source import Source
 from seqtag.system.errors import UserError
+from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence
 
 
@@ -31,6 +32,7 @@ class Fit(enum.IntEnum):
     HEADER = 6  # The file opens as only this format does.
     DIALECT = 7  # It also has what sets this format apart from a wider one, such as JSON Lines.
     TOOL = 8  # It has keys that only one tool writes.
+    WANTED = 9  # It fits another format too, but this one has the spans that were asked for.
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,14 @@ class Format:
         extensions: The endings, in lower case and with their dot, that choose it for output.
         recognise: Judges a file by its `head`. A format without this is chosen by its extensions,
             before any text is decoded, as a binary one must be.
-        read: Yields the sentences, with tags if `source.labelled`. It takes `source.lines()`,
-            `source.text()`, or `source.path` for a binary file or one of a pair.
-        write: Writes sentences to a text stream.
-        save: In place of `write`, for a binary file or a pair: writes sentences at a path, through
+        read: Yields sentences of tokens, or documents of text, with labels if `source.labelled`.
+            It takes `source.lines()`, `source.text()`, or `source.path` for a binary file or a pair.
+        write: Writes sentences, or documents if it is `of_documents`, to a text stream.
+        save: In place of `write`, for a binary file or a pair: writes them at a path, through
             `seqtag.system.atomic`.
         has_tags: Whether it has a place for tags.
+        has_overlaps: Whether it can hold entities that overlap.
+        has_gaps: Whether it can say what a labelled document leaves unlabelled.
         drives_terminal: Whether `write` sends escape codes of its own, and makes its text harmless.
         holds: Whether a folder is one corpus in this format, which `read` then takes whole.
         of_documents: Whether it writes documents, and so needs their ids, fields and whole texts.
@@ -56,10 +60,12 @@ class Format:
     name: str
     extensions: tuple[str, ...] = ()
     recognise: Callable[[Source], Fit] | None = None
-    read: Callable[[Source], Iterable[Sentence]] | None = None
-    write: Callable[[Iterable[Sentence], IO[str]], None] | None = None
-    save: Callable[[Iterable[Sentence], str], None] | None = None
+    read: Callable[[Source], Iterable[Sentence | Document]] | None = None
+    write: Callable[[Iterable[Any], IO[str]], None] | None = None
+    save: Callable[[Iterable[Any], str], None] | None = None
     has_tags: bool = True
+    has_overlaps: bool = True
+    has_gaps: bool = False
     drives_terminal: bool = False
     holds: Callable[[Path], bool] | None = None
     of_documents: bool = False

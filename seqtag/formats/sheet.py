@@ -19,6 +19,7 @@ from seqtag.formats.registry import Fit, Format
 from seqtag.formats.source import Source
 from seqtag.system.errors import UserError, excerpt
 from seqtag.text import schemes
+from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -40,12 +41,11 @@ def recognise(source: Source) -> Fit:
     return Fit.NAME if named else Fit.NO
 
 
-def read(source: Source) -> Iterator[Sentence]:
+def read(source: Source) -> Iterator[Sentence | Document]:
     """The sentences under the header."""
     header = sheet_header.find(source.head, lenient=True)
     texts = sheet_of_texts.find(source)
     if texts and (source.text_column or header is None or _has_texts(header, texts)):
-        source.documents = True
         return sheet_of_texts.read(source, texts)
     if source.text_column:
         raise UserError(
@@ -113,12 +113,16 @@ def _token_rows(source: Source, header: Header, tag: int | None, rows: _Rows) ->
     for number, row in rows:
         if not "".join(row).strip() or row[token] == DOCSTART:
             ended = ended or not header.numbers_sentences
+            if row[token] == DOCSTART:
+                source.start_document()
             continue
         # A cell may be filled only where its group starts, so a filled one after a blank is new.
         if sentence.tokens and (ended or any(row[i] not in ("", above[i]) for i in above)):
             yield sentence
             sentence = Sentence([])
         above = {i: row[i] for i in above}
+        if header.document is not None and row[header.document]:
+            source.start_document(row[header.document])
         ended = any("EndOfSentence" in row[i].split("|") for i in others.values())
         if not row[token]:
             raise source.error(number, "the row has no token. Fill it in, or remove the row.")
@@ -153,6 +157,8 @@ def _sentence_rows(
     for number, row in rows:
         if not "".join(row).strip():
             continue
+        if header.document is not None and row[header.document]:
+            source.start_document(row[header.document])
         tokens = _items(source, number, row[header.token])
         tags = [None] * len(tokens) if tag is None else _tags(source, number, row[tag])
         if len(tags) != len(tokens):
@@ -207,12 +213,19 @@ def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
     for number, sentence in enumerate(sentences, 1):
         if not sentence.tokens:
             continue
+        for token in sentence.tokens:
+            like_rows = "," in token and len(token.splitlines()) > 1
+            if like_rows or not token.strip(" \x1a") or token.strip(" \x1a\xa0") == DOCSTART:
+                raise UserError(
+                    f"The token {excerpt(token)} in the sentence at line {sentence.line} cannot "
+                    'stand in a sheet. Write it with `format="jsonl"`.'
+                )
         columns = {"token": sentence.tokens, "pos": sentence.columns.get("pos")}
         columns["tag"] = sentence.tags
-        if sentence.entities is not None:
+        if sentence.predicted:
             columns["confidence"] = cells = [""] * len(sentence)
-            for entity in sentence.entities:
-                for i in range(entity.token_start, entity.token_end):
+            for entity in sentence.entities or ():
+                for i in range(*entity.token_span[1:]):
                     cells[i] = "" if entity.confidence is None else f"{entity.confidence:.4f}"
         if not names:
             names = [name for name, column in columns.items() if column is not None]
@@ -226,4 +239,4 @@ def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
         out.writelines(csv_line([number, *map(guard, row)]) for row in zip(*filled, strict=True))
 
 
-FORMAT = Format("csv", (".csv",), recognise, read, write)
+FORMAT = Format("csv", (".csv",), recognise, read, write, has_overlaps=False)

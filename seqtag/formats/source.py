@@ -17,6 +17,7 @@ from seqtag.text.sentence import Sentence
 from seqtag.text.splitting import Splitting
 
 _HEAD_CHARACTERS = 64_000  # What a stream's format and layout are judged on.
+_NEW_DOCUMENT = re.compile(r"#\s*(?:(begin document|doc(?:ument)?_?id\b)|newdoc)")
 _CLASS_NUMBER = re.compile(r"-?\d{1,9}")
 
 
@@ -44,7 +45,8 @@ class Source:
         line_of_tag: Where each distinct tag first occurs.
         text_column: The user's choice of the field with a record's text; `id_column`, its id.
         label_names: The tags that class numbers stand for, from 0.
-        documents: Whether each sentence should have its `document`.
+        documents: Whether a sentence of tokens alone should have a `document` too, with an id.
+        predicted: Whether a model's guesses are wanted, from a file that may hold labels too.
         file_id: What names the file among others, if there are any.
         streamed: Whether only the `head` is held in memory.
         unit: What the numbers in messages count.
@@ -64,6 +66,7 @@ class Source:
         label_names: Sequence[str] | None = None,
         documents: bool = False,
         file_id: str | None = None,
+        predicted: bool = False,
     ) -> None:
         self.path, self.name, self.extension = file.path, file.name, extension_of(file.path)
         self.labelled = labelled is not False
@@ -75,7 +78,9 @@ class Source:
         self.text_column, self.id_column, self.label_names = text_column, id_column, label_names
         self.documents = documents or text_column is not None or id_column is not None
         self.file_id = file_id and os.fsencode(file_id).decode(errors="backslashreplace")
-        self.unit = "line"
+        self.predicted, self.unit = predicted, "line"
+        self._document_numbers: dict[object, int] = {}
+        self._document_number = 0
         self.tally: Counter[str] = Counter()
         self._records = 0
         self._encoding = file.encoding
@@ -139,6 +144,16 @@ class Source:
         self._records += 1
         return f"{self.file_id}:{self._records}" if self.file_id else self._records
 
+    def start_document(self, name: str | None = None) -> None:
+        """Puts the sentences that follow in a new document, or in the one of that `name`."""
+        known = self._document_numbers
+        self._document_number = known.setdefault(name or object(), len(known) + 1)
+
+    def heed_comment(self, line: str) -> None:
+        """Starts a document if the comment does, as in CoNLL-U and CoNLL-2012."""
+        if match := _NEW_DOCUMENT.match(line):
+            self.start_document(match[1] and line.partition(";")[0])
+
     def restart(self) -> None:
         """Forgets the records that were read."""
         self._records = 0
@@ -162,7 +177,7 @@ class Source:
     def add(self, sentence: Sentence, line: int, token: str, tag: str | None) -> None:
         """Appends the token found on `line` to `sentence`."""
         if not sentence.tokens:
-            sentence.line = line
+            sentence.line, sentence.document_number = line, self._document_number
             sentence.tags = None if tag is None else []
         elif len(sentence.tokens) >= limits.SENTENCE_TOKENS:
             raise self.error(

@@ -8,17 +8,18 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from seqtag.formats.parts import json_records, records, standoff
+from seqtag.formats.parts.offset_units import StatedSpan
 from seqtag.formats.registry import Format, library
 from seqtag.formats.source import Source
 from seqtag.system import atomic
 from seqtag.system.errors import UserError, excerpt
-from seqtag.text.alignment import Mark
-from seqtag.text.document import Document, documents_of, span_of
-from seqtag.text.sentence import Sentence
+from seqtag.text.document import Document
+
+_GROUP = "sc"  # Where spaCy's span categorizer looks.
 
 
-def read(source: Source) -> Iterator[Sentence]:
-    """Each Doc's sentences, with its own tokens. `tag_column` takes a span group for `ents`."""
+def read(source: Source) -> Iterator[Document]:
+    """Each Doc, with its own tokens. `tag_column` takes a span group for `ents`."""
     path, spacy = source.on_disk(), library("spacy", "spacy")
     source.unit = "document"
     try:
@@ -33,10 +34,10 @@ def read(source: Source) -> Iterator[Sentence]:
             source.tally["document(s) left out, as some of their tokens are not annotated"] += 1
             continue
         starts = [s.start_char for s in doc.sents] if doc.has_annotation("SENT_START") else None
-        marks = [Mark(span.start_char, span.end_char, span.label_) for span in spans]
+        stated = [StatedSpan(span.start_char, span.end_char, span.label_) for span in spans]
         words = [token.text for token in doc]
-        yield from standoff.sentences(
-            source, number, document, marks, words=words, sentence_starts=starts
+        yield standoff.completed(
+            source, number, document, stated, words=words, sentence_starts=starts
         )
 
 
@@ -46,19 +47,31 @@ def _spans(source: Source, number: int, doc: Any) -> Any:
     if source.tag_column is not None:
         groups = excerpt(", ".join(doc.spans))
         raise source.error(number, f"it has no span group {source.tag_column!r}, but {groups}.")
+    if doc.spans.get(_GROUP) and {*map(_place, doc.ents)} <= {*map(_place, doc.spans[_GROUP])}:
+        return doc.spans[_GROUP]
     return doc.ents if doc.has_annotation("ENT_IOB", require_complete=True) else None
 
 
-def save(sentences: Iterable[Sentence], path: str) -> None:
-    """Writes a Doc for each document, with its id and fields as `user_data`."""
+def _place(span: Any) -> tuple[str, int, int]:
+    return span.label_, span.start, span.end
+
+
+def save(documents: Iterable[Document], path: str) -> None:
+    """Writes a Doc for each document, with its id and fields as `user_data`.
+
+    `ents` cannot overlap, so if the entities do, a span group has them all.
+    """
     spacy = library("spacy", "spacy")
     stored, vocab = spacy.tokens.DocBin(store_user_data=True), spacy.vocab.Vocab()
-    for document in documents_of(sentences):
+    for document in documents:
         words, spaces, starts = _words(document)
         doc = spacy.tokens.Doc(vocab, words=words, spaces=spaces, sent_starts=starts)
-        if standoff.is_predicted(document) or standoff.is_labelled(document):
-            spans = [doc.char_span(*span_of(e), e.label) for e in document.entities]
-            doc.set_ents([span for span in spans if span], default="outside")
+        if document.is_labelled:
+            found = (doc.char_span(e.start, e.end, e.label) for e in document.entities)
+            spans = [span for span in found if span]
+            doc.set_ents(spacy.util.filter_spans(spans), default="outside")
+            if len(doc.ents) < len(spans):
+                doc.spans[_GROUP] = spans
         record = records.of(document, records.start_of(document))
         doc.user_data = json.loads(json_records.dumps(record))
         stored.add(doc)
@@ -68,17 +81,11 @@ def save(sentences: Iterable[Sentence], path: str) -> None:
 
 def _words(document: Document) -> tuple[list[str], list[bool], list[bool]]:
     """spaCy keeps one space after a token as a flag, and all other white space as tokens."""
-    text, position = document.text, 0
-    openings = {s.text_start - document.text_start for s in document.sentences}
-    openings |= {
-        s.text_start - document.text_start + s.offsets[first][0]
-        for s in document.sentences
-        for first in s.breaks
-        if s.offsets
-    }
+    text, position, view = document.text, 0, document.changed(is_record=False).sentences
+    openings = {sentence.text_start - document.text_start for sentence in view}
     words: list[str] = []
     spaces, starts = [], []
-    tokens = [(start, end) for start, end in standoff.token_offsets(document) if start < end]
+    tokens = [(start, end) for start, end in standoff.token_offsets(document, view) if start < end]
     for i, (start, end) in enumerate([*tokens, (len(text), len(text))]):
         following = tokens[i + 1][0] if i + 1 < len(tokens) else len(text)
         spaced = text.startswith(" ", end) and end < following

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from seqtag.formats.parts import json_records, records, standoff
 from seqtag.formats.registry import Fit, Format
 from seqtag.formats.source import Source
-from seqtag.text.sentence import Sentence
+from seqtag.text.document import Document
 
 _OPENING = re.compile(r'\s*(\[\s*){1,2}"(?:[^"\\]|\\.)*"\s*,\s*\{\s*"entities"')
 
@@ -19,14 +19,14 @@ def recognise(source: Source) -> Fit:
     return Fit.TOOL if _OPENING.match(opening) else Fit.NO
 
 
-def read(source: Source) -> Iterator[Sentence]:
-    """The sentences of each text, tagged with its entities."""
+def read(source: Source) -> Iterator[Document]:
+    """Each text with its entities."""
     for number, pair in json_records.values(source):
         match pair:
             case [text, {"entities": entities}]:
                 document = records.document(source, number, {"text": text})
-                spans = standoff.marks(source, number, entities)
-                yield from standoff.sentences(source, number, document, spans)
+                spans = standoff.stated(source, number, entities)
+                yield standoff.completed(source, number, document, spans)
             case _:
                 raise source.error(number, 'this is not a pair such as ["Hi", {"entities": []}].')
 

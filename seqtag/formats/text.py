@@ -1,4 +1,4 @@
-"""Raw text, which is split into sentences and tokens as it is read."""
+"""Raw text."""
 
 from __future__ import annotations
 
@@ -9,30 +9,22 @@ from typing import IO
 from seqtag.formats.registry import Fit, Format
 from seqtag.formats.source import Source
 from seqtag.system import limits
-from seqtag.text import tokenising
-from seqtag.text.document import Document, sentences_of
+from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence
 
 
-def read(source: Source) -> Iterator[Sentence]:
-    """The sentences of a text file."""
-    if not source.documents:
-        return tokenising.split(source.exact_lines(), source.splitting)
-    return (s for line, part in parts(source) for s in sentences_of(part, source.splitting, line))
-
-
-def parts(source: Source) -> Iterator[tuple[int, Document]]:
-    """The file as one document, or a huge one as several parts, each with its first line."""
+def read(source: Source) -> Iterator[Document]:
+    """The file as one document, or a huge one as several parts."""
     name = source.file_id or (1 if source.path == "-" else os.path.basename(source.path))
     held: list[str] = []
     first, start, size = 1, 0, 0
     for number, line in source.exact_lines():
         if size > limits.DOCUMENT_CHARACTERS * (1 if held and held[-1].isspace() else 2):
-            yield first, Document("".join(held), name, text_start=start)
+            yield Document("".join(held), name, text_start=start).changed(line=first)
             held, first, start, size = [], number, start + size, 0
         held.append(line)
         size += len(line)
-    yield first, Document("".join(held), name, text_start=start)
+    yield Document("".join(held), name, text_start=start).changed(line=first)
 
 
 def write(sentences: Iterable[Sentence], out: IO[str]) -> None:

@@ -13,6 +13,7 @@ from seqtag.formats.source import Source
 from seqtag.system import limits
 from seqtag.system.errors import UserError, excerpt
 from seqtag.text import alignment
+from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence
 
 _DETACHED = re.compile(r" [.,!?;:](?=\s|$)")
@@ -27,19 +28,20 @@ def recognise(source: Source) -> Fit:
     return Fit.LIKELY if detached > 3 * attached and not source.labelled else Fit.NO
 
 
-def read(source: Source) -> Iterator[Sentence]:
+def read(source: Source) -> Iterator[Sentence | Document]:
     """A sentence for each line. A blank line is an empty one, so that output stays in step."""
     if not source.documents:
         yield from (_sentence(source, number, line) for number, line in source.lines())
         return
-    for first, document in text.parts(source):
-        start = document.text_start
-        for number, line in enumerate(io.StringIO(document.text, newline=""), first):
+    for document in text.read(source):
+        start, sentences = document.text_start, []
+        for number, line in enumerate(io.StringIO(document.text, newline=""), document.line):
             sentence = _sentence(source, number, line)
-            sentence.text, sentence.text_start, sentence.document = line.rstrip(), start, document
+            sentence.text, sentence.text_start = line.rstrip(), start
             sentence.offsets = alignment.offsets_of(sentence.tokens, line)
+            sentences.append(sentence)
             start += len(line)
-            yield sentence
+        yield document.changed(tokenised=sentences, tokens_given=True)
 
 
 def _sentence(source: Source, number: int, line: str) -> Sentence:

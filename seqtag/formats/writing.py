@@ -1,9 +1,8 @@
-"""Writing sentences in any format, as they come."""
+"""Writing sentences or documents in any format, as they come."""
 
 from __future__ import annotations
 
 import contextlib
-import dataclasses
 import gzip
 import io
 import logging
@@ -11,6 +10,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import IO, cast
 
 from seqtag.formats import registry
@@ -18,14 +18,15 @@ from seqtag.formats.source import extension_of
 from seqtag.system import atomic
 from seqtag.system.errors import UserError, excerpt, unknown
 from seqtag.system.textfile import PathLike
-from seqtag.text.arguments import as_strings, as_tokens, each_sentence
-from seqtag.text.document import Document, documents_of, sentences_of
-from seqtag.text.sentence import Sentence
-from seqtag.text.splitting import Splitting
+from seqtag.text import schemes
+from seqtag.text.arguments import as_document, as_strings, as_tokens, each_sentence, numbered
+from seqtag.text.corpus import documents_of
+from seqtag.text.document import Document
+from seqtag.text.schemes import Span
+from seqtag.text.sentence import Entity, Sentence, entities_of
 
 logger = logging.getLogger(__name__)
 
-OUTPUT_FORMATS = tuple(registry.writable())
 _DEFAULT = "conll"
 # Endings that promise a format, whether or not there is a writer for it.
 _PROMISING = re.compile(
@@ -36,7 +37,11 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def write(
-    sentences: Iterable[Sentence | Document], path: PathLike, *, format: str | None = None
+    sentences: Iterable[Sentence | Document],
+    path: PathLike,
+    *,
+    format: str | None = None,
+    overlaps: str | None = None,
 ) -> None:
     """Writes sentences or documents. A file is replaced only when all of it is written.
 
@@ -44,13 +49,31 @@ def write(
         path: A file, gzipped if it ends in ".gz"; "-" is standard output. Text is UTF-8.
         format: A name from docs/formats.md, such as "jsonl" or "entities". By default the one
             that `path` ends in, or else "conll".
+        overlaps: Of entities that overlap, keep only the "outer" or the "inner" ones. Without it,
+            a format that cannot hold them all is refused.
 
     Example:
         >>> seqtag.write([seqtag.Sentence(["Ada", "left"], ["B-PER", "O"])], "-", format="jsonl")
         {"tokens": ["Ada", "left"], "tags": ["B-PER", "O"]}
     """
+    checked = (_checked(item, number) for number, item in enumerate(each_sentence(sentences), 1))
+    write_checked(checked, path, format, overlaps)
+
+
+def write_checked(
+    items: Iterable[Sentence | Document], path: PathLike, format: str | None, overlaps: str | None
+) -> None:
+    """`write`, of what a reader or a tagger has just made."""
     chosen = _format(path, format)
-    checked = _checked(s for item in each_sentence(sentences) for s in _sentences(item))
+    if overlaps not in (None, *schemes.OVERLAPS):
+        raise unknown("choice of overlaps", str(overlaps), schemes.OVERLAPS)
+    checked: Iterator[Sentence | Document]
+    if chosen.of_documents:
+        checked = (numbered(each, n) for n, each in enumerate(documents_of(items), 1))
+    else:
+        checked = (s for x in items for s in (x.sentences if isinstance(x, Document) else [x]))
+    if chosen.has_tags:
+        checked = (_fitting(item, chosen, overlaps) for item in checked)
     try:
         if chosen.write is not None:
             with output(path, escape_codes=chosen.drives_terminal) as out:
@@ -88,35 +111,53 @@ def _format(path: PathLike, given: str | None) -> registry.Format:
     return formats[name]
 
 
-def _sentences(item: Sentence | Document) -> list[Sentence]:
-    """A document's sentences, under its id and fields and with its entities as they are now."""
-    if not isinstance(item, Document):
-        return [item]
-    origin = dataclasses.replace(item, entities=[], sentences=[])
-    if not item.sentences and not item.entities:
-        return sentences_of(origin, Splitting())
-    own = [dataclasses.replace(sentence, document=origin) for sentence in item.sentences]
-    if [(d.text, d.entities) for d in documents_of(own)] != [(item.text, item.entities)]:
+def _fitting(
+    item: Sentence | Document, format: registry.Format, keep: str | None
+) -> Sentence | Document:
+    """`item` with the entities to `keep`. What `format` would lose or invent is refused."""
+    document = item if isinstance(item, Document) else item.document
+    if document is not None and document.partial_gaps and not format.has_gaps:
         raise UserError(
-            f"The text or entities of document {item.id} are not those of its sentences, which are "
-            "what is written. Write a Document as `extract` gave it, or one with no entities."
+            f"Document {document.id} is only partly labelled, which the {format.name} format "
+            'cannot say. Write it with `format="documents"`.'
         )
-    return own
+    if (format.has_overlaps and not keep) or len(item.entities or ()) < 2:
+        return item
+    if isinstance(item, Document):
+        return item.changed(entities=_flat({e.span: e for e in item.entities}, keep))
+    spans = {entity.token_span: entity for entity in entities_of(item)}
+    if not schemes.overlap(list(spans)):
+        return item
+    if not keep:
+        both = next((a, b) for a, b in pairwise(spans) if a.end > b.start)
+        raise UserError(
+            f"{item.file and f'{item.file}, line {item.line}: '}"
+            f"{' overlaps '.join(excerpt(spans[span].text) for span in both)}, and the "
+            f"{format.name} format cannot hold both. Choose which to keep with "
+            '`overlaps="outer"` or `overlaps="inner"`. Or write `format="jsonl"`, which holds all.'
+        )
+    kept = _flat(spans, keep)
+    return item.changed(entities=kept, tags=schemes.encode([e.token_span for e in kept], len(item)))
 
 
-def _checked(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-    for number, sentence in enumerate(sentences, 1):
-        if not isinstance(sentence, Sentence):
-            raise UserError(f"Item {number} must be a Sentence, not {excerpt(str(sentence))}.")
-        tokens = as_tokens(sentence)
-        for kind, tags in (("tags", sentence.tags), ("POS tags", sentence.columns.get("pos"))):
-            rule = f"Sentence {number} must have a list of {kind}"
-            if tags is not None and len(as_strings(tags, rule)) != len(tokens):
-                raise UserError(
-                    f"Sentence {number}, {excerpt(' '.join(tokens))}, has {len(tokens)} tokens but "
-                    f"{len(tags)} {kind}. Give one for each token, or None."
-                )
-        yield sentence
+def _flat(entities: dict[Span, Entity], keep: str | None) -> list[Entity]:
+    return [entities[span] for span in schemes.flat(list(entities), keep or "outer")]
+
+
+def _checked(item: Sentence | Document, number: int) -> Sentence | Document:
+    if isinstance(item, Document):
+        return as_document(item, number)
+    if not isinstance(item, Sentence):
+        raise UserError(f"Item {number} must be a Sentence, not {excerpt(str(item))}.")
+    tokens = as_tokens(item)
+    for kind, tags in (("tags", item.tags), ("POS tags", item.columns.get("pos"))):
+        rule = f"Sentence {number} must have a list of {kind}"
+        if tags is not None and len(as_strings(tags, rule)) != len(tokens):
+            raise UserError(
+                f"Sentence {number}, {excerpt(' '.join(tokens))}, has {len(tokens)} tokens but "
+                f"{len(tags)} {kind}. Give one for each token, or None."
+            )
+    return item
 
 
 @contextlib.contextmanager

@@ -12,12 +12,13 @@ from seqtag.formats import sheet
 from seqtag.formats.registry import Format, library
 from seqtag.formats.source import Source
 from seqtag.system.errors import UserError
+from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, SyntaxError, ValueError, OSError)
 
 
-def read(source: Source) -> Iterator[Sentence]:
+def read(source: Source) -> Iterator[Sentence | Document]:
     """The sentences of the sheet that the workbook opens at."""
     source.take(_lines(source))
     return sheet.read(source)

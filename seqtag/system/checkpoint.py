@@ -16,11 +16,13 @@ import safetensors.numpy
 from seqtag.system import atomic
 from seqtag.system.errors import UserError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # Version 1 differs only in how its runs were prepared from the same call.
 
 
 class OtherRun(UserError):
-    """The checkpoint is whole, but of another run."""
+    """The checkpoint is whole, but of another run. It was begun in this format `version`."""
+
+    version = FORMAT_VERSION
 
 
 class State(NamedTuple):
@@ -47,7 +49,7 @@ class Checkpoint:
     """
 
     def __init__(self, path: Path | None, run: str) -> None:
-        self.path, self._run = path, run
+        self.path, self._run, self._version = path, run, FORMAT_VERSION
         if path is not None:
             atomic.remove_drafts(path)
 
@@ -56,7 +58,7 @@ class Checkpoint:
         if self.path is None:
             return
         metadata = {
-            "format_version": str(FORMAT_VERSION),
+            "format_version": str(self._version),
             "run": self._run,
             "facts": json.dumps(state.facts),
             "checksum": _checksum(state),
@@ -84,10 +86,13 @@ class Checkpoint:
         if metadata.get("checksum") != _checksum(state):
             raise damaged
         if metadata.get("run") != self._run:
-            raise OtherRun(
+            other = OtherRun(
                 f"{self.path} is from an unfinished run with other data or settings. Repeat that "
                 "command to finish it, or delete the checkpoint to start afresh."
             )
+            other.version = version
+            raise other
+        self._version = version
         return state
 
 

@@ -6,7 +6,7 @@ import dataclasses
 import math
 import numbers
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from seqtag.system.errors import UserError, unknown
 
@@ -25,19 +25,17 @@ def setting(
     below: float = math.inf,
     choices: Sequence[str] = (),
     only: Sequence[str] = (),
-    counted: Literal["if used", "always", "never"] = "if used",
-    before: _T | None = None,
+    counted: bool = True,
 ) -> _T:
     """A dataclass field. A number must lie in [`least`, `below`); a string must be in `choices`.
 
     Args:
         only: The parts of a run that use it, if not every run does. See `Settings.parts_of`.
-        counted: When it is in a run's fingerprint. "never" is for what changes only rounding, or
-            only data that is fingerprinted itself. "always" keeps released runs' fingerprints.
-        before: The value that stands for it in the files of releases that did not have it.
+        counted: Whether it is in the fingerprint of a run that uses it. One that changes only
+            rounding, or only data that is fingerprinted itself, is not.
     """
     metadata = dict(help=help, least=least, below=below, choices=choices)
-    metadata |= dict(only=frozenset(only), counted=counted, before=before)
+    metadata |= dict(only=frozenset(only), counted=counted)
     return dataclasses.field(default=default, metadata=metadata)
 
 
@@ -46,10 +44,13 @@ class Settings:
     """A group of settings, or a family's config, which inherits from each of its groups.
 
     So a config is flat, as its flags and its stored form are. The defaults are the `cpu` preset;
-    `presets` holds what the others change.
+    `presets` holds what the others change. `added` and `always_counted` are those of
+    `seqtag.migrations.settings`.
     """
 
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    added: ClassVar[Mapping[str, Any]] = {}
+    always_counted: ClassVar[Collection[str]] = ()
 
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
@@ -80,8 +81,8 @@ class Settings:
     def ignored_by(cls, method: str, *, encoder: object = None) -> set[str]:
         """The settings that count for other methods, or for an `encoder` when there is none."""
         unused = cls.unused_by(cls.parts_of(method) | ({"encoder"} if encoder else set()))
-        fields = (field for field in dataclasses.fields(cls) if field.name in unused)
-        return {field.name for field in fields if field.metadata["counted"] == "if used"}
+        counted = {field.name for field in dataclasses.fields(cls) if field.metadata["counted"]}
+        return (unused & counted).difference(cls.always_counted)
 
     def that_matter(self, method: str, *, encoder: object = None) -> dict[str, Any]:
         """The settings that tell a run of `method` from another.
@@ -92,8 +93,8 @@ class Settings:
         return {
             field.name: value
             for field in dataclasses.fields(self)
-            if field.name not in ignored and field.metadata["counted"] != "never"
-            if (value := getattr(self, field.name)) != field.metadata["before"]
+            if field.name not in ignored and field.metadata["counted"]
+            if (value := getattr(self, field.name)) != self.added.get(field.name)
         }
 
     @classmethod
@@ -103,13 +104,7 @@ class Settings:
             raise UserError(
                 f"The model has the setting {name}, of a newer release. Upgrade ssd-tf."
             )
-        return cls(**cls.as_before() | dict(stored))
-
-    @classmethod
-    def as_before(cls) -> dict[str, Any]:
-        """The values with which the added settings do what the releases without them did."""
-        values = {field.name: field.metadata["before"] for field in dataclasses.fields(cls)}
-        return {name: value for name, value in values.items() if value is not None}
+        return cls(**stored)
 
     @classmethod
     def from_preset(cls: type[_S], preset: str = DEFAULT_PRESET, **overrides: Any) -> _S:

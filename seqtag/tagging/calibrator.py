@@ -22,8 +22,8 @@ class Calibrator(NamedTuple):
         return (1 + math.tanh((self.slope * _log_odds(probability) + self.intercept) / 2)) / 2
 
     @classmethod
-    def fit(cls, guesses: Sequence[tuple[float, bool]]) -> Calibrator | None:
-        """The curve for entities' raw probabilities and whether each is right.
+    def fit(cls, guesses: Sequence[tuple[float, float]]) -> Calibrator | None:
+        """The curve for entities' raw probabilities and whether, or how probably, each is right.
 
         The most probable curve under a normal prior is shrunk towards no change, by the share of
         its gain that chance could give, as James and Stein do. If that is all, there is no curve.

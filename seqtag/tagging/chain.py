@@ -1,7 +1,87 @@
 """The taggers that find entities through a linear-chain CRF's scores."""
 
-from seqtag.tagging.tagger import Tagger
+from __future__ import annotations
+
+import abc
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from seqtag.tagging import decoding
+from seqtag.tagging.decoding import CRFScores
+from seqtag.tagging.tagger import TARGET, WINDOW, Found, Tagger
+from seqtag.text import schemes
+from seqtag.text.sentence import Sentence
+from seqtag.text.spelling import respell
+
+_OVERLAP = 64
+_CHUNK_TOKENS = 20_000  # How much of a stream is held at once.
+
+_Windows = list[tuple[int, CRFScores]]  # Each with its first token.
 
 
 class ChainTagger(Tagger):
-    """A new kind implements `_scores`, `_contents` and `_from_contents`."""
+    """A new kind implements `_scores`, `_contents` and `_from_contents`.
+
+    Decoding, confidence, the gazetteer and long sentences are dealt with here.
+    """
+
+    @abc.abstractmethod
+    def _scores(self, windows: Sequence[Sentence], domain: str) -> list[CRFScores]:
+        """The scores of `tag_sets[domain]`, in its order, for sentences of 1 to `WINDOW` tokens."""
+
+    def _find(self, sentences: Iterable[Sentence], labels: str, sure: bool) -> Iterator[Found]:
+        tags = self.tag_set(labels)
+        has_spans = schemes.are_span_tags(tags)
+        for windows in self._scored(sentences, labels):
+            decoded = [(i, decoding.decode(x, tags, sure and has_spans)) for i, x in windows]
+            best, chances = decoding.stitch(decoded, _OVERLAP, has_spans)
+            spans = schemes.spans(best) if has_spans else ()
+            yield Found(best, {span: chances[span.start] if sure else None for span in spans})
+
+    def _tag_scores(self, sentences: Iterable[Sentence], labels: str) -> Iterator[CRFScores]:
+        size, half = len(self.tag_set(labels)), _OVERLAP // 2
+        for windows in self._scored(sentences, labels):
+            if not windows:
+                yield CRFScores(np.zeros((0, size)), np.zeros((1, size, size)))
+                continue
+            # Each token takes its scores from the window in which it is furthest from an edge.
+            last, first = windows[-1][0], windows[0][1]
+            own = [(x, slice(i and half, None if i == last else -half)) for i, x in windows]
+            moves = [x.transitions[part] for x, part in own if len(first.transitions) > 1]
+            emissions = np.concatenate([x.emissions[part] for x, part in own])
+            yield CRFScores(emissions, np.concatenate(moves or [first.transitions]))
+
+    def _scored(self, sentences: Iterable[Sentence], domain: str) -> Iterator[_Windows]:
+        for chunk in _chunks(sentences):
+            starts = [_window_starts(len(sentence.tokens)) for sentence in chunk]
+            windows = [
+                self._window(s, i) for s, own in zip(chunk, starts, strict=True) for i in own
+            ]
+            scores = iter(self._scores(windows, domain) if windows else [])
+            for sentence, own in zip(chunk, starts, strict=True):
+                found = [(start, next(scores)) for start in own]
+                if (names := self.gazetteer) and domain == TARGET:
+                    words, tags = sentence.tokens, self.tag_sets[TARGET]
+                    found = [(i, names.rescored(x, words[i : i + WINDOW], tags)) for i, x in found]
+                yield found
+
+    def _window(self, sentence: Sentence, start: int) -> Sentence:
+        part = slice(start, start + WINDOW)
+        columns = {name: column[part] for name, column in sentence.columns.items()}
+        return Sentence(respell(sentence.tokens[part], self.known_words), None, columns)
+
+
+def _chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+    chunk, size = [], 0
+    for sentence in sentences:
+        chunk.append(sentence)
+        size += len(sentence) + 1
+        if size >= _CHUNK_TOKENS:
+            yield chunk
+            chunk, size = [], 0
+    yield chunk
+
+
+def _window_starts(length: int) -> range:
+    return range(0, max(length - _OVERLAP, min(length, 1)), WINDOW - _OVERLAP)

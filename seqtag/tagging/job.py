@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from seqtag.tagging.places import Places
 from seqtag.text.sentence import Sentence
+from seqtag.text.splitting import Splitting
 
 
 @dataclass(frozen=True)
@@ -15,12 +16,14 @@ class Job:
 
     Attributes:
         source: Labelled sentences of the other domain; may be empty.
+        near_source: The part of the source that a network learns from.
         target: Labelled sentences of the domain that matters; may be empty for feature methods.
         dev: Labelled sentences that select among models; may be empty for a method that needs none.
         monitored: Labelled sentences that a network is scored on as it trains, and never chosen by.
         unlabelled: Text of the target's domain, or of either if the method does not mind.
         unlabelled_source: Text of the source's domain.
         label_map: The source's type for each of the target's types that the user has matched.
+        splitting: The rules that the sentences were split by, and that raw text will be.
         places: Its files, its listener and its deadline.
         jobs: Threads for the E-step.
         scheduler: The address of a Dask cluster for the E-step.
@@ -38,6 +41,21 @@ class Job:
     jobs: int | None = None
     scheduler: str | None = None
     monitored: Sequence[Sentence] = ()
+    near_source: Sequence[Sentence] = ()
+    splitting: Splitting = field(default_factory=Splitting)
+
+    @property
+    def labelled(self) -> Sequence[Sentence]:
+        """The sentences whose labels the tagger is to give: the target, or else the source."""
+        return self.target or self.source
+
+    def on(self, labelled: Sequence[Sentence]) -> Job:
+        """The same job with only a part of its `labelled` sentences."""
+        if self.target:
+            return replace(self, target=labelled)
+        kept = set(map(id, labelled))
+        near = [sentence for sentence in self.near_source if id(sentence) in kept]
+        return replace(self, source=labelled, near_source=near)
 
     def labelled_content(self) -> list[object]:
         """The labelled data and the seed as JSON, to tell this run from another."""

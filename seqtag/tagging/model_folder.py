@@ -17,13 +17,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from seqtag.migrations import models as earlier
 from seqtag.system import atomic
 from seqtag.system.errors import UserError
 from seqtag.system.textfile import PathLike
 
 logger = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "model.json"
 _NEXT = ".next"
 _KEYS = {"kind", "format_version", "description", "files", "checksum"}
@@ -107,7 +108,7 @@ def write(folder: PathLike, model: Stored, overwrite: bool = False) -> None:
             check_writable(folder, overwrite)
             _fill(draft, model, like=path)
     atomic.remove_drafts(path)
-    for previous in atomic.drafts(path, "previous"):
+    for previous in earlier.set_aside(path):
         shutil.rmtree(previous, ignore_errors=True)
 
 
@@ -202,8 +203,7 @@ def _contents(path: Path, name: str) -> bytes | None:
 
 def _manifest(path: Path) -> dict[str, Any]:
     if not path.exists():
-        # Release 0.1 moved the old model aside before it moved the new one in.
-        for previous in atomic.drafts(path, "previous"):
+        for previous in earlier.set_aside(path):
             raise UserError(f"{path} is gone. An interrupted save left that model in {previous}.")
         raise UserError(f"{path}: no such model folder.")
     data = _contents(path, MANIFEST)
@@ -223,7 +223,8 @@ def _manifest(path: Path) -> dict[str, Any]:
         )
     if manifest.get("checksum") != _checksum(manifest):
         raise _damaged(path, MANIFEST)
-    return manifest
+    description = earlier.upgraded(manifest["description"], manifest["format_version"])
+    return manifest | {"description": description}
 
 
 def _checksum(manifest: Mapping[str, Any]) -> str:

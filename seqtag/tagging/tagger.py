@@ -4,46 +4,55 @@ from __future__ import annotations
 
 import abc
 import contextlib
-import dataclasses
+import functools
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from seqtag.evaluation import outcomes
 from seqtag.evaluation.calibration import guesses_of
-from seqtag.evaluation.scores import Scores, gold_tags, is_span_task, score
+from seqtag.evaluation.outcomes import Outcome
+from seqtag.evaluation.scores import Scores, main_metric, percent, scores_of
 from seqtag.system.errors import UserError
 from seqtag.system.textfile import PathLike
-from seqtag.tagging import model_folder
+from seqtag.tagging import model_folder, route
 from seqtag.tagging.calibrator import Calibrator
 from seqtag.tagging.gazetteer import Gazetteer
 from seqtag.tagging.model_folder import Stored
-from seqtag.text import schemes, tokenising
+from seqtag.tagging.trained_on import TrainedOn
+from seqtag.text import schemes
 from seqtag.text.arguments import as_sentence, each_document, each_sentence
-from seqtag.text.document import Document, documents_of, sentences_of
-from seqtag.text.sentence import Sentence, Tokens
-from seqtag.text.spelling import respell
+from seqtag.text.corpus import documents_of
+from seqtag.text.document import Document
+from seqtag.text.schemes import Span
+from seqtag.text.sentence import Sentence, Tokens, parts
 from seqtag.text.splitting import Language, Splitting
 
 if TYPE_CHECKING:
-    from seqtag.tagging.decoding import CRFScores, Decoded
+    from seqtag.tagging.decoding import CRFScores
 
 TARGET, SOURCE = "target", "source"
+WINDOW = 256  # A longer sentence is read in overlapping windows, so that memory is bounded.
 
-WINDOW = 256  # A longer sentence is tagged in overlapping windows, so that memory is bounded.
-_OVERLAP = 64
-_GAZETTEER = "gazetteer.json"
-_CHUNK_TOKENS = 20_000  # How much of a stream is held at once.
+_GAZETTEER, _TRAINED_ON = "gazetteer.json", "trained_on.bin"
 
 _T = TypeVar("_T", bound="Tagger")
+
+
+class Found(NamedTuple):
+    """A sentence's `tags`, and its `spans` in order, each with its probability if that is wanted."""
+
+    tags: list[str]
+    spans: dict[Span, float | None]
 
 
 class Tagger(abc.ABC):
     """A trained tagger. Get one from `ssd_tf.train` or `ssd_tf.load`.
 
-    It can be pickled, and so sent to other processes. A new kind of tagger implements `_scores`,
-    `_contents` and `_from_contents`; decoding, confidence, long sentences and saving are done here.
+    It can be pickled, and so sent to other processes. A new kind of tagger implements `_find`,
+    `_tag_scores`, `_contents` and `_from_contents`. Splitting, calibrating and saving are done here.
 
     Attributes:
         method: The method that trained it.
@@ -52,7 +61,8 @@ class Tagger(abc.ABC):
         summary: What training measured, as JSON data.
         splitting: The rules that raw text is split by for it. Pass it as `language` to
             `seqtag.tokenise` or `seqtag.read`.
-        calibrator: What `calibrate` fitted. If it is None, a confidence is the CRF's probability.
+        calibrator: What `calibrate` fitted. If it is None, a confidence is the model's own.
+        trained_on: Digests of the sentences that it learnt from. None if they were not recorded.
 
     Example:
         >>> tagger.method, tagger.tag_sets
@@ -69,10 +79,15 @@ class Tagger(abc.ABC):
         self.splitting = Splitting()
         self.gazetteer: Gazetteer | None = None
         self.calibrator: Calibrator | None = None
+        self.trained_on: TrainedOn | None = None
 
     @abc.abstractmethod
-    def _scores(self, windows: Sequence[Sentence], domain: str) -> list[CRFScores]:
-        """The scores of `tag_sets[domain]`, in its order, for sentences of 1 to `WINDOW` tokens."""
+    def _find(self, sentences: Iterable[Sentence], labels: str, sure: bool) -> Iterator[Found]:
+        """What is in each sentence of a stream, with probabilities if it is asked how `sure`."""
+
+    @abc.abstractmethod
+    def _tag_scores(self, sentences: Iterable[Sentence], labels: str) -> Iterator[CRFScores]:
+        """`tag_scores`, of checked sentences."""
 
     @abc.abstractmethod
     def _contents(self) -> Stored:
@@ -96,7 +111,7 @@ class Tagger(abc.ABC):
             >>> tagger.tag([["Ada", "left", "Oslo"], ["Ada", "Lee", "sang"]])
             [['B-PER', 'O', 'B-LOC'], ['B-PER', 'I-PER', 'O']]
         """
-        return [decoded.tags for _, decoded in self._stream(sentences, labels, False)]
+        return [found.tags for _, found in self._stream(sentences, labels, False)]
 
     def annotate(
         self,
@@ -108,26 +123,24 @@ class Tagger(abc.ABC):
         """Yields each sentence with its `tags` and `entities`, holding only a few at a time.
 
         An entity whose confidence is below `min_confidence` is left out, and its tags become O.
+        An entity's offsets point into the whole text that the sentences were cut from.
 
         Example:
             >>> [sentence] = tagger.annotate(seqtag.tokenise("Ada Lee left Oslo"))
             >>> [(e.label, e.text, e.start, e.end) for e in sentence.entities]
             [('PER', 'Ada Lee', 0, 7), ('LOC', 'Oslo', 13, 17)]
         """
-        has_spans = schemes.are_span_tags(self._tag_set(labels))
         if not 0 <= min_confidence <= 1:
             raise UserError(f"`min_confidence` must be from 0 to 1, not {min_confidence}.")
-        if min_confidence and not has_spans:
+        if min_confidence and not schemes.are_span_tags(self.tag_set(labels)):
             raise UserError("`min_confidence` filters entities, but this model tags single tokens.")
         curve = (labels == TARGET and self.calibrator) or float
-        for sentence, (tags, chances) in self._stream(sentences, labels, has_spans):
-            found = {s: curve(chances[s.start]) for s in (schemes.spans(tags) if has_spans else ())}
-            kept = [span for span, confidence in found.items() if confidence >= min_confidence]
-            yield dataclasses.replace(
-                sentence,
-                tags=tags if len(kept) == len(found) else schemes.encode(kept, len(tags)),
-                entities=[sentence.entity(*span, found[span]) for span in kept],
-            )
+        for sentence, (tags, spans) in self._stream(sentences, labels, True):
+            found = (sentence.entity(*span, curve(chance or 0.0)) for span, chance in spans.items())
+            kept = [entity for entity in found if (entity.confidence or 0.0) >= min_confidence]
+            if len(kept) < len(spans):
+                tags = schemes.tags_for([entity.token_span for entity in kept], len(tags))
+            yield sentence.changed(tags=tags, entities=kept, predicted=True)
 
     def extract(
         self,
@@ -147,24 +160,111 @@ class Tagger(abc.ABC):
             >>> document.id, [(e.label, e.text, e.start, e.end) for e in document.entities]
             (1, [('PER', 'Ada Lee', 0, 7), ('PER', 'Ada', 13, 16), ('LOC', 'Oslo', 22, 26)])
         """
-        splitting = Splitting.of(language or self.splitting)
-        sentences = (s for text in each_document(texts) for s in sentences_of(text, splitting))
-        checked = tokenising.warn_of_unsplit(sentences, splitting)
-        return documents_of(self.annotate(checked, labels=labels, min_confidence=min_confidence))
+        options = {"labels": labels, "min_confidence": min_confidence, "language": language}
+        return self.predict(each_document(texts), **options)
 
-    def evaluate(self, gold: Iterable[Sentence], *, labels: str = TARGET) -> Scores:
-        """Tags labelled sentences and scores the result, as `seqtag.score` does.
+    def predict(self, documents: Iterable[Document], **options: Any) -> Iterator[Document]:
+        """`extract` with no checks and no numbering, for documents that a reader has just made.
+
+        Example:
+            >>> next(tagger.predict([seqtag.Document("Ada left")])).entities[0].text
+            'Ada'
+        """
+        tag = functools.partial(self.tag_parcel, **options)
+        return route.predicted(documents, functools.partial(map, tag))
+
+    def tag_parcel(
+        self, parcel: route.Parcel, language: Language = None, **options: Any
+    ) -> route.Tagged:
+        """The part of `predict` that another process can do. `options` are `annotate`'s.
+
+        Example:
+            >>> [[sentence]] = tagger.tag_parcel([seqtag.Sentence(["Ada", "left"])])
+            >>> sentence.tags
+            ['B-PER', 'O']
+        """
+        annotate = functools.partial(self.annotate, **options)
+        return route.tag(annotate, self.splitting.with_language(language or None), parcel)
+
+    def tag_scores(
+        self, sentences: Iterable[Sentence | Tokens], *, labels: str = TARGET
+    ) -> Iterator[CRFScores]:
+        """How likely each way of tagging each sentence is, as scores of the tags of `tag_set`.
+
+        Suggestions, the audit and distillation learn from these what a tagger is unsure of.
+
+        Example:
+            >>> [scores] = tagger.tag_scores([["Ada", "left"]])
+            >>> scores.emissions.shape, scores.transitions.shape
+            ((2, 5), (1, 5, 5))
+        """
+        return self._tag_scores(map(as_sentence, each_sentence(sentences)), labels)
+
+    def compare(self, gold: Iterable[Sentence | Document], **options: Any) -> list[Outcome]:
+        """What the tagger finds in each gold sentence, beside what is there. `options` are `extract`'s.
+
+        Example:
+            >>> [outcome] = tagger.compare([seqtag.Document("Ada left", entities=[])])
+            >>> outcome.wanted, list(outcome.found)
+            ([], [Span(label='PER', start=0, end=1)])
+        """
+        documents = list(documents_of(outcomes.checked_gold(gold)))
+        return outcomes.of_documents(documents, self.predict(documents, **options))[0]
+
+    def evaluate(self, gold: Iterable[Sentence | Document], *, labels: str = TARGET) -> Scores:
+        """Finds the entities of labelled text as `extract` does, and scores them as `seqtag.score` does.
+
+        The scores also say how much of the text the tagger was `trained_on`, if that is known.
 
         Example:
             >>> gold = [seqtag.Sentence(["Ada", "left", "Oslo"], ["B-PER", "O", "B-PER"])]
             >>> tagger.evaluate(gold)["f1"]
             50.0
         """
-        gold = list(each_sentence(gold))
-        return score(gold, self.tag(gold, labels=labels), self.known_words)
+        items = outcomes.checked_gold(gold)
+        tokens = [item for item in items if isinstance(item, Sentence) and item.document is None]
+        if len(tokens) < len(items):
+            return self.scores_of(self.compare(items, labels=labels))
+        # Training scores its dev set often, and tokens alone need no splitting and no confidences.
+        found = [
+            Sentence(s.tokens, tags, entities=[s.entity(*span) for span in spans])
+            for s, (tags, spans) in self._stream(tokens, labels, False)
+        ]
+        return self.scores_of(outcomes.of_sentences(tokens, found))
 
-    def calibrate(self, gold: Iterable[Sentence]) -> None:
-        """Fits the confidences to labelled sentences that the tagger was not trained on.
+    def scores_of(self, compared: Sequence[Outcome]) -> Scores:
+        """The scores of what `compare` gave.
+
+        Example:
+            >>> gold = [seqtag.Sentence(["Ada", "left", "Oslo"], ["B-PER", "O", "B-LOC"])]
+            >>> tagger.scores_of(tagger.compare(gold))["trained_on"]
+            {'sentences': 1, 'share': 100.0, 'score_of_the_rest': None}
+        """
+        scores = scores_of(compared, self.known_words)
+        if self.trained_on is not None:
+            new = self.unseen(compared)
+            seen = len(compared) - len(new)
+            rest = scores_of(new) if seen else scores
+            scores["trained_on"] = {
+                "sentences": seen,
+                "share": percent(seen, len(compared)),
+                "score_of_the_rest": rest.get(main_metric(scores)) if new else None,
+            }
+        return scores
+
+    def unseen(self, compared: Sequence[Outcome]) -> list[Outcome]:
+        """The outcomes of the sentences that the tagger is not known to have been trained on.
+
+        Example:
+            >>> gold = [seqtag.Sentence(["Ada", "left", "Oslo"], ["B-PER", "O", "B-LOC"])]
+            >>> tagger.unseen(tagger.compare(gold))
+            []
+        """
+        seen = (self.trained_on or TrainedOn()).among(outcome.sentence for outcome in compared)
+        return list(compress(compared, [not each for each in seen]))
+
+    def calibrate(self, gold: Iterable[Sentence | Document]) -> None:
+        """Fits the confidences to labelled text. Sentences that it was trained on are left out.
 
         Of the entities that get 0.9 in such text, about nine in ten are then right. Weak evidence
         changes nothing, and tags never change. It replaces any earlier calibration.
@@ -179,13 +279,21 @@ class Tagger(abc.ABC):
             >>> after.entities[1].confidence < before.entities[1].confidence
             True
         """
-        gold = list(each_sentence(gold))
+        gold = outcomes.checked_gold(gold)
         if not schemes.are_span_tags(self.tag_sets[TARGET]):
             return
-        if not is_span_task(gold_tags(gold)):
+        before, self.calibrator = self.calibrator, None
+        try:
+            compared = self.compare(gold)
+        finally:
+            self.calibrator = before
+        if not outcomes.have_spans(compared):
             raise UserError("This model finds spans, so it must be calibrated on tags of spans.")
-        self.calibrator = None
-        self.calibrator = Calibrator.fit(guesses_of(gold, self.annotate(gold)))
+        if not (new := self.unseen(compared)) and compared:
+            raise UserError(
+                "The model was trained on all of this text. Calibrate it on other text."
+            )
+        self.calibrator = Calibrator.fit(guesses_of(new))
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> None:
         """Writes a model folder that needs nothing else to tag.
@@ -206,6 +314,7 @@ class Tagger(abc.ABC):
             "calibration": self.calibrator and self.calibrator._asdict(),
         }
         files = {_GAZETTEER: self.gazetteer.to_bytes()} if self.gazetteer else {}
+        files |= {_TRAINED_ON: self.trained_on.data} if self.trained_on else {}
         return Stored(stored.kind, stored.description | common, stored.files | files)
 
     @classmethod
@@ -213,11 +322,13 @@ class Tagger(abc.ABC):
         """The tagger that was saved as `stored`. Programs call `ssd_tf.load`, which calls this."""
         tagger = cls._from_contents(stored)
         tagger.summary = stored.description["summary"]
-        tagger.splitting = Splitting.from_json(stored.description.get("splitting"))
-        if line := stored.description.get("calibration"):
+        tagger.splitting = Splitting.from_json(stored.description["splitting"])
+        if line := stored.description["calibration"]:
             tagger.calibrator = Calibrator(**line)
         if _GAZETTEER in stored.files:
             tagger.gazetteer = Gazetteer.from_bytes(stored.files[_GAZETTEER])
+        if _TRAINED_ON in stored.files:
+            tagger.trained_on = TrainedOn(stored.files[_TRAINED_ON])
         return tagger
 
     def __getstate__(self) -> dict[str, Stored]:
@@ -236,75 +347,34 @@ class Tagger(abc.ABC):
                 own.pop("_pickled", None)
             return object.__getattribute__(self, name)
 
-    def _tag_set(self, domain: str) -> list[str]:
-        if domain not in self.tag_sets:
+    def tag_set(self, labels: str = TARGET) -> list[str]:
+        """The tags that it gives with these `labels`.
+
+        Example:
+            >>> tagger.tag_set()
+            ['O', 'B-LOC', 'I-LOC', 'B-PER', 'I-PER']
+        """
+        if labels not in self.tag_sets:
             kept = " or ".join(self.tag_sets)
-            raise UserError(f"This {self.method} model has no {domain} labels. Choose {kept}.")
-        return self.tag_sets[domain]
+            raise UserError(f"This {self.method} model has no {labels} labels. Choose {kept}.")
+        return self.tag_sets[labels]
 
     def _stream(
-        self, sentences: Iterable[Sentence | Tokens], domain: str, confidence: bool
-    ) -> Iterator[tuple[Sentence, Decoded]]:
-        from seqtag.tagging import decoding  # It loads numba, which is slow to import.
-
-        tags = self._tag_set(domain)
-        has_spans = schemes.are_span_tags(tags)
+        self, sentences: Iterable[Sentence | Tokens], labels: str, sure: bool
+    ) -> Iterator[tuple[Sentence, Found]]:
+        """Each checked sentence with what is in it. A record's sentences are tagged one by one."""
         waiting: deque[Sentence] = deque()
-        done: list[Decoded] = []
-        for _, windows in self._scored(_parts(sentences, waiting), domain):
-            decoded = [(i, decoding.decode(scores, tags, confidence)) for i, scores in windows]
-            done.append(decoding.stitch(decoded, _OVERLAP, has_spans))
-            if len(done) > len(waiting[0].breaks):
-                found = [tag for part in done for tag in part.tags]
-                chances = [chance for part in done for chance in part.confidence]
-                yield waiting.popleft(), decoding.Decoded(found, chances)
-                done = []
 
-    def _scored(
-        self, sentences: Iterable[Sentence | Tokens], domain: str
-    ) -> Iterator[tuple[Sentence, list[tuple[int, CRFScores]]]]:
-        """Yields each sentence, with the first token and the scores of each of its windows."""
-        for chunk in _chunks(map(as_sentence, each_sentence(sentences))):
-            starts = [_window_starts(len(sentence.tokens)) for sentence in chunk]
-            windows = [
-                self._window(s, i) for s, own in zip(chunk, starts, strict=True) for i in own
-            ]
-            scores = iter(self._scores(windows, domain) if windows else [])
-            for sentence, own in zip(chunk, starts, strict=True):
-                found = [(start, next(scores)) for start in own]
-                if (names := self.gazetteer) and domain == TARGET:
-                    words, tags = sentence.tokens, self.tag_sets[TARGET]
-                    found = [(i, names.rescored(x, words[i : i + WINDOW], tags)) for i, x in found]
-                yield sentence, found
+        def each_part() -> Iterator[Sentence]:
+            for sentence in map(as_sentence, each_sentence(sentences)):
+                waiting.append(sentence)
+                yield from parts(sentence)
 
-    def _window(self, sentence: Sentence, start: int) -> Sentence:
-        part = slice(start, start + WINDOW)
-        columns = {name: column[part] for name, column in sentence.columns.items()}
-        return Sentence(respell(sentence.tokens[part], self.known_words), None, columns)
-
-
-def _parts(sentences: Iterable[Sentence | Tokens], seen: deque[Sentence]) -> Iterator[Sentence]:
-    """Each sentence cut at its `breaks`. It is put whole in `seen`."""
-    for sentence in map(as_sentence, each_sentence(sentences)):
-        seen.append(sentence)
-        if not sentence.breaks:
-            yield sentence
-            continue
-        for first, end in pairwise([0, *sentence.breaks, len(sentence)]):
-            columns = {name: column[first:end] for name, column in sentence.columns.items()}
-            yield Sentence(sentence.tokens[first:end], None, columns)
-
-
-def _chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
-    chunk, size = [], 0
-    for sentence in sentences:
-        chunk.append(sentence)
-        size += len(sentence) + 1
-        if size >= _CHUNK_TOKENS:
-            yield chunk
-            chunk, size = [], 0
-    yield chunk
-
-
-def _window_starts(length: int) -> range:
-    return range(0, max(length - _OVERLAP, min(length, 1)), WINDOW - _OVERLAP)
+        found = self._find(each_part(), labels, sure)
+        for tags, spans in found:
+            sentence = waiting.popleft()
+            for first in sentence.breaks:
+                more = next(found)
+                tags += more.tags
+                spans |= {Span(x, first + a, first + b): p for (x, a, b), p in more.spans.items()}
+            yield sentence, Found(tags, spans)

@@ -1,1 +1,1 @@
-"""Sentences and entities, their tag schemes, and how raw text becomes tokens."""
+"""Documents and their entities, their view as tagged sentences, and how text becomes tokens."""

@@ -1,26 +1,13 @@
-"""From spans by character offset, as annotation tools keep them, to tagged tokens."""
+"""From entities by character offset to tags on tokens."""
 
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from seqtag.text import schemes
-from seqtag.text.document import Document
-from seqtag.text.sentence import Sentence
-from seqtag.text.word_boundaries import Offsets
-
-
-class Mark(NamedTuple):
-    """Characters `start` to `end` (exclusive) are one `label`. A file may `quote` them too."""
-
-    start: int
-    end: int
-    label: str
-    quote: str | None = None
+from seqtag.text.sentence import Entity, Offsets, Sentence, joined, with_text
 
 
 def offsets_of(tokens: Iterable[str], text: str) -> Offsets | None:
@@ -35,69 +22,71 @@ def offsets_of(tokens: Iterable[str], text: str) -> Offsets | None:
     return None if text[position:].strip() else offsets
 
 
-def tagged(
-    document: Document,
-    tokens: Offsets,
-    sentence_starts: Iterable[int],
-    marks: Iterable[Mark],
-    tally: Counter[str],
-) -> list[Sentence]:
-    """The sentences of `document`, with `marks` as IOB2 tags. All offsets count code points.
-
-    The marks win: a token is cut where one starts or ends, and no sentence ends inside one.
-    `tally` counts those changes, and the marks that tags cannot hold.
-    """
-    text = document.text
-    kept = _apart(_trimmed(text, marks, tally), len(text), tally)
-    tokens = _cut(text, tokens, sorted({edge for mark in kept for edge in mark[:2]}), tally)
-    starts = [start for start, _ in tokens]
-    spans = [
-        schemes.Span(mark.label, bisect_left(starts, mark.start), bisect_left(starts, mark.end))
-        for mark in kept
-    ]
-    tags = schemes.encode(spans, len(tokens))
-    firsts = {bisect_left(starts, start) for start in sentence_starts} - {len(tokens)}
-    inside = {first for first in firsts if tags[first].startswith("I-")}
-    tally["pair(s) of sentences joined, as a span crosses them"] += len(inside)
-    sentences = []
-    for first, end in pairwise(sorted(firsts - inside | {0, len(tokens)})):
-        start, stop = tokens[first][0], tokens[end - 1][1]
-        sentence = Sentence([text[a:b] for a, b in tokens[first:end]], tags[first:end])
-        sentence.text, sentence.text_start = text[start:stop], document.text_start + start
-        sentence.offsets = [(a - start, b - start) for a, b in tokens[first:end]]
-        sentence.document = document
-        sentences.append(sentence)
-    return sentences
-
-
-def _stripped(text: str, start: int, end: int) -> tuple[int, int]:
+def stripped(text: str, start: int, end: int) -> tuple[int, int]:
+    """The offsets of `text[start:end]` without the white space around it."""
     part = text[start:end]
     start += len(part) - len(part.lstrip())
     return start, start + len(part.strip())
 
 
-def _trimmed(text: str, marks: Iterable[Mark], tally: Counter[str]) -> list[Mark]:
-    trimmed = [Mark(*_stripped(text, mark.start, mark.end), mark.label) for mark in marks]
-    filled = [mark for mark in trimmed if mark.start < mark.end]
-    tally["span(s) of white space alone left out"] += len(trimmed) - len(filled)
-    return list(dict.fromkeys(filled))
+def shared_out(
+    sentences: Sequence[Sentence], entities: Sequence[Entity], text: str, text_start: int
+) -> Iterator[tuple[Sentence, list[Entity]]]:
+    """The sentences of `text`, each with its own `entities`. Those that one crosses are joined.
+
+    The entities are in order, and like the sentences they count from `text_start`.
+    """
+    if len(sentences) == 1:
+        yield sentences[0], list(entities)
+        return
+    spans, first, taken, seen, reach = [entity.span for entity in entities], 0, 0, 0, 0
+    for i, sentence in enumerate(sentences):
+        end = sentence.text_start + len(sentence.text or "")
+        while seen < len(spans) and spans[seen].start < end:
+            reach, seen = max(reach, spans[seen].end), seen + 1
+        if reach > end:
+            continue
+        if first < i:
+            start = sentences[first].text_start
+            own = text[start - text_start : end - text_start]
+            sentence = joined(sentences[first : i + 1], own, start).changed(breaks=())
+        yield sentence, list(entities[taken:seen])
+        first, taken = i + 1, seen
 
 
-def _apart(marks: list[Mark], length: int, tally: Counter[str]) -> list[Mark]:
-    """Of marks that overlap, the longest is kept, and then the first that was given."""
-    taken, kept = bytearray(length), []
-    for mark in sorted(marks, key=lambda mark: mark.start - mark.end):
-        if taken.find(1, mark.start, mark.end) < 0:
-            taken[mark.start : mark.end] = b"\1" * (mark.end - mark.start)
-            kept.append(mark)
-    tally["span(s) left out, as each overlaps one that is no shorter"] += len(marks) - len(kept)
-    return sorted(kept)
-
-
-def _cut(text: str, tokens: Offsets, edges: Sequence[int], tally: Counter[str]) -> Offsets:
+def cut(sentence: Sentence, entities: Sequence[Entity]) -> Sentence:
+    """`sentence`, with a token cut wherever one of the `entities` starts or ends inside it."""
+    if not entities:
+        return sentence
+    spelt = with_text(sentence)
+    text, offsets = spelt.text or "", spelt.offsets or []
+    edges = {edge - sentence.text_start for entity in entities for edge in entity.span[1:]}
+    inside = sorted(edges.difference(*zip(*offsets, strict=True)))
+    if not inside:
+        return sentence
     pieces = []
-    for start, end in tokens:
-        inner = edges[bisect_right(edges, start) : bisect_left(edges, end)]
-        tally["token(s) cut where a span starts or ends"] += bool(inner)
-        pieces += [_stripped(text, *piece) for piece in pairwise([start, *inner, end])]
-    return [(start, end) for start, end in pieces if start < end]
+    for start, end in offsets:
+        inner = inside[bisect_right(inside, start) : bisect_left(inside, end)]
+        pieces += [stripped(text, *piece) for piece in pairwise([start, *inner, end])]
+    pieces = [(start, end) for start, end in pieces if start < end]
+    breaks = tuple(bisect_left(pieces, (offsets[first][0], 0)) for first in sentence.breaks)
+    tokens = [text[start:end] for start, end in pieces]
+    return spelt.changed(tokens=tokens, offsets=pieces, columns={}, breaks=breaks)
+
+
+def tagged(sentence: Sentence, entities: Sequence[Entity], has_spans: bool = True) -> Sentence:
+    """`sentence` with its `entities`, each of which tags every token that it touches."""
+    if not entities:
+        return sentence.changed(tags=["O"] * len(sentence), entities=[])
+    starts, shift = [start for start, _ in with_text(sentence).offsets or ()], sentence.text_start
+    placed = []
+    for e in entities:
+        _, start, end = e.span
+        first = max(bisect_right(starts, start - shift) - 1, 0)
+        tokens = first, max(bisect_left(starts, end - shift), first + 1)
+        offsets = (None, None) if sentence.text is None else (start, end)
+        placed.append(Entity(e.label, e.text, *tokens, e.confidence, *offsets))
+    tags = schemes.tags_for([entity.token_span for entity in placed], len(sentence))
+    if not has_spans:
+        return sentence.changed(tags=[tag[2:] or tag for tag in tags], entities=[])
+    return sentence.changed(tags=tags, entities=placed)

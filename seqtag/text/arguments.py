@@ -1,15 +1,14 @@
-"""Sentences as a Python caller passes them, checked so that nothing else is taken for one."""
+"""Sentences and documents as a Python caller passes them, checked so that nothing else passes."""
 
 from __future__ import annotations
 
-import dataclasses
 import itertools
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from typing import TypeVar
 
 from seqtag.system.errors import UserError
-from seqtag.text.document import Document
+from seqtag.text.document import Document, located
 from seqtag.text.sentence import Sentence, Tokens
 
 _T = TypeVar("_T")
@@ -29,13 +28,28 @@ def each_document(texts: Iterable[str | Document]) -> Iterator[Document]:
     """A checked copy of each document or text, with its number as its id if it has none."""
     if not _is_series(texts):
         raise UserError(f"Pass a list of texts, not {_shown(texts)}. Put one text in a list.")
-    for number, item in enumerate(texts, 1):
-        document = item if isinstance(item, Document) else Document(item)
-        if not isinstance(document.text, str):
-            raise UserError(
-                f"Text {number} must be a string or a Document of one, not {_shown(document.text)}."
-            )
-        yield dataclasses.replace(document, id=number if document.id is None else document.id)
+    return (numbered(as_document(item, n), n) for n, item in enumerate(texts, 1))
+
+
+def as_document(item: str | Document, number: int) -> Document:
+    """A checked document, from one that the caller may have changed, or from its text."""
+    document = item if isinstance(item, Document) else Document(item)
+    text, shift = document.text, document.text_start
+    if not isinstance(text, str):
+        raise UserError(f"Text {number} must be a string or a Document of one, not {_shown(text)}.")
+    if document.entities:
+        document = document.changed(entities=located(document, document.entities))
+    own = document.tokenised
+    if own and "".join("".join(t for s in own for t in s.tokens).split()) != "".join(text.split()):
+        return document.changed(tokenised=(), tokens_given=False)
+    if not all(text.startswith(s.text or "", s.text_start - shift) for s in own):
+        return document.changed(tokenised=(), tokens_given=False)
+    return document
+
+
+def numbered(document: Document, number: int) -> Document:
+    """`document`, with `number` as its id if it has none."""
+    return document.changed(id=number) if document.id is None else document
 
 
 def as_sentence(item: Sentence | Iterable[str]) -> Sentence:

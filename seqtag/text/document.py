@@ -1,126 +1,183 @@
-"""Documents, and the way between them and their sentences."""
+"""The document: a text that owns its entities. Sentences, tokens and tags are a view of it."""
 
 from __future__ import annotations
 
-import dataclasses
-from collections.abc import Iterable, Iterator
+import copy
+import sys
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from seqtag.text import schemes, tokenising
-from seqtag.text.sentence import Entity, Sentence
+from seqtag.system.errors import UserError, excerpt
+from seqtag.text import alignment, tokenising
+from seqtag.text.schemes import Span
+from seqtag.text.sentence import Entity, Sentence, are_guesses, joined
 from seqtag.text.splitting import Splitting
 
 
-@dataclass
+class Gap(NamedTuple):
+    """Where nobody has looked for entities: from `start` to `end`, for one `label` or for any.
+
+    Example:
+        >>> places_alone = seqtag.Document(
+        ...     "Ada left Oslo", entities=[(9, 13, "LOC")], gaps=[seqtag.Gap(label="PER")]
+        ... )
+        >>> tagger.evaluate([places_alone])["precision"]
+        100.0
+    """
+
+    start: int = 0
+    end: int = sys.maxsize
+    label: str | None = None
+
+    def hides(self, span: Span) -> bool:
+        """Whether `span` might be an entity that was not looked for."""
+        return self.label in (None, span.label) and self.start < span.end and span.start < self.end
+
+
+EVERYTHING = Gap()
+
+
+@dataclass(init=False)
 class Document:
-    """A text, with what names it and what was found in it.
+    """A text, with what names it and the entities in it.
 
     Attributes:
         text: The text as it was given.
         id: Its record's id, else its file's path below the folder, else its number from 1.
         fields: The rest of its record, which is passed on untouched.
-        entities: `start` and `end` count code points of `text`, and `token_start` and `token_end`
-            count through all of the sentences. Each token is one if the tags are not spans.
-        sentences: The sentences that were tagged.
+        entities: Its labelled spans in order, which may nest, overlap or cut a word. Give each as
+            an `Entity` or as (start, end, label). Each token is one if the tags are not spans.
+        gaps: What is not labelled. A text that is given no list of entities is all one gap, and
+            one that is given an empty list has been found to have none.
+        predicted: Whether a tagger found the entities.
         text_start: Where `text` starts, if it is a part of the document that `id` names.
+
+    Example:
+        >>> spans = [(0, 9, "ORG"), (0, 4, "LOC")]
+        >>> document = seqtag.Document("Oslo Bank shut. Ada left.", entities=spans)
+        >>> [entity.text for entity in document.entities]
+        ['Oslo Bank', 'Oslo']
+        >>> [sentence.tags for sentence in document.sentences]
+        [['B-ORG', 'I-ORG', 'O', 'O'], ['O', 'O', 'O']]
     """
 
     text: str
-    id: str | int | None = None
-    fields: dict[str, Any] = field(default_factory=dict)
-    entities: list[Entity] = field(default_factory=list)
-    sentences: list[Sentence] = field(default_factory=list, repr=False, compare=False)
+    id: str | int | None
+    fields: dict[str, Any]
+    entities: list[Entity]
+    gaps: Sequence[Gap] = field(repr=False)
+    predicted: bool = field(default=False, repr=False)
     text_start: int = field(default=0, repr=False)
 
+    # Readers and taggers set these. They say how the text is viewed, and not what it holds.
+    file = ""
+    line = 1
+    has_spans = True  # If not, the tags of the view are the entities' labels themselves.
+    is_record = False  # Its view is one sentence, so that one record of output answers it.
+    tokens_given = False  # Its `tokenised` sentences came with it, and no tagger splits it anew.
+    tokenised = ()  # type: Sequence[Sentence]
 
-def sentences_of(document: Document, splitting: Splitting, line: int = 1) -> list[Sentence]:
-    """The sentences of a text that starts on `line`. A blank text has one, with no tokens."""
-    found = tokenising.tokenise(document.text, language=splitting)
-    found = found or [Sentence([], line=1, text="", offsets=[])]
-    for sentence in found:
-        sentence.document = document
-        sentence.line += line - 1
-        sentence.text_start += document.text_start
-    return found
+    def __init__(
+        self,
+        text: str,
+        id: str | int | None = None,
+        fields: dict[str, Any] | None = None,
+        entities: Iterable[Entity | tuple[int, int, str]] | None = None,
+        gaps: Iterable[Gap] = (),
+        predicted: bool = False,
+        text_start: int = 0,
+    ) -> None:
+        self.text, self.id, self.fields = text, id, {} if fields is None else fields
+        self.entities = located(self, entities or ())
+        self.gaps = (EVERYTHING,) if entities is None else tuple(gaps)
+        self.predicted, self.text_start = predicted or are_guesses(self.entities), text_start
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether a person or a tagger has looked for entities, even if there are none."""
+        return bool(self.entities) or EVERYTHING not in self.gaps
+
+    @property
+    def partial_gaps(self) -> list[Gap]:
+        """The gaps of a labelled document."""
+        return [gap for gap in self.gaps if gap != EVERYTHING]
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        """A new view as sentences, whose tokens are cut where an entity starts or ends."""
+        return self.view()
+
+    def changed(self, **changes: object) -> Document:
+        """A copy with other values, which keeps the rest of its view. Nothing is checked."""
+        other = copy.copy(self)
+        vars(other).update(changes)
+        return other
+
+    def split(self, splitting: Splitting) -> Document:
+        """The document with the tokens that `splitting` gives, unless its own were given."""
+        if self.tokens_given:
+            return self
+        found = tokenising.sentences_in(self.text, splitting, self.text_start, self.line)
+        return self.changed(tokenised=found)
+
+    def view(self, cut: bool = True) -> list[Sentence]:
+        """Its sentences, of which a blank text has one. None of them ends inside an entity.
+
+        Args:
+            cut: Cut the tokens to fit the entities. If not, an entity's tags cover whole tokens.
+        """
+        shift = self.text_start
+        sentences = self.tokenised or self.split(Splitting()).tokenised
+        sentences = sentences or [
+            Sentence([], line=self.line, text="", offsets=[], text_start=shift)
+        ]
+        if self.is_record:
+            sentences = [joined(sentences, self.text, shift).changed(line=self.line)]
+        own = dict(document=self, file=self.file, predicted=self.predicted)
+        if not self.is_labelled:
+            return [each.changed(tags=None, entities=None, **own) for each in sentences]
+        entities, view = [entity.moved(shift) for entity in self.entities], []
+        for sentence, its in alignment.shared_out(sentences, entities, self.text, shift):
+            sentence = alignment.cut(sentence, its) if cut else sentence
+            view.append(alignment.tagged(sentence, its, self.has_spans))
+            vars(view[-1]).update(own)
+        return view
 
 
-def documents_of(sentences: Iterable[Sentence]) -> Iterator[Document]:
-    """The documents that `sentences` make up, with their entities.
+def located(document: Document, entities: Iterable[Entity | tuple[int, int, str]]) -> list[Entity]:
+    """Checked entities, with their text and no white space at their edges, once each, in order.
 
-    A sentence stands alone if it has no document, or if the rest of that does not come with it.
+    Of those that start together, the longest comes first.
     """
-    for number, run in enumerate(_runs(sentences), 1):
-        origin = run[0].document
-        if origin is not None and _is_whole(origin, run):
-            yield _joined(origin, run, number)
-            continue
-        for sentence in map(with_text, run):
-            part = Document(sentence.text or "")
-            if origin is None:
-                sentence = dataclasses.replace(sentence, text_start=0)
-            else:
-                part.id, part.fields = origin.id, origin.fields
-                part.text_start = sentence.text_start
-            yield _joined(part, [sentence], number)
+    found: dict[Span, Entity] = {}
+    for given in entities:
+        match given:
+            case Entity(label=str(label), start=int(start), end=int(end)) | (
+                int(start),
+                int(end),
+                str(label),
+            ) if label and 0 <= start <= end <= len(document.text):
+                entity = given if isinstance(given, Entity) else Entity(label)
+            case _:
+                raise UserError(
+                    f"An entity of {_named(document)} needs a label, and a start and an end inside "
+                    f"its {len(document.text):,} characters, unlike {excerpt(str(given), 200)}."
+                )
+        if entity.text and entity.text != document.text[start:end]:
+            raise UserError(
+                f"The entity {excerpt(entity.text)} is not at {start} to {end} of "
+                f"{_named(document)}, which has {excerpt(document.text[start:end])} there."
+            )
+        start, end = alignment.stripped(document.text, start, end)
+        if entity.text != (text := document.text[start:end]):
+            entity = Entity(label, text, None, None, entity.confidence, start, end)
+        if text:
+            found.setdefault(entity.span, entity)
+    return [found[span] for span in sorted(found, key=lambda span: (span.start, -span.end))]
 
 
-def _runs(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
-    run: list[Sentence] = []
-    for sentence in sentences:
-        if run and (sentence.document is None or sentence.document is not run[0].document):
-            yield run
-            run = []
-        run.append(sentence)
-    if run:
-        yield run
-
-
-def _is_whole(document: Document, run: list[Sentence]) -> bool:
-    position = 0
-    for sentence in run:
-        start = sentence.text_start - document.text_start
-        if sentence.text is None or start < position or document.text[position:start].strip():
-            return False
-        position = start + len(sentence.text)
-    return not document.text[position:].strip()
-
-
-def _joined(document: Document, run: list[Sentence], number: int) -> Document:
-    entities, tokens = [], 0
-    for sentence in run:
-        shift = sentence.text_start - document.text_start
-        for found in marks_of(sentence):
-            first, end = found.token_start, found.token_end
-            own = sentence.entity(found.label, first, end)
-            start, stop = (shift + offset for offset in span_of(own))
-            place = first + tokens, end + tokens, found.confidence, start, stop
-            entities.append(Entity(own.label, own.text, *place))
-        tokens += len(sentence)
-    name = number if document.id is None else document.id
-    return dataclasses.replace(document, id=name, entities=entities, sentences=run)
-
-
-def span_of(entity: Entity) -> tuple[int, int]:
-    """The offsets of an entity that has a text around it, as a document's always has."""
-    assert entity.start is not None and entity.end is not None
-    return entity.start, entity.end
-
-
-def marks_of(sentence: Sentence) -> list[Entity]:
-    """A sentence's entities, or every token of a token-level task."""
-    tags = sentence.tags or []
-    if not schemes.are_span_tags(tags):
-        return [sentence.entity(tag, i, i + 1) for i, tag in enumerate(tags)]
-    return sentence.entities or [sentence.entity(*span) for span in schemes.spans(tags)]
-
-
-def with_text(sentence: Sentence) -> Sentence:
-    """`sentence`, with its tokens joined by spaces as its text if it has none."""
-    if sentence.text is not None and sentence.offsets is not None:
-        return sentence
-    offsets, position = [], 0
-    for token in sentence.tokens:
-        offsets.append((position, position + len(token)))
-        position += len(token) + 1
-    return dataclasses.replace(sentence, text=" ".join(sentence.tokens), offsets=offsets)
+def _named(document: Document) -> str:
+    return (
+        f"the text {excerpt(document.text)}" if document.id is None else f"document {document.id}"
+    )

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import chain
 
 from seqtag.system.errors import UserError, error_at, excerpt
 from seqtag.text import schemes
-from seqtag.text.sentence import Corpus, Sentence, tags_of
+from seqtag.text.corpus import Corpus
+from seqtag.text.sentence import Sentence, tags_of
 
 
 def normalise(
@@ -45,13 +45,14 @@ def normalised(sentences: Iterable[Sentence], name: str) -> list[Sentence]:
     for number, sentence in enumerate(sentences, 1):
         if not isinstance(sentence, Sentence) or len(sentence.tags or ()) != len(sentence):
             raise UserError(
-                f"Item {number} of {name} must be a Sentence with a tag for each token."
+                f"Item {number} of {name} must be a Sentence with a tag for each token, "
+                "or a Document with its entities."
             )
         for tag in sentence.tags or ():
             if not isinstance(tag, str) or not tag:
                 raise UserError(f"Sentence {number} of {name} has the tag {tag!r}, not a name.")
             line_of_tag.setdefault(tag, sentence.line or number)
-        corpus.append(dataclasses.replace(sentence))
+        corpus.append(sentence.changed())
     if not schemes.are_span_tags(line_of_tag) or not _is_iob2(corpus):
         normalise(corpus, line_of_tag)
     return corpus

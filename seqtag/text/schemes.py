@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+OVERLAPS = ("outer", "inner")
 SCHEMES = ("IOB2", "IOB1", "BIOES", "BILOU")
 UNTYPED = "ENTITY"  # The type of spans that are tagged with a bare B or I.
 
@@ -17,7 +18,7 @@ _LAST_AND_SINGLE = {"BIOES": ("E", "S"), "BILOU": ("L", "U")}
 
 
 class Span(NamedTuple):
-    """Tokens `start` to `end` (exclusive) are one `label`."""
+    """The tokens, or the characters, from `start` to `end` (exclusive) are one `label`."""
 
     label: str
     start: int
@@ -75,6 +76,34 @@ def spans(tags: Sequence[str]) -> list[Span]:
     if label is not None:
         found.append(Span(label, start, len(tags)))
     return found
+
+
+def units(tags: Sequence[str], has_spans: bool) -> list[Span]:
+    """What is found and counted: the spans, or every token of a task that tags single tokens."""
+    return spans(tags) if has_spans else [Span(tag, i, i + 1) for i, tag in enumerate(tags)]
+
+
+def overlap(found: Sequence[Span]) -> bool:
+    """Whether any of the ordered spans `found` lies partly or wholly inside another."""
+    return any(before.end > after.start for before, after in pairwise(found))
+
+
+def flat(found: Sequence[Span], keep: str = "outer") -> list[Span]:
+    """Those of the ordered spans that tags can hold: the longest or, for "inner", the shortest."""
+    if not overlap(found):
+        return list(found)
+    taken: set[int] = set()
+    kept = set()
+    for span in sorted(found, key=lambda span: span.end - span.start, reverse=keep == "outer"):
+        if taken.isdisjoint(places := range(span.start, span.end)):
+            taken.update(places)
+            kept.add(span)
+    return [span for span in dict.fromkeys(found) if span in kept]
+
+
+def tags_for(found: Sequence[Span], length: int) -> list[str]:
+    """The IOB2 tags of ordered spans that may overlap."""
+    return encode(flat(found), length)
 
 
 def encode(found: Iterable[Span], length: int, scheme: str = "IOB2") -> list[str]:

@@ -8,48 +8,50 @@ from typing import Any
 
 from seqtag.system.errors import UserError
 
-TREEBANK, UNICODE = 1, 2  # The versions of the rules.
-
-_UNITS = ("word", "character", "unspaced")
+UNITS = ("word", "unspaced", "character")
 _CODE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8})*")
 
 
 @dataclasses.dataclass(frozen=True)
 class Splitting:
-    """The rules for raw text.
+    """The rules for raw text. Training learns all but the language from the labelled text.
 
     Attributes:
         language: A code such as "de" or "pt-BR". None is English, which suits most languages.
-        version: 1 is the Penn Treebank's rules alone. 2 is Unicode's word boundaries.
         unit: What a token is. "word"; "character" for every character; or "unspaced" for each
             character of a script that is written without spaces, and words elsewhere.
+        marks: The characters that are tokens of their own even inside a word, such as a hyphen.
+        number_marks: Those that are so even between two digits.
+        prefixes, suffixes: The letters that are split off the start or the end of any word.
     """
 
     language: str | None = None
-    version: int = UNICODE
     unit: str = "word"
+    marks: str = ""
+    number_marks: str = ""
+    prefixes: tuple[str, ...] = ()
+    suffixes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         code = self.language
         if code is not None and not (isinstance(code, str) and _CODE.fullmatch(code)):
             raise UserError(f"{code!r} is not a language code such as de, zh or pt-BR.")
-        if self.version not in (TREEBANK, UNICODE) or self.unit not in _UNITS:
-            raise UserError(
-                f"The rules for splitting text of version {self.version!r}, by {self.unit!r}, are "
-                "not known to this release. Upgrade ssd-tf."
-            )
+        if self.unit not in UNITS:
+            raise UserError(f"This release cannot split text by {self.unit!r}. Upgrade ssd-tf.")
+
+    def with_language(self, language: Language) -> Splitting:
+        """The rules that a `language` argument asks for. A code keeps what was learnt."""
+        if isinstance(language, Splitting):
+            return language
+        return self if language is None else dataclasses.replace(self, language=language)
 
     @classmethod
-    def of(cls, language: Language) -> Splitting:
-        """The rules that a `language` argument asks for."""
-        return language if isinstance(language, Splitting) else cls(language)
-
-    @classmethod
-    def from_json(cls, value: dict[str, Any] | None) -> Splitting:
-        """The rules that a model stored. One that stored none has version 1."""
-        if value is None:
-            return cls(None, TREEBANK)
-        return cls(value["language"], value["version"], value.get("unit", "word"))
+    def from_json(cls, value: dict[str, Any]) -> Splitting:
+        """The rules that a model stored."""
+        affixes = tuple(value["prefixes"]), tuple(value["suffixes"])
+        return cls(
+            value["language"], value["unit"], value["marks"], value["number_marks"], *affixes
+        )
 
     @property
     def base_language(self) -> str | None:

@@ -5,25 +5,16 @@ sentencex finds the sentences, and `word_boundaries` their tokens. Neither needs
 
 from __future__ import annotations
 
-import dataclasses
-import logging
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Iterator
 
 from seqtag.text.sentence import Sentence
-from seqtag.text.splitting import TREEBANK, Language, Splitting
-from seqtag.text.unsplit import LONGEST_PASSAGE, Deferred, Unsplit
-from seqtag.text.word_boundaries import UNSPACED, Offsets, masked, token_offsets
-
-logger = logging.getLogger(__name__)
+from seqtag.text.splitting import Language, Splitting
+from seqtag.text.word_boundaries import masked, token_offsets
 
 _BLOCK = 10_000  # Characters split at once. sentencex slows down on much more.
 _CONTINUES = re.compile(r"\s*[a-z(]")
 _WRAPPED_FROM = 50  # Characters. A shorter line ends because its writer ended it.
-_SAMPLE = 500  # Labelled sentences that are compared with the rules.
-_ARABIC_CLITICS = frozenset(["ال", "ب", "ل", "ه", "ها"])  # Never written apart in ordinary text.
-_OWN_TOKENISER = "Tokenise the text as the labelled data was, and give it as tokens."
 
 
 def tokenise(text: str, *, language: Language = None) -> list[Sentence]:
@@ -39,83 +30,22 @@ def tokenise(text: str, *, language: Language = None) -> list[Sentence]:
         >>> [sentence.tokens for sentence in seqtag.tokenise("Dr. Lee left. She didn't stay.")]
         [['Dr.', 'Lee', 'left', '.'], ['She', 'did', "n't", 'stay', '.']]
     """
-    return list(split(enumerate(text.splitlines(keepends=True), 1), Splitting.of(language)))
+    return sentences_in(text, Splitting().with_language(language))
 
 
-def split(lines: Iterable[tuple[int, str]], splitting: Splitting) -> Iterator[Sentence]:
-    """The sentences of numbered lines."""
-    offset = 0
-    for line, passage in _passages(lines):
-        if isinstance(splitting, Deferred) and passage.strip() and len(passage) <= LONGEST_PASSAGE:
-            yield Unsplit([], line=line, text=passage, text_start=offset)
-        else:
-            counted = 0
-            for start, end in _sentence_offsets(passage, splitting):
-                line += passage.count("\n", counted, start)
-                counted, text = start, passage[start:end]
-                yield _sentence(text, token_offsets(text, splitting), line, offset + start)
+def sentences_in(text: str, splitting: Splitting, offset: int = 0, line: int = 1) -> list[Sentence]:
+    """The sentences of a text that starts at `offset`, on `line`."""
+    found = []
+    for number, passage in passages(text, line):
+        counted = 0
+        for start, end in _sentence_offsets(passage, splitting):
+            number += passage.count("\n", counted, start)
+            counted, own = start, passage[start:end]
+            offsets = token_offsets(own, splitting)
+            tokens = [own[first:last] for first, last in offsets]
+            found.append(Sentence(tokens, None, {}, number, own, offsets, offset + start))
         offset += len(passage)
-
-
-def as_one_sentence(text: str, splitting: Splitting, line: int = 0) -> Sentence:
-    """All of `text` as one sentence, with `breaks` where its own sentences start."""
-    offsets: Offsets = []
-    starts = []
-    for part in tokenise(text, language=Splitting(**vars(splitting))):  # Never `Deferred`.
-        starts.append(len(offsets))
-        offsets += [(part.text_start + a, part.text_start + b) for a, b in part.offsets or ()]
-    sentence = _sentence(text, offsets, line, 0)
-    sentence.breaks = tuple(starts[1:])
-    return sentence
-
-
-def splitting_for(language: Language, labelled: Sequence[Sentence]) -> Splitting:
-    """The rules that cut raw text as `labelled` was cut. Warns if no rules do."""
-    splitting = Splitting.of(language)
-    sample = [sentence.tokens for sentence in labelled[:: len(labelled) // _SAMPLE + 1]]
-    tokens = [token for sentence in sample for token in sentence]
-    if sum(token in _ARABIC_CLITICS for token in tokens) > len(tokens) / 50:
-        problem = "The labelled Arabic has its clitics split off, which is not done to raw text."
-        logger.warning("%s %s", problem, _OWN_TOKENISER)
-    if isinstance(language, Splitting) or sum(map(_is_unspaced, tokens)) <= len(tokens) / 4:
-        return splitting
-    choices = [dataclasses.replace(splitting, unit=u) for u in ("word", "unspaced", "character")]
-    agreement = {choice: _agreement(sample, choice) for choice in choices}
-    best = max(choices, key=agreement.__getitem__)
-    if agreement[best] < 0.95:
-        problem = f"Splitting raw text gives only {agreement[best]:.0%} of the labelled tokens."
-        logger.warning("%s %s", problem, _OWN_TOKENISER)
-    return best
-
-
-def warn_of_unsplit(sentences: Iterable[Sentence], splitting: Splitting) -> Iterator[Sentence]:
-    """Passes `sentences` on, and warns once if the rules have left text without spaces whole."""
-    watching = splitting.version == TREEBANK
-    for sentence in sentences:
-        tokens = sentence.tokens if watching and sentence.text is not None else ()
-        if any(len(UNSPACED.findall(token)) > 5 for token in tokens if not token.isascii()):
-            problem = "This model's rules do not segment text that is written without spaces."
-            logger.warning("%s %s `language` chooses rules that do.", problem, _OWN_TOKENISER)
-            watching = False
-        yield sentence
-
-
-def _is_unspaced(token: str) -> bool:
-    return UNSPACED.search(token) is not None
-
-
-def _agreement(sample: list[list[str]], splitting: Splitting) -> float:
-    """The share of the tokens that the rules find again once they are run together."""
-    found = 0
-    for tokens in sample:
-        wanted = pairwise(accumulate(map(len, tokens), initial=0))
-        found += len(set(wanted) & set(token_offsets("".join(tokens), splitting)))
-    return found / sum(map(len, sample))
-
-
-def _sentence(text: str, offsets: Offsets, line: int, start: int) -> Sentence:
-    tokens = [text[first:last] for first, last in offsets]
-    return Sentence(tokens, line=line, text=text, offsets=offsets, text_start=start)
+    return found
 
 
 def _sentence_offsets(text: str, splitting: Splitting) -> Iterator[tuple[int, int]]:
@@ -125,7 +55,7 @@ def _sentence_offsets(text: str, splitting: Splitting) -> Iterator[tuple[int, in
     language, position = splitting.base_language or "en", 0
     while position < len(text):
         block = text[position : position + _BLOCK]
-        plain = re.sub(r"\s", " ", masked(block, splitting))
+        plain = re.sub(r"\s", " ", masked(block))
         boundaries = sentencex.get_sentence_boundaries(language, plain)
         ends = [found["end_index"] for found in boundaries][:-1]
         if position + _BLOCK >= len(text):
@@ -140,15 +70,15 @@ def _sentence_offsets(text: str, splitting: Splitting) -> Iterator[tuple[int, in
         position += ends[-1]
 
 
-def _passages(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+def passages(text: str, first: int) -> Iterator[tuple[int, str]]:
     """Runs of lines that are one wrapped text, each with its first line's number.
 
     A line break ends a sentence, as in a file of posts or titles, unless the line is long and the
     next goes on in lower case, or the line itself stops at a comma or a lower-case word.
     """
     held: list[str] = []
-    first, size = 1, 0
-    for number, line in lines:
+    size = 0
+    for number, line in enumerate(text.splitlines(keepends=True), first):
         if held and (size > 20 * _BLOCK or not _is_wrapped(held[-1].strip(), line)):
             yield first, "".join(held)
             first, held, size = number, [], 0

@@ -1,20 +1,18 @@
-"""Where the tokens of one sentence start and end, by each version of the rules.
+"""Where the tokens of one sentence start and end: ICU's word boundaries, fitted to corpora's habits.
 
-Both versions hand a library a masked copy of the sentence. A mask swaps one character for one, so
-every offset holds in the sentence as it was given.
+ICU is handed a masked copy of the sentence. A mask swaps one character for one, so every offset
+holds in the sentence as it was given.
 """
 
 from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Callable
 from itertools import accumulate, pairwise
 
 from seqtag.text.patterns import UnicodePattern
-from seqtag.text.splitting import TREEBANK, Splitting
-
-Offsets = list[tuple[int, int]]
+from seqtag.text.sentence import Offsets
+from seqtag.text.splitting import Splitting
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 UNSPACED = UnicodePattern(f"[{_UNSPACED}]")  # The scripts that put no spaces between words.
@@ -32,11 +30,9 @@ _UNSPACED_OR_WIDE = UnicodePattern(rf"[{_UNSPACED}\u3001-\u303f\uff01-\uff65]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def masked(text: str, splitting: Splitting) -> str:
+def masked(text: str) -> str:
     """`text` with letters in place of what must stay whole."""
     text = _SURROGATE.sub("\ufffd", text)
-    if splitting.version == TREEBANK:
-        return _WHOLE.sub(lambda match: "X" * len(match[0]), text)
     parts, position = [], 0
     # In text without spaces, an address ends where that text goes on.
     for match in _WHOLE.finditer(text if text.isascii() else _UNSPACED_OR_WIDE.sub(" ", text)):
@@ -44,14 +40,6 @@ def masked(text: str, splitting: Splitting) -> str:
         position = match.end()
     return "".join(parts) + text[position:]
 
-
-def token_offsets(sentence: str, splitting: Splitting) -> Offsets:
-    """The tokens' places. Every character that is not white space is in exactly one."""
-    rules = _treebank if splitting.version == TREEBANK else _unicode
-    return rules(sentence, splitting)
-
-
-# Version 2: ICU's word boundaries, fitted to the habits of labelled corpora.
 
 _LETTER = rf"[^\W{_UNSPACED}]"
 _INSIDE_A_WORD = UnicodePattern(
@@ -91,12 +79,13 @@ _CHARACTERS = {
 }
 
 
-def _unicode(sentence: str, splitting: Splitting) -> Offsets:
+def token_offsets(sentence: str, splitting: Splitting) -> Offsets:
+    """The tokens' places. Every character that is not white space is in exactly one."""
     from icu4py.breakers import WordBreaker
 
     language = splitting.base_language
     # ICU keeps an underscore in its word, and always cuts around a line break.
-    lines = re.sub(r"\s", "\n", masked(sentence, splitting))
+    lines = re.sub(r"\s", "\n", masked(sentence))
     plain = _INSIDE_A_WORD.sub("_", lines)
     if language not in ("fi", "sv"):  # These put a colon before an ending, as in EU:n.
         plain = plain.replace(":", "!")
@@ -112,38 +101,30 @@ def _unicode(sentence: str, splitting: Splitting) -> Offsets:
         cuts.update(
             i for match in _CHARACTERS[splitting.unit].finditer(lines) for i in match.span()
         )
-    return [(start, end) for start, end in pairwise(sorted(cuts)) if lines[start] != "\n"]
+    words = [(start, end) for start, end in pairwise(sorted(cuts)) if lines[start] != "\n"]
+    if not (splitting.marks or splitting.number_marks or splitting.prefixes or splitting.suffixes):
+        return words
+    return [piece for word in words for piece in _pieces(sentence, *word, splitting)]
 
 
-# Version 1: NLTK's Treebank rules. Stored models depend on these, so they never change.
-
-# NLTK rewrites straight quotes and knows no curly apostrophe.
-_PLAIN = str.maketrans({'"': "“", "’": "'", "…": "!"})
-_PICTURE = "[\u2600-\u27bf\U0001f300-\U0001faff][\ufe0f\U0001f3fb-\U0001f3ff]*"
-_EMOJI = re.compile(f"({_PICTURE}(?:\u200d{_PICTURE})*)")
-
-
-@functools.cache
-def _treebank_splitter() -> Callable[[str], list[str]]:
-    """NLTK's tokeniser, with the two rules that differ between its releases held fixed."""
-    from nltk.tokenize import NLTKWordTokenizer  # Slow to import.
-
-    splitter = NLTKWordTokenizer()
-    opening = re.compile(r"(?i)(?<!\w)'(?!(?:re|ve|ll|m|t|s|d|n)\b)(?=\w)")
-    splitter.STARTING_QUOTES = [*splitter.STARTING_QUOTES[:-1], (opening, "' ")]
-    rules = splitter.PUNCTUATION
-    splitter.PUNCTUATION = [*rules[:5], (re.compile("[\u2012-\u2015]"), r" \g<0> "), *rules[5:]]
-    return splitter.tokenize
+def _pieces(sentence: str, start: int, end: int, splitting: Splitting) -> Offsets:
+    """A word, cut at the marks and affixes that a model has learnt. A web address stays whole."""
+    word = sentence[start:end]
+    if "://" in word or not any(map(str.isalnum, word)):
+        return [(start, end)]
+    cuts = {0, len(word)}
+    for match in _learnt(splitting).finditer(word):
+        cuts.update(match.span())
+    return [(start + a, start + b) for a, b in pairwise(sorted(cuts))]
 
 
-def _treebank(sentence: str, splitting: Splitting) -> Offsets:
-    plain = masked(sentence, splitting).translate(_PLAIN).replace("''", "``")
-    # An apostrophe that opens a word is a quotation mark.
-    plain = re.sub(r"(?<![\w.])'(?=\w)(?!(?:s|m|d|ll|re|ve)\b)", "‘", plain)
-    spans, position = [], 0
-    for token in _treebank_splitter()(_EMOJI.sub(r" \1 ", plain)):
-        for part in token.split():
-            start = plain.index(part, position)
-            position = start + len(part)
-            spans.append((start, position))
-    return spans
+@functools.lru_cache(maxsize=8)
+def _learnt(splitting: Splitting) -> re.Pattern[str]:
+    def longest_first(affixes: tuple[str, ...]) -> list[str]:
+        return [re.escape(each) for each in sorted(affixes, key=len, reverse=True)]
+
+    choices = [rf"(?<!\d){mark}|{mark}(?!\d)" for mark in map(re.escape, splitting.marks)]
+    choices += [rf"(?<=\d){mark}(?=\d)" for mark in map(re.escape, splitting.number_marks)]
+    choices += [rf"\b{each}(?=\w\w)" for each in longest_first(splitting.prefixes)]
+    choices += [rf"(?<=\w\w){each}\b" for each in longest_first(splitting.suffixes)]
+    return re.compile("|".join(choices))

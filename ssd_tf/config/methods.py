@@ -9,11 +9,9 @@ from typing import Any
 from seqtag.system.errors import UserError
 
 AUTO = "auto"  # Not a method itself, but a search among them.
-FEW_LABELS = "few_labels"  # Marks the checkpoints of the methods that have that attribute.
+FEW_SENTENCES = 500  # Of fewer, a tenth would be too many to lose and too few to score on.
 NEURAL_KIND = "neural"  # In a model folder.
 SPECIFIC, INVARIANT, SHARED, PRIVATE = "domain_specific", "domain_invariant", "shared", "private"
-# A model folder says true or false of each of these. It lists any other loss under "losses".
-_FIRST_LOSSES = ("domain", "adversary", "language_model", "reconstruction", "mutual_information")
 
 
 @dataclass(frozen=True)
@@ -59,22 +57,14 @@ class Method:
 
     def to_json(self) -> dict[str, Any]:
         """The "architecture" of a model folder."""
-        stored = asdict(self) | {name: name in self.losses for name in _FIRST_LOSSES}
-        if set(self.losses) <= set(_FIRST_LOSSES):
-            del stored["losses"]
-        if not self.few_labels:  # The papers' methods are stored as the first release stored them.
-            del stored["few_labels"], stored["shared_labels"]
-        return stored
+        return asdict(self)
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Method:
         """The method that a model folder's "architecture" describes."""
-        values = {name: value for name, value in stored.items() if name not in _FIRST_LOSSES}
-        for name in values.keys() - {field.name for field in fields(cls)}:
+        for name in stored.keys() - {field.name for field in fields(cls)}:
             raise UserError(f"The model has the part {name}, of a newer release. Upgrade ssd-tf.")
-        values["encoders"] = tuple(values["encoders"])
-        values["losses"] = tuple(values.get("losses") or filter(stored.get, _FIRST_LOSSES))
-        return cls(**values)
+        return cls(**{**stored, **{key: tuple(stored[key]) for key in ("encoders", "losses")}})
 
 
 _TWO_ENCODERS = Method((SPECIFIC, INVARIANT), attention=True, source=True)

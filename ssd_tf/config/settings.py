@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from seqtag.migrations.settings import ADDED, ALWAYS_COUNTED
 from seqtag.system.settings import Settings, setting
 from ssd_tf.config.methods import NEURAL_METHODS, Method
 
@@ -24,8 +24,6 @@ WITH_ENCODER: dict[str, Any] = dict(
 # A setting's `only` names methods, `Method.parts`, or the inputs "encoder" and "embeddings".
 _ENCODER, _ATTENTION, _CRITICS = ("encoder",), ("attention",), ("mutual_information",)
 _ANY_SOURCE = ("source", "source_first")
-# Released runs have these settings in their fingerprints, used or not. New ones use `setting`.
-_counted = functools.partial(setting, counted="always")
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,7 @@ class InputSettings(Settings):
     """Words and characters."""
 
     word_size: int = setting(100, "Word embedding width; pretrained vectors set it.", least=1)
-    max_vectors: int = _counted(
+    max_vectors: int = setting(
         500_000, "Pretrained words to read, from the top.", least=1, only=("embeddings",)
     )
     char_size: int = setting(32, "Character embedding width.", least=1)
@@ -64,7 +62,6 @@ class PretrainedEncoderSettings(Settings):
         False,
         "Compute a frozen encoder's features for training in int8. It needs the export extra.",
         only=_ENCODER,
-        before=False,
     )
     finetune_layers: int = setting(
         0, "How many of the encoder's top blocks to train; 0 keeps it frozen.", only=_ENCODER
@@ -79,11 +76,11 @@ class NetworkSettings(Settings):
     """The network."""
 
     units: int = setting(100, "LSTM units in each direction.", least=1)
-    heads: int = _counted(4, "Attention heads.", least=1, only=_ATTENTION)
-    head_size: int = _counted(
+    heads: int = setting(4, "Attention heads.", least=1, only=_ATTENTION)
+    head_size: int = setting(
         25, "Width of an attention head (u in Eq. 6).", least=1, only=_ATTENTION
     )
-    residual: bool = _counted(
+    residual: bool = setting(
         True, "Add and normalise after attention; off is Eq. 7 as printed.", only=_ATTENTION
     )
     crf: str = setting(
@@ -94,14 +91,13 @@ class NetworkSettings(Settings):
     compiled_crf: bool = setting(
         True,
         "Run the CRF as compiled loops; off uses tensorflow-addons, if installed.",
-        counted="never",
+        counted=False,
     )
     dropout: float = setting(0.3, "Dropout on the input and before the CRF.", below=1)
     ensemble: int = setting(
         1,
         "Networks to train, each from its own seed, whose scores are averaged.",
         least=1,
-        before=1,
     )
 
 
@@ -109,12 +105,12 @@ class NetworkSettings(Settings):
 class LossSettings(Settings):
     """The losses."""
 
-    source_weight: float = _counted(1.0, "Weight of the source's tagging loss.", only=("source",))
-    domain_weight: float = _counted(0.01, "Weight of the domain loss (Eq. 15).", only=("domain",))
-    reconstruction_weight: float = _counted(
+    source_weight: float = setting(1.0, "Weight of the source's tagging loss.", only=("source",))
+    domain_weight: float = setting(0.01, "Weight of the domain loss (Eq. 15).", only=("domain",))
+    reconstruction_weight: float = setting(
         1.0, "Weight of the reconstruction loss (Eq. 13).", only=("reconstruction",)
     )
-    mi_weight: float = _counted(
+    mi_weight: float = setting(
         0.01, "Weight of the mutual-information loss (Eq. 24).", only=("mutual_information",)
     )
     adversary_weight: float = setting(0.1, "cltl: weight of the domain loss.", only=("adversary",))
@@ -124,13 +120,13 @@ class LossSettings(Settings):
     language_model_words: int = setting(
         1000, "cltl: the frequent words that it tells apart.", least=1, only=("language_model",)
     )
-    hidden_size: int = _counted(
+    hidden_size: int = setting(
         100,
         "Hidden width of decoder, domain predictor, critics.",
         least=1,
         only=("domain", "adversary", "reconstruction", *_CRITICS),
     )
-    mi_tokens: int = _counted(
+    mi_tokens: int = setting(
         192,
         "Tokens sampled from a batch for Eqs. 13 and 24.",
         least=2,
@@ -143,13 +139,13 @@ class BatchSettings(Settings):
     """The batches."""
 
     batch_size: int = setting(16, "Target sentences in a step.", least=1)
-    source_batch_size: int = _counted(32, "Source sentences in a step.", least=1, only=_ANY_SOURCE)
+    source_batch_size: int = setting(32, "Source sentences in a step.", least=1, only=_ANY_SOURCE)
     even_batches: bool = setting(True, "Give batches equal tokens; their sizes are then averages.")
     source_sentences: int = setting(
         0,
         "Keep this many source sentences, those nearest the target; 0 is all.",
         only=_ANY_SOURCE,
-        counted="never",
+        counted=False,
     )
 
 
@@ -178,11 +174,11 @@ class ScheduleSettings(Settings):
 class CriticSettings(Settings):
     """The critics."""
 
-    critic_steps: int = _counted(15, "K_m: critic steps in a round.", least=1, only=_CRITICS)
-    critic_batches: int = _counted(
+    critic_steps: int = setting(15, "K_m: critic steps in a round.", least=1, only=_CRITICS)
+    critic_batches: int = setting(
         4, "Batches of each domain that a round's critics see.", least=1, only=_CRITICS
     )
-    critic_learning_rate: float = _counted(
+    critic_learning_rate: float = setting(
         0.001, "The critics' learning rate.", least=1e-12, only=_CRITICS
     )
 
@@ -233,6 +229,7 @@ class NeuralConfig(  # The fields of the last group come first.
 ):
     """All the settings of the neural methods. The defaults are the `cpu` preset."""
 
+    added, always_counted = ADDED, ALWAYS_COUNTED
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         "smoke": {
             **dict(word_size=16, char_size=8, char_filters=16, units=16, heads=2, head_size=8),

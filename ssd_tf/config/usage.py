@@ -1,4 +1,4 @@
-"""Which of the two families' settings a run uses."""
+"""Which method suits the inputs of a run, and which settings it then uses."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ssd_tf.config.settings import NeuralConfig
 STATES_METHOD = "ddn"  # What learns the states that a network reads of unlabelled text.
 
 
-class Inputs(NamedTuple):
+class Given(NamedTuple):
     """Which inputs a run has, in the order of `settings_used`'s arguments."""
 
     source: bool
@@ -20,6 +20,13 @@ class Inputs(NamedTuple):
     unlabelled: bool
     encoder: bool
     embeddings: bool
+
+
+def default_method(given: Given) -> str:
+    """The best method that we have measured for these inputs. docs/few-labels.md has the evidence."""
+    if given.target:
+        return "multi_plus" if given.source else "in_domain_plus"
+    return "in_domain" if given.encoder else "ddn" if given.unlabelled else "crf"
 
 
 def candidates(

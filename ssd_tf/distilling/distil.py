@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import copy
 import dataclasses
+import functools
 import logging
 import os
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from seqtag.corpora import splits
 from seqtag.evaluation.scores import score
+from seqtag.migrations import checkpoints
+from seqtag.migrations.checkpoints import Way
 from seqtag.system.errors import UserError
 from seqtag.system.progress import OnProgress, ignore
 from seqtag.system.settings import DEFAULT_PRESET
@@ -19,13 +22,14 @@ from seqtag.system.textfile import PathLike
 from seqtag.tagging.job import Job
 from seqtag.tagging.places import Places
 from seqtag.tagging.tagger import TARGET, WINDOW, Tagger
+from seqtag.tagging.trained_on import TrainedOn
 from seqtag.text import schemes
-from seqtag.text.sentence import Sentence, tags_of
-from ssd_tf import validation
+from seqtag.text.sentence import Sentence, part_of, parts, tags_of
+from ssd_tf import corpora, validation
 from ssd_tf.config.student import StudentConfig
+from ssd_tf.corpora import Labelled, Unlabelled
 from ssd_tf.loading import load
 from ssd_tf.ops import forks
-from ssd_tf.validation import Labelled, Unlabelled
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +52,7 @@ def distil(
     progress: OnProgress = ignore,
     **settings: Any,
 ) -> Tagger:
-    """Trains a BiLSTM to tag as `teacher` does. Each corpus is sentences, or a file's path.
+    """Trains a BiLSTM to tag as `teacher` does. Each corpus is as for `train`.
 
     The student's `summary["distillation"]` has the "words" that it learnt from, its "agreement"
     with the teacher on text that was held out, and the teacher's scores on dev, as "teacher_dev".
@@ -58,6 +62,7 @@ def distil(
         unlabelled: Text like that which the student will tag. The more there is, the better.
         target: Labelled sentences, such as those that the teacher learnt from.
         dev: Labelled sentences that score both taggers, and calibrate the student's confidences.
+            Without them it is calibrated on the teacher's.
         preset: "cpu" or "smoke".
         seed: The same seed gives the same student on the same machine.
         embeddings: A file of word vectors for the student.
@@ -79,11 +84,29 @@ def distil(
     validation.check_seed(seed)
     config = StudentConfig.from_preset(preset, **settings)
     teacher = load(teacher) if isinstance(teacher, str | os.PathLike) else teacher
-    target = validation.corpus_of("target", target, teacher.splitting)
-    dev = validation.corpus_of("dev", dev, teacher.splitting)
-    _check_labels(teacher, target, dev)
-    given = validation.text_of(unlabelled, teacher.splitting)
-    text, held_out = _chosen(given, [*target, *dev], config.max_words)
+    rules = teacher.splitting
+    labelled, dev = corpora.labelled("target", target, rules), corpora.labelled("dev", dev, rules)
+    _check_labels(teacher, labelled, dev)
+    file, cache = (None if path is None else Path(path) for path in (checkpoint, cache_dir))
+    job = Job(
+        "in_domain",
+        target=labelled,
+        dev=dev,
+        unlabelled=corpora.unlabelled(unlabelled, rules),
+        seed=int(seed),
+        places=Places(file, None, cache, progress),
+    )
+    return checkpoints.resumed(functools.partial(_student, teacher, job, config, embeddings))
+
+
+def _student(
+    teacher: Tagger, job: Job, config: StudentConfig, embeddings: PathLike | None, way: Way
+) -> Tagger:
+    target, dev = job.target, job.dev
+    if way.learns_splitting:
+        target = corpora.to_learn_from("target", target, teacher.splitting)
+    known = [*target, *corpora.split_anew(dev, teacher.splitting)]
+    text, held_out = _chosen(job.unlabelled, known, config.max_words, way)
     words = sum(map(len, text))
     if words < ENOUGH_WORDS:
         logger.warning(
@@ -93,15 +116,21 @@ def distil(
         )
     forks.refuse_if_forked()
     from ssd_tf.distilling import student as training
+    from ssd_tf.distilling import teaching
 
-    file, cache = (None if path is None else Path(path) for path in (checkpoint, cache_dir))
-    places = Places(file, None, cache, progress)
-    job = Job("in_domain", target=target, unlabelled=text, seed=int(seed), places=places)
-    student = training.fit(job, teacher, config, embeddings)
+    own = dataclasses.replace(job, target=target, unlabelled=text)
+    student = training.fit(own, teacher, config, embeddings)
     student.known_words, student.splitting = teacher.known_words, teacher.splitting
     student.gazetteer = teacher.gazetteer
-    with teacher.caching(cache):
+    student.trained_on = (teacher.trained_on or TrainedOn()).with_(target)
+    with teacher.caching(job.places.cache):
         lessons, teacher_dev = list(teacher.annotate(held_out)), dev and teacher.evaluate(dev)
+        if 2 * sum(student.trained_on.among(dev)) < len(dev):
+            student.calibrate(dev)
+        elif schemes.are_span_tags(teacher.tag_set()):
+            student.calibrator = teaching.calibrator(
+                student, _calibrated(teacher, target), held_out
+            )
     student.summary["dev"] = student.evaluate(dev) if dev else None
     student.summary["distillation"] = {
         "teacher": teacher.method,
@@ -110,9 +139,16 @@ def distil(
         "agreement": score(lessons, student.tag(held_out)),
         "teacher_dev": teacher_dev or None,
     }
-    if dev:
-        student.calibrate(dev)
     return student
+
+
+def _calibrated(teacher: Tagger, labelled: Sequence[Sentence]) -> Tagger:
+    """A teacher that is not calibrated becomes so, if it is known not to have seen the labels."""
+    if teacher.calibrator or not teacher.trained_on or all(teacher.trained_on.among(labelled)):
+        return teacher
+    teacher = copy.copy(teacher)
+    teacher.calibrate(labelled)
+    return teacher
 
 
 def _check_labels(teacher: Tagger, target: Sequence[Sentence], dev: Sequence[Sentence]) -> None:
@@ -127,7 +163,7 @@ def _check_labels(teacher: Tagger, target: Sequence[Sentence], dev: Sequence[Sen
 
 
 def _chosen(
-    text: Sequence[Sentence], labelled: Sequence[Sentence], max_words: int
+    text: Sequence[Sentence], labelled: Sequence[Sentence], max_words: int, way: Way
 ) -> tuple[list[Sentence], list[Sentence]]:
     """The sentences to learn from, and a twentieth to compare the taggers on.
 
@@ -141,18 +177,16 @@ def _chosen(
             f"The unlabelled text has {len(new)} different sentences besides the labelled ones, "
             f"which is too few to learn from. A student needs about {ENOUGH_WORDS:,} words."
         )
-    new, count = splits.sample(new, len(new), "distil"), min(len(new) // 20, _MOST_HELD_OUT)
-    before = accumulate(map(len, new[count:]), initial=0)
-    kept = [part for part, words in zip(new[count:], before, strict=False) if words < max_words]
-    if count + len(kept) < len(new):
+    rest, held_out = way.set_aside(new, min(len(new) // 20, _MOST_HELD_OUT), "distil")
+    before = accumulate(map(len, rest), initial=0)
+    kept = [part for part, words in zip(rest, before, strict=False) if words < max_words]
+    if len(kept) < len(rest):
         logger.info("Taking %s words of the text. `max_words` sets how many.", f"{max_words:,}")
-    return kept, new[:count]
+    return kept, held_out
 
 
 def _parts(sentence: Sentence) -> Iterator[Sentence]:
     """The sentences of a record, each cut to what a tagger reads at once."""
-    for start, stop in pairwise([0, *sentence.breaks, len(sentence)]):
-        for first in range(start, stop, WINDOW):
-            own = slice(first, min(first + WINDOW, stop))
-            columns = {name: column[own] for name, column in sentence.columns.items()}
-            yield Sentence(sentence.tokens[own], None, columns)
+    for part in parts(sentence):
+        for first in range(0, len(part), WINDOW):
+            yield part_of(part, first, min(first + WINDOW, len(part)))

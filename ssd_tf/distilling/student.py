@@ -6,7 +6,7 @@ import dataclasses
 import math
 from collections.abc import Sequence
 
-from seqtag.evaluation.scores import is_span_task
+from seqtag.evaluation.outcomes import is_span_task
 from seqtag.system.textfile import PathLike
 from seqtag.tagging.job import Job
 from seqtag.tagging.tagger import TARGET, Tagger

@@ -8,6 +8,8 @@ import numpy as np
 
 from seqtag.system.checkpoint import Checkpoint, Stages, fingerprint
 from seqtag.system.progress import Progress
+from seqtag.tagging import decoding
+from seqtag.tagging.calibrator import Calibrator
 from seqtag.tagging.decoding import CRFScores
 from seqtag.tagging.places import Places
 from seqtag.tagging.tagger import TARGET, Tagger
@@ -21,10 +23,7 @@ _CHUNK = 500  # Sentences between checkpoints.
 def taught(
     teacher: Tagger, text: Sequence[Sentence], config: StudentConfig, seed: int, places: Places
 ) -> list[Sentence]:
-    """A copy of each sentence for each pass, with tags drawn from the teacher's distribution.
-
-    No sentence may be longer than a tagger's window.
-    """
+    """A copy of each sentence for each pass, with tags drawn from the teacher's distribution."""
     file, words = places.part("teacher").checkpoint, [sentence.tokens for sentence in text]
     copies, heat = config.passes, config.temperature
     stages = Stages(Checkpoint(file, _identity(teacher, words, copies, heat, seed) if file else ""))
@@ -34,8 +33,8 @@ def taught(
         if str(first) not in stages.arrays:
             generator = np.random.default_rng([seed, first])
             with teacher.caching(places.cache):
-                scored = list(teacher._scored(text[first : first + _CHUNK], TARGET))
-            sharpened = (CRFScores(*(x / heat for x in scores)) for _, [(_, scores)] in scored)
+                scored = list(teacher.tag_scores(text[first : first + _CHUNK]))
+            sharpened = (CRFScores(*(x / heat for x in scores)) for scores in scored)
             paths = [drawn_paths(scores, copies, generator) for scores in sharpened]
             stages.save({str(first): np.hstack(paths)})
     places.progress(Progress("teacher", len(text), len(text)))
@@ -43,6 +42,17 @@ def taught(
     tags = np.array(teacher.tag_sets[TARGET], object)[ids]
     each = np.split(tags, np.cumsum(list(map(len, words)))[:-1], axis=1)
     return [Sentence(w, path) for w, own in zip(words, each, strict=True) for path in own.tolist()]
+
+
+def calibrator(student: Tagger, teacher: Tagger, text: Sequence[Sentence]) -> Calibrator | None:
+    """The curve under which the student is as sure of its entities in `text` as the teacher is."""
+    tags, curve, guesses = teacher.tag_set(), teacher.calibrator or float, []
+    for sentence, scores in zip(student.annotate(text), teacher.tag_scores(text), strict=True):
+        path = np.array([tags.index(tag) for tag in sentence.tags or ()])
+        chances = decoding.span_probabilities(*scores, path, tags)
+        for entity in sentence.entities or ():
+            guesses.append((entity.confidence or 0.0, curve(chances[entity.token_span.start])))
+    return Calibrator.fit(guesses)
 
 
 def _identity(teacher: Tagger, *rest: object) -> str:

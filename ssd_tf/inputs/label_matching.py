@@ -11,8 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from seqtag.evaluation.scores import Tags
+from seqtag.evaluation.outcomes import Tags
+from seqtag.evaluation.scores import Counts, count
 from seqtag.text import schemes
+from seqtag.text.schemes import Span
 
 logger = logging.getLogger(__name__)
 
@@ -124,10 +126,6 @@ def _shares(counts: np.ndarray, chosen: Mapping[int, int], spans: bool) -> np.nd
     return shares
 
 
-def _units(tags: Sequence[str], spans: bool) -> list[schemes.Span]:
-    return schemes.spans(tags) if spans else [schemes.Span(t, i, i + 1) for i, t in enumerate(tags)]
-
-
 def _confusions(
     sources: Sequence[str], targets: Sequence[str], predicted: Tags, gold: Tags, spans: bool
 ) -> np.ndarray:
@@ -135,9 +133,9 @@ def _confusions(
     counts = np.zeros((len(sources), len(targets)))
     for guesses, truths in zip(predicted, gold, strict=True):
         columns = np.zeros(len(truths), int)
-        for label, start, end in _units(truths, spans):
+        for label, start, end in schemes.units(truths, spans):
             columns[start:end] = targets.index(label)
-        for label, start, end in _units(guesses, spans):
+        for label, start, end in schemes.units(guesses, spans):
             np.add.at(counts[sources.index(label)], columns[start:end], 1 / (end - start))
     return counts
 
@@ -179,9 +177,9 @@ def _by_tag(
 
 
 def _agreement(predicted: Tags, gold: Tags, renamed: Mapping[str, str], spans: bool) -> float:
-    right = total = 0
-    for guesses, truths in zip(predicted, gold, strict=True):
-        found = {(renamed[x], i, j) for x, i, j in _units(guesses, spans) if renamed[x] != _NONE}
-        wanted = set(_units(truths, spans))
-        right, total = right + 2 * len(found & wanted), total + len(found) + len(wanted)
+    def found(tags: Sequence[str]) -> list[Span]:
+        return [Span(renamed[x], i, j) for x, i, j in schemes.units(tags, spans) if renamed[x]]
+
+    pairs = zip((schemes.units(tags, spans) for tags in gold), map(found, predicted), strict=True)
+    right, total = Counts.total(count(pairs).values()).fraction
     return right / max(total, 1)

@@ -1,6 +1,7 @@
-"""A spaCy pipeline component that sets `doc.ents`. spaCy imports this through an entry point."""
+"""A spaCy pipeline component that sets `doc.ents`. spaCy imports this through an entry point.
 
-from __future__ import annotations
+spaCy reads the factory's annotations, and some of its versions cannot if they are postponed.
+"""
 
 import functools
 import operator
@@ -30,7 +31,7 @@ def make_component(
     labels: str = TARGET,
     min_confidence: float = 0.0,
     overwrite_ents: bool = False,
-) -> EntityComponent:
+) -> "EntityComponent":
     """What `nlp.add_pipe("ssd_tf", config={"model_dir": ...})` calls."""
     return EntityComponent(model_dir, labels, min_confidence, overwrite_ents)
 
@@ -84,8 +85,9 @@ class EntityComponent:
     def _set_entities(self, doc: Doc, entities: Iterable[Entity]) -> None:
         # Widening can bring two entities onto one token, which goes to the surer of them.
         ours = [
-            (doc.char_span(e.start, e.end, e.label, alignment_mode="expand"), e.confidence)
+            (span, e.confidence)
             for e in sorted(entities, key=operator.attrgetter("confidence"), reverse=True)
+            if (span := doc.char_span(e.span.start, e.span.end, e.label, alignment_mode="expand"))
         ]
         earlier = [(span, span._.confidence) for span in doc.ents]
         kept, taken = [], set[int]()
@@ -100,7 +102,7 @@ class EntityComponent:
         """Saves the model in the pipeline's folder."""
         self.tagger.save(path, overwrite=True)
 
-    def from_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> EntityComponent:
+    def from_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> "EntityComponent":
         """Loads the model that `to_disk` saved."""
         self.tagger = load(path)
         return self
@@ -111,7 +113,7 @@ class EntityComponent:
             self.to_disk(folder)
             return srsly.msgpack_dumps({f.name: f.read_bytes() for f in Path(folder).iterdir()})
 
-    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> EntityComponent:
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "EntityComponent":
         """Loads the model that `to_bytes` gave."""
         with tempfile.TemporaryDirectory() as folder:
             for name, content in srsly.msgpack_loads(data).items():

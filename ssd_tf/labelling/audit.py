@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-import functools
 import logging
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from seqtag.corpora import splits
-from seqtag.evaluation.scores import is_span_task
+from seqtag.evaluation.outcomes import is_span_task
 from seqtag.system.progress import OnProgress, Progress, ignore
 from seqtag.tagging import decoding
 from seqtag.tagging.decoding import CRFScores
-from seqtag.tagging.places import Places
-from seqtag.tagging.tagger import TARGET, WINDOW, Tagger
 from seqtag.text import schemes
 from seqtag.text.sentence import Sentence, tags_of
-from ssd_tf import api, validation
+from seqtag.text.splitting import Splitting
+from ssd_tf import corpora
+from ssd_tf.methods import folds, single
+from ssd_tf.request import Request
 
 logger = logging.getLogger(__name__)
 
@@ -35,10 +35,9 @@ _PRIOR_COUNT = 0.5
 
 
 class Prediction(NamedTuple):
-    """A model's `scores` for the tokens of sentence number `sentence`, from token `start`."""
+    """A model's `scores` for the tokens of sentence number `sentence`."""
 
     sentence: int
-    start: int
     scores: CRFScores
 
 
@@ -84,7 +83,7 @@ def audit(
             *(distinct, _FEWEST_SENTENCES),
         )
         return None
-    validation.corpus_of("target", sentences, None)
+    corpora.labelled("target", sentences, Splitting())
     if distinct < _ENOUGH_SENTENCES:
         logger.warning(
             "With only %d distinct sentences the models are weak, so many of the suspects will be "
@@ -103,41 +102,25 @@ def predict(
     tags, parts = schemes.tag_set(tags_of(sentences)), splits.folds(sentences, _FOLDS)
     # With their parts of speech, each fold would train a tagger of those too.
     plain = [Sentence(sentence.tokens, sentence.tags) for sentence in sentences]
-    for done, part in enumerate(parts):
-        progress(Progress("folds", done, len(parts)))
-        held_out = set(part)
-        rest = [s for i, s in enumerate(plain) if i not in held_out and s.tokens]
-        if len(schemes.tag_set(tags_of(rest))) < 2:
+    # These settings leave nothing to choose on dev, so no more is held out.
+    crf = {"method": "crf", "word_shape": "on", "crf_iterations": _CRF_ITERATIONS}
+    options: dict[str, Any] = {"method": "in_domain_plus", "encoder": encoder} if encoder else crf
+    job, plan = Request(target=plain, language=Splitting(), **options).checked()
+    job, trials = single.prepared(job, plan), []
+    for number, part in enumerate(parts):
+        rest, held_out = splits.split(plain, part)
+        copies = {(), *(tuple(sentence.tokens) for sentence in held_out)}
+        rest = [sentence for sentence in rest if tuple(sentence.tokens) not in copies]
+        trials.append(folds.Trial(str(number), job.on(rest), held_out))
+    progress(Progress("folds", 0, len(parts)))
+    for done, (trial, tagger) in enumerate(folds.taggers(trials, lambda x: single.fit(x, plan))):
+        if tagger is None:
             logger.warning("Every label is in one fold, so that fold cannot be checked")
-            continue
-        tagger = _trained(rest, encoder)
-        pieces = [(i, start, end) for i in part for start, end in _pieces(plain[i].tags or [])]
-        text = (plain[i].tokens[start:end] for i, start, end in pieces)
-        with tagger.caching(Places().feature_cache):
-            scored = zip(pieces, tagger._scored(text, TARGET), strict=True)
-            for (i, start, _), (_, [(_, scores)]) in scored:
-                yield Prediction(i, start, _widened(scores, tagger.tag_sets[TARGET], tags))
-    progress(Progress("folds", len(parts), len(parts)))
-
-
-def _trained(sentences: Sequence[Sentence], encoder: str | None) -> Tagger:
-    train = functools.partial(api.train, target=sentences, folds=0, calibrate=False)
-    if encoder:
-        return train(method="in_domain_plus", encoder=encoder)
-    # These settings leave nothing to choose on dev. Giving one keeps a tenth from being held out.
-    dev = [max(sentences, key=lambda sentence: len(set(sentence.tags or ()) - {"O"}))]
-    return train(method="crf", dev=dev, word_shape="on", crf_iterations=_CRF_ITERATIONS)
-
-
-def _pieces(tags: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """A sentence in parts that a tagger scores whole, cut outside its spans where possible."""
-    start = 0
-    while start < len(tags):
-        end = min(start + WINDOW, len(tags))
-        if end < len(tags):
-            end = next((i for i in range(end, start, -1) if tags[i][:2] != "I-"), end)
-        yield start, end
-        start = end
+        else:
+            for i, scores in zip(parts[done], tagger.tag_scores(trial.held_out), strict=True):
+                if plain[i].tokens:
+                    yield Prediction(i, _widened(scores, tagger.tag_set(), tags))
+        progress(Progress("folds", done + 1, len(parts)))
 
 
 def _widened(scores: CRFScores, known: list[str], tags: list[str]) -> CRFScores:
@@ -176,10 +159,9 @@ def rank(sentences: Sequence[Sentence], predictions: Iterable[Prediction]) -> li
         return math.log((against + _PRIOR_COUNT) / (own + _PRIOR_COUNT))
 
     found = []
-    for number, shift, scores in predictions:
-        sentence, part = sentences[number], slice(shift, shift + len(scores.emissions))
-        words, given = sentence.tokens[part], (sentence.tags or [])[part]
-        given = schemes.convert(given) if has_spans else given  # A very long span may be cut.
+    for number, scores in predictions:
+        words, given = sentences[number].tokens, sentences[number].tags or []
+        given = schemes.convert(given) if has_spans else given
         likely = decoding.decode(scores, tags, confidence=False).tags
         for start, end in _disagreements(given, likely, has_spans):
             corrected = [*given[:start], *likely[start:end], *given[end:]]
@@ -189,7 +171,7 @@ def rank(sentences: Sequence[Sentence], predictions: Iterable[Prediction]) -> li
             score += fmean(elsewhere(words[i], given[i], likely[i]) for i in changed)
             if has_spans and set(likely[start:end]) == {"O"}:
                 score -= _REMOVAL_PENALTY
-            found.append(Suspect(number, shift + start, shift + end, likely[start:end], score))
+            found.append(Suspect(number, start, end, likely[start:end], score))
     worst: dict[int, Suspect] = {}
     for suspect in sorted(found, key=lambda each: (-each.score, each.sentence)):
         worst.setdefault(suspect.sentence, suspect)

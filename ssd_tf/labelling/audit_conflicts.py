@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from seqtag.evaluation.scores import is_span_task
+from seqtag.evaluation.outcomes import is_span_task
 from seqtag.text import schemes
 from seqtag.text.sentence import Sentence, tags_of
 

@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from seqtag.evaluation.scores import Tags, is_span_task
-from seqtag.text import schemes
-from seqtag.text.schemes import Span
+from seqtag.evaluation.outcomes import Outcome, have_spans
+from seqtag.evaluation.scores import count
+from seqtag.text.groups import groups
 
 _RESAMPLES = 2000
 
-
-class Trial(NamedTuple):
-    """The numbers of the gold sentences that a sample is `scored` on, and each size's tags."""
-
-    scored: Sequence[int]
-    predicted: Sequence[Tags]
+Sample = Sequence[Sequence[Outcome]]  # Each size's outcomes, on the same gold.
 
 
 class Estimate(NamedTuple):
@@ -47,33 +42,39 @@ class Curve(NamedTuple):
     by_type: dict[str, Series]
 
 
-def summarise(sentences: list[int], gold: Tags, trials: Sequence[Trial]) -> Curve:
-    """Scores of the trials' pooled counts, with a bootstrap over both trials and gold sentences.
+def summarise(sentences: list[int], samples: Sequence[Sample], same_gold: bool) -> Curve:
+    """Scores of the samples' pooled counts, with a bootstrap over both samples and the gold's groups.
 
-    All sizes share each resample, so a gain's interval is that of a paired difference.
+    All sizes share each resample, so a gain's interval is that of a paired difference. Unless all
+    samples are scored on the `same_gold`, each has its own fold.
 
     Example:
-        >>> trial = Trial([0, 1], [[["O"], ["O"]], [["B-PER"], ["O"]]])
-        >>> summarise([10, 20], [["B-PER"], ["B-PER"]], [trial]).overall.gain
+        >>> from seqtag.evaluation.outcomes import of_tags
+        >>> gold = [seqtag.Sentence([name], ["B-PER"]) for name in ("Ada", "Ben")]
+        >>> sample = [of_tags(gold, [["O"], ["O"]]), of_tags(gold, [["B-PER"], ["O"]])]
+        >>> summarise([10, 20], [sample], True).overall.gain
         Estimate(value=66.66666666666667, low=0.0, high=100.0)
     """
-    has_spans = is_span_task(gold)
-    wanted = [_labels(tags, has_spans) for tags in gold]
-    support = Counter(span.label for spans in wanted for span in spans)
+    gold = [outcome for sample in samples[: 1 if same_gold else None] for outcome in sample[0]]
+    support = {label: own.wanted for label, own in count((o.wanted, ()) for o in gold).items()}
     types = sorted(support, key=lambda label: (-support[label], label))
-    scored = [np.array(trial.scored) for trial in trials]
-    counts = [_counts(trial, wanted, types, has_spans) for trial in trials]
+    grouped, group_of = groups([outcome.sentence for outcome in gold]), np.empty(len(gold), int)
+    for number, members in enumerate(grouped):
+        group_of[members] = number
+    edges = pairwise(accumulate((len(sample[0]) for sample in samples), initial=0))
+    scored = [group_of if same_gold else group_of[first:end] for first, end in edges]
+    counts = [_counts(sample, types) for sample in samples]
 
-    def scores(of_trials: np.ndarray, of_sentences: np.ndarray) -> np.ndarray:
+    def scores(of_samples: np.ndarray, of_groups: np.ndarray) -> np.ndarray:
         totals = sum(
-            weight * np.tensordot(of_sentences[rows].astype(np.float32), own, 1)
-            for weight, rows, own in zip(of_trials, scored, counts, strict=True)
+            weight * np.tensordot(of_groups[rows].astype(np.float32), own, 1)
+            for weight, rows, own in zip(of_samples, scored, counts, strict=True)
         )
         right, every = np.moveaxis(np.asarray(totals, np.float64), -1, 0)
         found = np.divide(100 * right, every, out=np.full_like(right, np.nan), where=every > 0)
         return np.vstack([found, found[-1] - found[-2]])
 
-    random, shape = np.random.default_rng(0), (len(trials), len(gold))
+    random, shape = np.random.default_rng(0), (len(samples), len(grouped))
     values = scores(*map(np.ones, shape))
     draws = [
         scores(*(np.bincount(random.integers(n, size=n), minlength=n) for n in shape))
@@ -82,28 +83,19 @@ def summarise(sentences: list[int], gold: Tags, trials: Sequence[Trial]) -> Curv
     # A resample that lacks a rare type says nothing of it.
     low, high = np.nanpercentile([values, *draws], [2.5, 97.5], axis=0)
     series = []
-    for column, count in enumerate([support.total(), *(support[label] for label in types)]):
+    for column, wanted in enumerate([sum(support.values()), *(support[label] for label in types)]):
         *each, gain = map(Estimate._make, np.stack([values, low, high], -1)[:, column].tolist())
-        series.append(Series(each, gain, count))
-    metric = "f1" if has_spans else "accuracy"
+        series.append(Series(each, gain, wanted))
+    metric = "f1" if have_spans(gold) else "accuracy"
     return Curve(metric, sentences, series[0], dict(zip(types, series[1:], strict=True)))
 
 
-def _labels(tags: Sequence[str], has_spans: bool) -> set[Span]:
-    """With each token as a span, F1 over all types is accuracy."""
-    return set(
-        schemes.spans(tags) if has_spans else (Span(t, i, i + 1) for i, t in enumerate(tags))
-    )
-
-
-def _counts(trial: Trial, gold: list[set[Span]], types: list[str], has_spans: bool) -> np.ndarray:
+def _counts(sample: Sample, types: list[str]) -> np.ndarray:
     """F1's numerator and denominator, for all types and then each. [sentence, size, type, 2]"""
     columns = {label: [0, column] for column, label in enumerate(types, 1)}
-    counts = np.zeros((len(trial.scored), len(trial.predicted), 1 + len(types), 2), np.float32)
-    for size, predicted in enumerate(trial.predicted):
-        for row, (number, tags) in enumerate(zip(trial.scored, predicted, strict=True)):
-            wanted, found = gold[number], _labels(tags, has_spans)
-            for span in wanted | found:
-                share = (2, 2) if span in wanted and span in found else (0, 1)
-                counts[row, size, columns.get(span.label, [0])] += share
+    counts = np.zeros((len(sample[0]), len(sample), 1 + len(types), 2), np.float32)
+    for size, outcomes in enumerate(sample):
+        for row, outcome in enumerate(outcomes):
+            for label, own in count([(outcome.wanted, outcome.found)]).items():
+                counts[row, size, columns.get(label, [0])] += own.fraction
     return counts

@@ -8,7 +8,6 @@ copies of a picked or labelled text come last.
 
 from __future__ import annotations
 
-import dataclasses
 import heapq
 import itertools
 import math
@@ -19,8 +18,9 @@ from seqtag.system.errors import UserError
 from seqtag.system.progress import OnProgress, Progress, ignore
 from seqtag.tagging import decoding
 from seqtag.tagging.tagger import TARGET, Tagger
-from seqtag.text.arguments import as_sentence, each_document, each_sentence
-from seqtag.text.document import Document, documents_of, sentences_of
+from seqtag.text.arguments import as_document, as_sentence, each_sentence, numbered
+from seqtag.text.corpus import documents_of
+from seqtag.text.document import EVERYTHING, Document
 from seqtag.text.sentence import Sentence
 from seqtag.text.splitting import Language, Splitting
 from ssd_tf.labelling import suggest_pool
@@ -72,10 +72,10 @@ def suggest(
         if value < 1:
             raise UserError(f"`{name}` must be at least 1, not {value}.")
     if tagger is not None:
-        tagger._tag_set(labels)  # A wrong name is refused before the texts are read.
-    splitting = Splitting.of(language or (tagger.splitting if tagger else None))
-    excluded = Excluded(sentence.tokens for sentence in _sentences(exclude, splitting))
-    pool = suggest_pool.texts(_sentences(texts, splitting), max_tokens)
+        tagger.tag_set(labels)  # A wrong name is refused before the texts are read.
+    splitting = (tagger.splitting if tagger else Splitting()).with_language(language or None)
+    excluded = Excluded(s.tokens for d in _documents(exclude, splitting) for s in d.tokenised)
+    pool = suggest_pool.texts(_documents(texts, splitting), max_tokens)
     offered = suggest_pool.sample(pool, max(sample, count), excluded, max_tokens, seed)
     tokens = list(map(tokens_of, offered))
     if tagger is None:
@@ -83,24 +83,19 @@ def suggest(
     else:
         doubts = _doubts(offered, tagger, labels, progress)
     order = _best_first(tokens, doubts, excluded.words)
-    picked = _linked(offered[i] for i in itertools.islice(order, count))
-    return list(documents_of(tagger.annotate(picked, labels=labels) if tagger else picked))
+    picked = [offered[i] for i in itertools.islice(order, count)]
+    return list(tagger.predict(picked, labels=labels, language=splitting)) if tagger else picked
 
 
-def _sentences(texts: Texts, splitting: Splitting) -> Iterator[Sentence]:
-    for number, item in enumerate(each_sentence(texts), 1):
-        if isinstance(item, Sentence):
-            yield as_sentence(item)
-            continue
-        [document] = each_document([item])
-        if not isinstance(item, Document) or item.id is None:
-            document.id = number
-        yield from sentences_of(document, splitting)
-
-
-def _linked(texts: Iterable[Document]) -> Iterator[Sentence]:
-    """The sentences of `texts`, each with its text as its `document`."""
-    return (dataclasses.replace(s, document=text) for text in texts for s in text.sentences)
+def _documents(texts: Texts, splitting: Splitting) -> Iterator[Document]:
+    """Each with its id and its tokens, and with no entities."""
+    checked = (
+        as_sentence(item) if isinstance(item, Sentence) else as_document(item, number)
+        for number, item in enumerate(each_sentence(texts), 1)
+    )
+    for number, document in enumerate(documents_of(checked), 1):
+        document = numbered(document, number).split(splitting)
+        yield document.changed(entities=[], gaps=(EVERYTHING,), predicted=False)
 
 
 def _novelties(texts: Iterable[list[str]], excluded: Excluded) -> Iterator[list[float]]:
@@ -113,16 +108,14 @@ def _doubts(
     texts: Sequence[Document], tagger: Tagger, labels: str, progress: OnProgress
 ) -> Iterator[list[float]]:
     """For each token of each text, the probability that its likeliest tag is wrong."""
-    parts = [suggest_pool.sentences_in(text) for text in texts]
-    scored = tagger._scored(itertools.chain.from_iterable(parts), labels)
-    for done, own in enumerate(parts, 1):
+    scored = tagger.tag_scores((s for text in texts for s in text.tokenised), labels=labels)
+    for done, text in enumerate(texts, 1):
         doubts: list[float] = []
-        for _, windows in itertools.islice(scored, len(own)):
-            first = len(doubts)
-            for start, scores in windows:
-                doubts[first + start :] = (1 - decoding.marginals(scores).max(axis=1)).tolist()
-        if done % 100 == 0 or done == len(parts):
-            progress(Progress("Weighing texts", done, len(parts)))
+        for scores in itertools.islice(scored, len(text.tokenised)):
+            if len(scores.emissions):
+                doubts += (1 - decoding.marginals(scores).max(axis=1)).tolist()
+        if done % 100 == 0 or done == len(texts):
+            progress(Progress("Weighing texts", done, len(texts)))
         yield doubts
 
 

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import dataclasses
 import hashlib
 import heapq
 import itertools
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 
-from seqtag.text.document import Document, documents_of
-from seqtag.text.sentence import Sentence
+from seqtag.text.document import Document
+from seqtag.text.sentence import with_text
 from ssd_tf.labelling.suggest_exclusion import Excluded, spellings
 
 logger = logging.getLogger(__name__)
@@ -20,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 def tokens_of(text: Document) -> list[str]:
     """The tokens of all its sentences."""
-    return [token for sentence in text.sentences for token in sentence.tokens]
+    return [token for sentence in text.tokenised for token in sentence.tokens]
 
 
 def is_fragment(tokens: list[str]) -> bool:
@@ -29,42 +27,22 @@ def is_fragment(tokens: list[str]) -> bool:
     return words < 2 or 3 * words < len(tokens)
 
 
-def texts(sentences: Iterable[Sentence], max_tokens: int) -> Iterator[Document]:
+def texts(documents: Iterator[Document], max_tokens: int) -> Iterator[Document]:
     """Each document of up to `max_tokens` whole, and each sentence of the others.
 
     A lone document is always taken apart, since it is likely to be a list of texts.
     """
-    documents = documents_of(dataclasses.replace(s, tags=None, entities=None) for s in sentences)
     ahead = list(itertools.islice(documents, 2))
     several = len(ahead) > 1
     while document := ahead.pop(0) if ahead else next(documents, None):
-        if several and sum(map(len, document.sentences)) <= max_tokens:
+        if several and sum(map(len, document.tokenised)) <= max_tokens:
             yield document
             continue
-        for sentence in sentences_in(document):
+        for sentence in map(with_text, document.tokenised):
             # A text of its own, so that one sentence does not keep its document in memory.
-            own = Document(sentence.text or "", document.id, document.fields)
-            own.text_start, own.sentences = sentence.text_start, [sentence]
+            own = document.changed(text=sentence.text, text_start=sentence.text_start)
+            own.tokenised, own.tokens_given = [sentence.changed(document=None)], True
             yield own
-
-
-def sentences_in(text: Document) -> list[Sentence]:
-    """Its sentences, even if it was read as a record: one `Sentence` with `breaks`."""
-    return [part for sentence in text.sentences for part in _cut(sentence)]
-
-
-def _cut(record: Sentence) -> Iterator[Sentence]:
-    if not record.breaks or record.text is None or record.offsets is None:
-        yield dataclasses.replace(record, document=None)
-        return
-    for first, end in pairwise([0, *record.breaks, len(record)]):
-        start, stop = record.offsets[first][0], record.offsets[end - 1][1]
-        yield Sentence(
-            record.tokens[first:end],
-            text=record.text[start:stop],
-            offsets=[(a - start, b - start) for a, b in record.offsets[first:end]],
-            text_start=record.text_start + start,
-        )
 
 
 def sample(
@@ -82,7 +60,7 @@ def sample(
     for text in pool:
         total += 1
         tokens = tokens_of(text)
-        parts = ["".join(spellings(sentence.tokens)) for sentence in sentences_in(text)]
+        parts = ["".join(spellings(sentence.tokens)) for sentence in text.tokenised]
         spelling = "".join(parts)
         rank = b"\0" if is_fragment(tokens) else b"\1"
         rank += hashlib.sha256(f"{seed} {spelling}".encode(errors="surrogatepass")).digest()

@@ -18,6 +18,7 @@ from typing import Any
 from ddn.config import FeatureConfig
 from ddn.tagger import training as feature_training
 from seqtag.evaluation import significance
+from seqtag.evaluation.outcomes import Outcome
 from seqtag.evaluation.scores import main_metric
 from seqtag.system import checkpoint
 from seqtag.system.progress import Progress
@@ -25,11 +26,10 @@ from seqtag.system.textfile import PathLike
 from seqtag.tagging.job import Job
 from seqtag.tagging.places import Places
 from seqtag.tagging.tagger import Tagger
-from seqtag.text.sentence import tags_of
 from ssd_tf.config import usage
 from ssd_tf.config.methods import NEURAL_METHODS
 from ssd_tf.config.settings import NeuralConfig
-from ssd_tf.methods import stages
+from ssd_tf.methods import neural as neural_methods
 from ssd_tf.training import preparation
 
 logger = logging.getLogger(__name__)
@@ -91,9 +91,7 @@ class Search:
             self._context = preparation.context_for(
                 dataclasses.replace(job, places=shared), self._neural, self._encoder, self._feature
             )
-            self._source = preparation.capped_source(job, self._neural)
-            capped = dataclasses.replace(job, source=self._source)
-            preparation.prepare_features(capped, self._context)
+            preparation.prepare_features(job, self._context)
             if monotonic() > end:
                 logger.warning("The features took the whole time budget. They are kept for a rerun")
             for rounds_left in range(_ROUNDS, 0, -1):
@@ -120,42 +118,41 @@ class Search:
             checkpoint=self._folder / f"{candidate.name}.safetensors",
             deadline=deadline,
         )
-        source = self._source if neural else job.source
         own = dataclasses.replace(
             job,
             method=candidate.method,
-            source=source if candidate.source else (),
+            source=job.source if candidate.source else (),
+            near_source=job.near_source if candidate.source else (),
             places=places if neural else _interrupting(places),
         )
         if neural:
-            if not job.target:
-                own = dataclasses.replace(own, source=(), target=source)
-            tagger = stages.fit(own, self._neural, self._embeddings, None, self._context)
+            tagger = neural_methods.fit(own, self._neural, self._embeddings, None, self._context)
             ended = tagger.summary["steps"] == self._neural.total_steps
             candidate.tagger = tagger
             candidate.status = "finished" if ended or candidate.score == 100 else "out of time"
         else:
             with contextlib.suppress(_OutOfTime):
                 candidate.tagger = feature_training.fit(own, self._feature)
+                candidate.tagger.summary["dev"] = candidate.tagger.evaluate(job.dev)
                 candidate.status = "finished"
         candidate.seconds += monotonic() - started
 
     def _summary(self, ranked: Sequence[_Candidate]) -> dict[str, Any]:
-        dev, gold, rows = self._job.dev, tags_of(self._job.dev), []
-        best: dict[bool, tuple[_Candidate, list[list[str]]]] = {}
+        rows = []
+        best: dict[bool, tuple[_Candidate, list[Outcome]]] = {}
         for each in ranked:
             row = {key: getattr(each, key) for key in ("method", "source", "status", "seconds")}
             rows.append(row | {"score": None, "interval": None})
             if each.tagger:
                 with each.tagger.caching(self._job.places.feature_cache):
-                    predicted = each.tagger.tag(dev)
+                    compared = each.tagger.compare(self._job.dev)
                 rows[-1]["score"] = each.score
-                rows[-1]["interval"] = list(significance.bootstrap_interval(gold, predicted))
-                best.setdefault(each.source, (each, predicted))
+                rows[-1]["interval"] = list(significance.bootstrap_interval(compared))
+                best.setdefault(each.source, (each, compared))
         if len(best) < 2:
             return {"candidates": rows, "source": None}
         gap = best[True][0].score - best[False][0].score
-        p = significance.randomisation_test(gold, best[True][1], best[False][1])
+        p = significance.randomisation_test(best[True][1], best[False][1])
         verdict = "unclear" if p >= _SIGNIFICANT else "helped" if gap > 0 else "hurt"
         return {"candidates": rows, "source": {"gap": gap, "p_value": p, "verdict": verdict}}
 

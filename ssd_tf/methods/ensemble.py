@@ -17,7 +17,7 @@ def fit(job: Job, size: int, fit_member: Callable[[Job, int], NeuralTagger]) -> 
         return fit_member(job, 0)
     members = [fit_member(_job_for(job, index, size), index) for index in range(size)]
     tagger = NeuralTagger(job.method, [each.network for each in members], members[0].known_words)
-    summaries = [each.summary for each in members]
+    tagger.splitting, summaries = job.splitting, [each.summary for each in members]
     with tagger.caching(job.places.feature_cache):
         tagger.summary = summaries[0] | {
             "dev": tagger.evaluate(job.dev) if job.dev else None,

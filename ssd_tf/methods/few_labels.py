@@ -10,7 +10,7 @@ from __future__ import annotations
 import dataclasses
 import math
 
-from seqtag.evaluation.scores import is_span_task
+from seqtag.evaluation.outcomes import is_span_task
 from seqtag.tagging.job import Job
 from seqtag.tagging.tagger import SOURCE, TARGET, WINDOW
 from seqtag.text import schemes
@@ -58,7 +58,7 @@ def fit(job: Job, config: NeuralConfig, start: Start) -> NeuralTagger:
 
 
 def finish(tagger: NeuralTagger, job: Job, config: NeuralConfig) -> None:
-    """Gives a network, or an ensemble, its classifier of whole entities, and scores it on dev."""
+    """Gives a network, or an ensemble, its classifier of whole entities."""
     encoder, places = tagger.network.context.encoder, job.places
     if config.type_spans and tagger.network.reads_vectors and encoder:
         text = [sentence.tokens[:WINDOW] for sentence in job.target]
@@ -67,9 +67,6 @@ def finish(tagger: NeuralTagger, job: Job, config: NeuralConfig) -> None:
             vectors = encoder.features(text, places.feature_cache, places.progress)
             novelty = tagger.summary.get("label_matching", {}).get("novelty", 1.0)
             tagger.typer = SpanTyper.fit(vectors, gold, tagger.tag_sets[TARGET], novelty)
-    if job.dev:
-        with tagger.caching(places.feature_cache, places.progress):
-            tagger.summary["dev"] = tagger.evaluate(job.dev)
 
 
 def _sized(config: NeuralConfig, batches: float, epochs: int) -> NeuralConfig:

@@ -32,14 +32,16 @@ def fit(
     whole = job.places
     begun = whole.checkpoint and whole.checkpoint.exists()
     places = whole.part(_PART).titled("source {}").with_time(0 if begun else 0.5)
-    rest, held_out = splits.hold_out(job.source) if select else (job.source, [])
+    rest, held_out = splits.scattered_tenth(job.source) if select else (job.source, [])
     with contextlib.ExitStack() as stack:
         if whole.cache and whole.deadline is None:
             kind = [] if select else [method.to_json()]
             file = whole.cache / f"source-{_key(job, config, start, *kind)}.safetensors"
             places = dataclasses.replace(places, checkpoint=stack.enter_context(atomic.alone(file)))
         dev = held_out[:_SOURCE_DEV_SENTENCES]
-        own = Job("in_domain", target=rest, dev=dev, seed=job.seed, places=places)
+        own = Job(
+            "in_domain", target=rest, dev=dev, seed=job.seed, places=places, splitting=job.splitting
+        )
         config = dataclasses.replace(config, batch_size=config.source_batch_size)
         return fit_network(own, config, method, start)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqtag.evaluation.scores import Tags
+from seqtag.evaluation.outcomes import Tags
 from seqtag.tagging.decoding import CRFScores, best_path
 from seqtag.text import schemes
 

@@ -80,6 +80,7 @@ def fit_network(
     network = Network(config, method, vocabulary, tag_sets, context, job.seed)
     warm_start.load_vectors(network, vectors)
     tagger = NeuralTagger(job.method, [network], known_words(sentences))
+    tagger.splitting = job.splitting
     with tagger.caching(job.places.feature_cache, job.places.progress):
         # mtcl has a word table for each language, so a word's own language decides its rarity.
         batches = {

@@ -15,7 +15,6 @@ from seqtag.system.curves import Curves
 from seqtag.system.errors import UserError
 from seqtag.system.progress import Progress
 from seqtag.tagging.places import Places
-from ssd_tf.config.methods import FEW_LABELS
 from ssd_tf.inputs.batches import TrainingBatches
 from ssd_tf.model.network import Network
 from ssd_tf.training.objective import Objective
@@ -151,8 +150,7 @@ class Loop:
         arrays = {name: variable.numpy() for name, variable in self._steps.state.items()}
         arrays |= {f"average/{name}": value for name, value in self._average.items()}
         arrays |= {f"best/{name}": value for name, value in self._best.items()}
-        marks = {FEW_LABELS: True} if self._network.method.few_labels else {}
-        return State(arrays, {"progress": self._facts, "curves": curves.points, **marks})
+        return State(arrays, {"progress": self._facts, "curves": curves.points})
 
     def _restore(self, state: State | None) -> list[Any]:
         if state is None:

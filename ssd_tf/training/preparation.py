@@ -1,24 +1,22 @@
-"""What a neural run needs before its network: its share of the source, and its context."""
+"""What a neural run needs before its network: its context."""
 
 from __future__ import annotations
 
 import dataclasses
 import itertools
-import logging
 from collections.abc import Sequence
 
 from ddn.config import FeatureConfig, StateSettings
 from ddn.representations.representation import Representation
 from seqtag.corpora.nearest import nearest
-from seqtag.system.checkpoint import Checkpoint, OtherRun, Stages, fingerprint
+from seqtag.migrations import checkpoints
+from seqtag.system.checkpoint import Checkpoint, Stages, fingerprint
 from seqtag.tagging.job import Job
 from seqtag.tagging.tagger import WINDOW
 from seqtag.text.sentence import Sentence
 from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.config.usage import STATES_METHOD
 from ssd_tf.model.context import Context, open_encoder
-
-logger = logging.getLogger(__name__)
 
 
 def context_for(
@@ -40,20 +38,15 @@ def _states(job: Job, config: FeatureConfig) -> Representation:
         return Stages(Checkpoint(file, fingerprint(given) if file else ""))
 
     counted = config.that_matter(STATES_METHOD).items()
-    try:
-        begun = stages({name: x for name, x in counted if name in StateSettings.names()})
-    except OtherRun:  # It may be from release 0.1, whose states had no settings.
-        begun, earlier = stages(), FeatureConfig()
-        if config != earlier:
-            logger.warning("The states were begun with the cpu preset, and are finished that way")
-        config = earlier
+    own_settings = {name: x for name, x in counted if name in StateSettings.names()}
+    begun, config = checkpoints.states(stages, config, own_settings)
     return learners.learn(own, config, begun)
 
 
 def prepare_features(job: Job, context: Context) -> None:
     """Fills the cache, so that no method's time goes on what all of them need."""
     if context.encoder and not context.encoder.variables:
-        sentences = (*job.target, *job.dev, *job.source)
+        sentences = (*job.target, *job.dev, *job.near_source)
         text = [sentence.tokens[:WINDOW] for sentence in sentences]
         context.encoder.features(text, job.places.feature_cache, job.places.progress)
 

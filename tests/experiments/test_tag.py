@@ -10,7 +10,7 @@ import pytest
 
 import seqtag
 from experiments.cli import models
-from seqtag.text.splitting import TREEBANK, Splitting
+from seqtag.text.splitting import Splitting
 from tests.conftest import ROOT
 
 TEXT = "Shares of Bakocorp fell on Monday after talks in Port Zuri. Prices were  steady.\n"
@@ -108,4 +108,4 @@ def test_text_is_split_by_the_models_rules_unless_a_language_is_given(cli, write
 
 
 def test_a_released_model_keeps_the_rules_of_its_release():
-    assert models.language(None, ROOT / "tests/stored/v1/scl") == Splitting(None, TREEBANK)
+    assert models.language(None, ROOT / "tests/stored/v1/scl") == Splitting()

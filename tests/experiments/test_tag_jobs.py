@@ -13,8 +13,8 @@ import pytest
 
 import ssd_tf
 from seqtag.corpora import demo
-from seqtag.formats.writing import OUTPUT_FORMATS
-from seqtag.tagging import parcels
+from seqtag.formats import registry
+from seqtag.tagging import route
 from tests.conftest import ROOT
 
 LINES = [" ".join(s.tokens[:-1]) + s.tokens[-1] for s in demo.entities("demo_social", "test")[:60]]
@@ -24,7 +24,7 @@ STORED = ["v1/ddn-chunker", "v1/ssd-current-stack", "exported-v1/plus"]
 
 @pytest.fixture(autouse=True)
 def small_parcels(monkeypatch):
-    monkeypatch.setattr(parcels, "_CHARACTERS", 500)
+    monkeypatch.setattr(route, "_PARCEL_CHARACTERS", 500)
 
 
 @pytest.fixture
@@ -53,7 +53,9 @@ def test_every_kind_of_model_gives_the_same_to_the_last_digit(cli, cluster, writ
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("format", sorted({*OUTPUT_FORMATS} - {"text", "tokens", "xlsx", "spacy"}))
+@pytest.mark.parametrize(
+    "format", sorted({*registry.writable()} - {"text", "tokens", "xlsx", "spacy"})
+)
 def test_a_cluster_writes_each_format_as_one_process_does(cli, cluster, crf_model, folder, format):
     def written(name, *flags):
         flags = [*flags, folder, f"--output={name}/tags", f"--output_format={format}"]

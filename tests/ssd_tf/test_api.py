@@ -15,7 +15,7 @@ from seqtag.tagging.job import Job
 from seqtag.tagging.places import Places
 from seqtag.text.splitting import Splitting
 from ssd_tf.config.settings import NeuralConfig
-from ssd_tf.methods import stages
+from ssd_tf.methods import neural
 from ssd_tf.training import preparation
 
 CRF = {"method": "crf", "preset": "smoke", "word_shape": "on"}
@@ -35,7 +35,7 @@ def contexts(monkeypatch):
         found.append(context)
         return MagicMock()
 
-    monkeypatch.setattr(stages, "fit", fit)
+    monkeypatch.setattr(neural, "fit", fit)
     return found
 
 

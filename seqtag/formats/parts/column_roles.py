@@ -156,8 +156,8 @@ def _guess_tag(
     first, last = columns[worded[0]], columns[worded[-1]]
     if span_columns:  # Tokens such as "I" or "B-52" in a tiny file: only the clean column counts.
         clean = [i for i in span_columns if schemes.are_span_tags(columns[i])]
-        if len(clean) == 1:
-            return clean[0]
+        if clean:
+            return clean[-1]
     elif (_capitals(last) and not _capitals(first)) or len(worded) > 2:
         return worded[-1]
     elif _closed(first, last) or (_capitals(first) and not _capitals(last)):

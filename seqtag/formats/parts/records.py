@@ -9,10 +9,10 @@ from typing import Any
 
 from seqtag.formats.source import Source
 from seqtag.system.errors import NoTags, excerpt
-from seqtag.text import alignment, tokenising
-from seqtag.text.document import Document, with_text
-from seqtag.text.sentence import Sentence
-from seqtag.text.unsplit import Deferred, Unsplit
+from seqtag.text import alignment, schemes
+from seqtag.text.document import Document
+from seqtag.text.schemes import Span
+from seqtag.text.sentence import Sentence, with_text
 
 Record = Mapping[str, Any]
 
@@ -20,8 +20,8 @@ TAG_KEYS = ("tags", "ner_tags", "labels")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def read(source: Source, records: Iterable[tuple[int, Record]]) -> Iterator[Sentence]:
-    """One sentence for each numbered record. That of a raw text may have `breaks`."""
+def read(source: Source, records: Iterable[tuple[int, Record]]) -> Iterator[Sentence | Document]:
+    """A sentence for each numbered record of tokens, and a document for each of raw text."""
     for i, (number, record) in enumerate(records):
         has_tokens = _has_tokens(record) and source.text_column is None
         if has_tokens or (source.labelled and i):
@@ -29,7 +29,7 @@ def read(source: Source, records: Iterable[tuple[int, Record]]) -> Iterator[Sent
         elif source.labelled:
             raise NoTags(f'{source.name} has no tags. Each record needs "tokens" and "tags".')
         else:
-            yield unlabelled(source, number, document(source, number, record))
+            yield document(source, number, record)
 
 
 def _has_tokens(record: Record) -> bool:
@@ -62,8 +62,7 @@ def document(
         raise source.error(number, f"{excerpt(key)} must be text, not {_shown(text)}.")
     _check_unicode(source, number, [text])
     found = _named(source, number, record, text, {key, *used})
-    if type(found.fields.get("text_start")) is int:  # As `with_its_text` writes it.
-        found.text_start = found.fields.pop("text_start")
+    found.is_record = True
     return found
 
 
@@ -73,25 +72,24 @@ def _named(source: Source, number: int, record: Record, text: str, used: set[str
         key = _required(source, number, record, source.id_column, "id_column")
     own, fallback = None if key is None else record[key], source.next_id()
     fields = {name: value for name, value in record.items() if name != key and name not in used}
-    return Document(text, fallback if own in (None, "") else own, fields)
+    found = Document(text, fallback if own in (None, "") else own, fields)
+    if type(fields.get("text_start")) is int:  # As `with_its_text` writes it.
+        found.text_start = fields.pop("text_start")
+    found.line = number
+    return found
 
 
-def unlabelled(source: Source, number: int, origin: Document) -> Sentence:
-    """All of a record's text as one sentence, so that one record of output answers it."""
-    if isinstance(source.splitting, Deferred):
-        sentence: Sentence = Unsplit([], line=number, text=origin.text, is_record=True)
-    else:
-        sentence = tokenising.as_one_sentence(origin.text, source.splitting, number)
-    if source.documents:
-        sentence.document, sentence.text_start = origin, origin.text_start
-    return sentence
+def attached(sentence: Sentence, document: Document) -> Sentence:
+    """`sentence` as the given tokens of `document`, which has no others."""
+    document.tokenised, document.tokens_given, document.line = [sentence], True, sentence.line
+    return sentence.changed(document=document)
 
 
 def _tokenised(source: Source, number: int, record: Record) -> Sentence:
     tokens = _strings(source, number, record, "tokens")
     sentence = Sentence([], [] if source.labelled else None, line=number)
     tags: list[str] | list[None] = [None] * len(tokens)
-    used = {"tokens", "text", "text_start", "entities"}
+    used = {"tokens", "text", "entities"}
     if source.labelled:
         key = tag_key(source, record)
         tags = [tag.strip() for tag in _strings(source, number, record, key, numbered=True)]
@@ -106,11 +104,26 @@ def _tokenised(source: Source, number: int, record: Record) -> Sentence:
     if isinstance(pos, list) and len(pos) == len(tokens) and source.tag_column != "pos":
         sentence.columns["pos"] = [str(tag) for tag in pos]
         used.add("pos")
-    if source.documents:
-        if isinstance(text := record.get("text"), str):
-            sentence.text, sentence.offsets = text, alignment.offsets_of(tokens, text)
-        sentence = with_text(sentence)
-        sentence.document = _named(source, number, record, sentence.text or "", used)
+    if not source.documents and used >= record.keys() and "text" not in record:
+        return _with_overlaps(sentence, record)
+    if isinstance(text := record.get("text"), str):
+        sentence.text, sentence.offsets = text, alignment.offsets_of(tokens, text)
+    sentence = with_text(sentence)
+    origin = _named(source, number, record, sentence.text or "", used)
+    sentence.text_start = origin.text_start
+    return attached(_with_overlaps(sentence, record), origin)
+
+
+def _with_overlaps(sentence: Sentence, record: Record) -> Sentence:
+    """Beside tags, which cannot hold entities that overlap, we write a list of them all."""
+    spans = []
+    listed = record.get("entities")
+    for entity in listed if sentence.tags and isinstance(listed, list) else ():
+        match entity:
+            case {"label": str(label), "token_start": int(first), "token_end": int(end)}:
+                spans += [Span(label, first, end)] if 0 <= first < end <= len(sentence) else []
+    if schemes.overlap(spans):
+        sentence.entities = [sentence.entity(*span) for span in spans]
     return sentence
 
 

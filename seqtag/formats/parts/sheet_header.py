@@ -110,6 +110,11 @@ class Header:
         return self._named(_SENTENCE)[:1] + self._named(_DOCUMENT)[:1]
 
     @functools.cached_property
+    def document(self) -> int | None:
+        """The column that says which document a row is in."""
+        return next(iter(self._named(_DOCUMENT)), None)
+
+    @functools.cached_property
     def numbers_sentences(self) -> bool:
         """Whether there is a sentence column."""
         return bool(self._named(_SENTENCE))

@@ -12,7 +12,7 @@ from seqtag.formats.parts import records
 from seqtag.formats.source import Source
 from seqtag.system import limits
 from seqtag.system.errors import NoTags
-from seqtag.text.sentence import Sentence
+from seqtag.text.document import Document
 from seqtag.text.word_boundaries import UNSPACED
 
 # The headings that a column of texts is known by, the likeliest first.
@@ -107,16 +107,15 @@ def _split(
         yield reader.line_num, row
 
 
-def read(source: Source, layout: Layout) -> Iterator[Sentence]:
-    """One sentence for each row, with `breaks` if its text has several."""
+def read(source: Source, layout: Layout) -> Iterator[Document]:
+    """A document for each row."""
     if source.labelled:
         raise NoTags(
             f"{source.name} is a sheet of texts, with no tag for each token. "
             "From an annotation tool, export JSON."
         )
     for number, record in _records(source, layout):
-        document = records.document(source, number, record, layout.text)
-        yield records.unlabelled(source, number, document)
+        yield records.document(source, number, record, layout.text)
 
 
 def _records(source: Source, layout: Layout) -> Iterator[tuple[int, dict[str, str]]]:

@@ -4,23 +4,26 @@ from __future__ import annotations
 
 import json
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
-from seqtag.formats.parts import records
+from seqtag.formats.parts import offset_units
+from seqtag.formats.parts.offset_units import StatedSpan
 from seqtag.formats.source import Source
 from seqtag.system.errors import excerpt
-from seqtag.text import alignment, offset_units, tokenising
-from seqtag.text.alignment import Mark
-from seqtag.text.document import Document
-from seqtag.text.sentence import Sentence
-from seqtag.text.word_boundaries import Offsets
+from seqtag.text import alignment, tokenising
+from seqtag.text.document import Document, located
+from seqtag.text.sentence import Offsets, Sentence, part_of, with_text
 
 PREDICTOR = "ssd-tf"  # The name that a model's guesses go under.
 SPAN_KEYS = ("start", "end", "label")
 
 
-def marks(source: Source, number: int, spans: Any, keys: Sequence[str] = SPAN_KEYS) -> list[Mark]:
+def stated(
+    source: Source, number: int, spans: Any, keys: Sequence[str] = SPAN_KEYS
+) -> list[StatedSpan]:
     """The checked spans of a record. Each is [start, end, label], or an object with `keys`."""
     found = []
     for span in spans if isinstance(spans, list) else [spans] if spans else []:
@@ -30,7 +33,7 @@ def marks(source: Source, number: int, spans: Any, keys: Sequence[str] = SPAN_KE
                 quote = span.get("text") if isinstance(span, dict) else None
                 quote = quote if isinstance(quote, str) else None
                 found.append(
-                    Mark(int(float(start)), int(float(end)), " ".join(label.split()), quote)
+                    StatedSpan(int(float(start)), int(float(end)), " ".join(label.split()), quote)
                 )
             case _:
                 shown = excerpt(json.dumps(span, ensure_ascii=False, default=str), 100)
@@ -44,43 +47,47 @@ def _whole(value: object) -> bool:
     return re.fullmatch(r"-?[0-9]{1,12}", str(value).removesuffix(".0")) is not None
 
 
-def sentences(
+def completed(
     source: Source,
     number: int,
     document: Document,
-    spans: Iterable[Mark],
+    spans: Iterable[StatedSpan],
     *,
     utf16: bool | None = None,
     words: Iterable[str] | None = None,
     sentence_starts: Iterable[int] | None = None,
-) -> list[Sentence]:
-    """The sentences of a record's `document`, tagged with `spans` if tags are wanted.
+) -> Document:
+    """The `document` of a record, with `spans` as its entities if labels are wanted.
 
     Args:
         utf16: For a tool whose offsets vary, whether they usually count UTF-16 units.
         words: The tool's own tokens, and `sentence_starts` the offsets of its own sentences.
     """
-    text, spans = document.text, list(spans) if source.labelled else []
-    if not source.labelled and words is None:
-        return [records.unlabelled(source, number, document)]
-    if utf16 is not None:
-        spans = offset_units.recounted(text, spans, utf16, source.tally)
-    for span in spans:
-        if not offset_units.fits(text, span):
-            raise source.error(number, misfit(text, span))
-    ours = tokenising.as_one_sentence(text, source.splitting)
-    offsets = ours.offsets or []
-    if sentence_starts is None:
-        sentence_starts = [offsets[first][0] for first in ours.breaks]
-    theirs = None if words is None else alignment.offsets_of(words, text)
-    found = alignment.tagged(document, theirs or offsets, sentence_starts, spans, source.tally)
-    for sentence in found:
-        sentence.line = number
-        sentence.tags = sentence.tags if source.labelled else None
-    return found or ([] if source.labelled else [records.unlabelled(source, number, document)])
+    text, document.line = document.text, number
+    document.is_record = not source.labelled and words is None
+    if source.labelled:
+        spans = list(spans)
+        if utf16 is not None:
+            spans = offset_units.recounted(text, spans, utf16, source.tally)
+        for span in spans:
+            if not offset_units.fits(text, span):
+                raise source.error(number, misfit(text, span))
+            blank = not text[span.start : span.end].strip()
+            source.tally["span(s) of white space alone left out"] += blank
+        document.entities, document.gaps = located(document, (span[:3] for span in spans)), ()
+    if offsets := alignment.offsets_of([word for word in words or () if word.strip()], text):
+        if sentence_starts is None:
+            ours = tokenising.sentences_in(text, source.splitting)
+            sentence_starts = [sentence.text_start for sentence in ours]
+        whole = Sentence([text[a:b] for a, b in offsets], None, {}, number, text, offsets)
+        whole.text_start, starts = document.text_start, [start for start, _ in offsets]
+        firsts = {0, len(offsets), *(bisect_left(starts, start) for start in sentence_starts)}
+        document.tokenised = [part_of(whole, *edges) for edges in pairwise(sorted(firsts))]
+        document.tokens_given = True
+    return document
 
 
-def misfit(text: str, span: Mark) -> str:
+def misfit(text: str, span: StatedSpan) -> str:
     """What is wrong with a span that is not where its offsets say."""
     where = f"the {span.label} span at offsets {span.start} to {span.end}"
     if not 0 <= span.start <= span.end <= len(text):
@@ -92,26 +99,16 @@ def misfit(text: str, span: Mark) -> str:
     )
 
 
-def is_predicted(document: Document) -> bool:
-    """Whether a model gave the entities."""
-    return any(sentence.entities is not None for sentence in document.sentences)
-
-
-def is_labelled(document: Document) -> bool:
-    """Whether the entities, even if there are none, were read from labelled data."""
-    return not is_predicted(document) and any(s.tags is not None for s in document.sentences)
-
-
 def place_of(document: Document) -> str:
     """What follows the name of a document's later part, in a format that has only names."""
     return f"-at-{document.text_start}" if document.text_start else ""
 
 
-def token_offsets(document: Document) -> Offsets:
-    """Where each of a document's tokens is in its text."""
+def token_offsets(document: Document, view: Sequence[Sentence]) -> Offsets:
+    """Where each token of a document's `view` is in its text."""
     return [
         (shift + start, shift + end)
-        for sentence in document.sentences
+        for sentence in map(with_text, view)
         for shift in [sentence.text_start - document.text_start]
         for start, end in sentence.offsets or []
     ]

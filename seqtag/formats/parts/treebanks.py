@@ -59,6 +59,8 @@ def _blocks(
         elif not line and block:
             yield block
             block = []
+        elif line:
+            source.heed_comment(line)
     if block:
         yield block
 

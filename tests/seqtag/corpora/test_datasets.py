@@ -139,7 +139,7 @@ def test_fractions_are_fixed_and_nested():
     assert len(fifth) == 20
     assert set(tenth) < set(fifth)
     assert tenth == [11, 18, 39, 50, 52, 54, 65, 83, 87, 92]  # Results rest on this choice.
-    assert sorted(sum(splits.hold_out(items), [])) == items  # noqa: RUF017
+    assert sorted(sum(splits.scattered_tenth(items), [])) == items  # noqa: RUF017
 
 
 @pytest.mark.parametrize("name", demo.ENTITY_CORPORA)

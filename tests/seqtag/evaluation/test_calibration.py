@@ -5,14 +5,18 @@ from sklearn.metrics import precision_score
 
 from seqtag import Sentence
 from seqtag.evaluation.calibration import confidence_scores
+from seqtag.evaluation.outcomes import of_sentences
+from seqtag.text.schemes import encode
 
 
 def scores_of(confidences, right, missed=0):
     """One sentence for each entity, and `missed` more whose entity was not found."""
     gold = [Sentence(["a"], ["B-X" if is_right else "O"]) for is_right in right]
-    found = [Sentence(["a"], entities=[gold[0].entity("X", 0, 1, c)]) for c in confidences]
+    found = [Sentence(["a"], ["B-X"], entities=[gold[0].entity("X", 0, 1, c)]) for c in confidences]
     unfound = [Sentence(["a"], ["B-X"])] * missed
-    return confidence_scores(gold + unfound, found + unfound)
+    return confidence_scores(
+        of_sentences(gold + unfound, found + [Sentence(["a"], ["O"])] * missed)
+    )
 
 
 def test_the_figures_agree_with_scikit_learn():
@@ -51,5 +55,7 @@ def test_a_confidence_on_an_edge_goes_up_and_passes_that_threshold():
 )
 def test_only_the_exact_span_and_type_is_right(span, error):
     gold = Sentence(["a", "b"], ["B-X", "I-X"])
-    found = Sentence(gold.tokens, entities=[gold.entity(*span, 0.8)])
-    assert confidence_scores([gold], [found])["calibration_error"] == pytest.approx(error)
+    found = Sentence(gold.tokens, encode([span], 2), entities=[gold.entity(*span, 0.8)])
+    assert confidence_scores(of_sentences([gold], [found]))["calibration_error"] == pytest.approx(
+        error
+    )

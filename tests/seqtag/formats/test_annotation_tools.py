@@ -10,7 +10,8 @@ import seqtag
 from seqtag import Sentence, UserError
 from seqtag.formats.reading import stream
 from seqtag.system import limits
-from seqtag.text.document import documents_of
+from seqtag.text.corpus import documents_of
+from tests.seqtag.formats.streamed import streamed
 
 TEXT = "🌧 Ines Kade left Graz.\nIt was late."
 WANTED = [("PER", "Ines Kade"), ("LOC", "Graz")]
@@ -69,7 +70,7 @@ def test_an_export_needs_no_flag(write, name):
     assert (corpus.format, found(corpus)) == (name.split(",")[0], WANTED)
     assert [s.text for s in corpus] == TEXT.split("\n")
     if name != "doccano, from Python":  # Without its spans, nothing says that "data" is the text.
-        assert [s.text for s in stream(path)] == [TEXT]
+        assert [s.text for s in streamed(path)] == [TEXT]
 
 
 def test_label_studio_gives_one_finished_annotation_of_each_task(write):

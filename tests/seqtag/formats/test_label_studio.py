@@ -17,7 +17,7 @@ import requests
 import seqtag
 import ssd_tf
 from seqtag import Document, UserError
-from seqtag.text.document import documents_of
+from seqtag.text.corpus import documents_of
 from tests.conftest import ROOT
 
 PROGRAM = os.environ.get("SSD_TF_LABEL_STUDIO")

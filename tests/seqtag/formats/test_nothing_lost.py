@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 import seqtag
 from seqtag import Sentence, UserError
 from seqtag.formats import registry
-from seqtag.formats.reading import stream
 from seqtag.formats.sheet import guard
+from tests.seqtag.formats.streamed import streamed
 
 # What a reader might take for a comment, a header, a boundary, a tag or a list.
 MARKUP = ["#", "##", "#x", "id", "=", "-DOCSTART-", "token", "tag", "text", "O", "B-X", "0", "1"]
@@ -64,7 +64,7 @@ def read_back(format, **options):
     except UserError:
         return None
     if not options["labelled"]:
-        assert [s.tokens for s in stream("sample", format=format)] == whole
+        assert [s.tokens for s in streamed("sample", format=format)] == whole
     return whole
 
 
@@ -81,6 +81,10 @@ LIBRARIES = {"spacy": "spacy", "parquet": "pyarrow"}
 @property_test
 @given(sentences_of(ANY), st.booleans())
 @example(sentences=[["['a']"]], tagged=False)
+@example(sentences=[["#", ""]], tagged=False)
+@example(sentences=[["a,O\nb"]], tagged=False)
+@example(sentences=[["O"]], tagged=True)
+@example(sentences=[[""]], tagged=True)
 def test_a_writer_keeps_every_token(monkeypatch, format, sentences, tagged):
     if format in LIBRARIES:
         pytest.importorskip(LIBRARIES[format])
@@ -95,8 +99,7 @@ def test_a_writer_keeps_every_token(monkeypatch, format, sentences, tagged):
         found = [[SHOWN[format](Path("sample").read_text("utf-8"))]]
     else:
         found = read_back(format, labelled=tagged and registry.writable()[format].has_tags)
-    assume(found is not None)
-    assert spelled(found) == spelled(sentences)
+    assert spelled(found or []) == spelled(sentences), "its own reader refuses the file"
 
 
 @property_test

@@ -5,8 +5,10 @@ import pytest
 
 import seqtag
 from seqtag import Sentence, UserError
-from seqtag.formats.reading import read_all, read_kept, stream
+from seqtag.corpora.datasets import read_kept
+from seqtag.formats.reading import read_all
 from seqtag.system import limits
+from tests.seqtag.formats.streamed import streamed
 
 CLEAN = "Zoë B-PER\nleft O\nNew B-LOC\nYork I-LOC\n\nIt O\nrained O\n"
 WANTED = [
@@ -87,7 +89,7 @@ SAME = {
 def test_a_variant_reads_as_the_clean_file(write, variant):
     path = write(SAME[variant])
     assert seqtag.read(path) == WANTED
-    assert [s.tokens for s in stream(path)] == [s.tokens for s in WANTED]
+    assert [s.tokens for s in streamed(path)] == [s.tokens for s in WANTED]
 
 
 @pytest.mark.parametrize(
@@ -179,14 +181,14 @@ def test_a_file_too_large_for_memory_is_refused_by_name(write, monkeypatch):
 
 def test_offsets_count_a_byte_order_mark_inside_raw_text(write):
     text = "One came.\n\ufeffTwo left.\nSix stayed.\n"
-    for sentence in stream(write(text)):
+    for sentence in streamed(write(text)):
         assert text[sentence.text_start :].startswith(sentence.text)
 
 
 def test_hidden_files_and_folders_are_no_part_of_a_corpus(write, tmp_path):
     write(CLEAN, "corpus/a")
     write(CLEAN, "corpus/.a.partial/a")
-    assert read_all([tmp_path / "corpus"], folders=True) == WANTED
+    assert read_all([tmp_path / "corpus"], labelled=False) == [Sentence(s.tokens) for s in WANTED]
 
 
 def test_the_last_tag_column_is_taken_and_the_others_kept(write):

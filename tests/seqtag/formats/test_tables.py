@@ -11,6 +11,7 @@ import pytest
 import seqtag
 from seqtag import Document, Sentence, UserError
 from seqtag.formats.reading import stream
+from tests.seqtag.formats.streamed import streamed
 
 NAMES = ["O", "B-PER", "I-PER"]
 ROW = {"tokens": ["Ines", "Kade", "left"], "ner_tags": [1, 2, 0]}
@@ -19,7 +20,7 @@ CELL = ' Ines said "go",\nthen left.'
 
 
 def documents(path, **options):
-    return [sentence.document for sentence in stream(path, **options)]
+    return list(stream(path, **options))
 
 
 @pytest.mark.parametrize(
@@ -59,7 +60,7 @@ def test_a_row_that_would_lose_text_is_refused(write, rows, message):
 
 def test_a_column_of_single_words_is_still_tokens(write):
     path = write("text,tag\nNew York,B-LOC\nsleeps,O\n", "a.csv")
-    assert [s.tokens for s in stream(path)] == [["New York", "sleeps"]]
+    assert [s.tokens for s in streamed(path)] == [["New York", "sleeps"]]
 
 
 @pytest.mark.parametrize(
@@ -108,7 +109,7 @@ def test_a_workbook_is_read_at_its_open_sheet():
     for row in ["Letters"], ["id", "text", "day"], [7, CELL, datetime.date(2024, 5, 1)]:
         texts.append(row)
     book.save("a.xlsx")
-    assert [s.tokens for s in stream("a.xlsx")] == [["Ines"], ["1984", "two\nlines", "x"]]
+    assert [s.tokens for s in streamed("a.xlsx")] == [["Ines"], ["1984", "two\nlines", "x"]]
     with pytest.raises(UserError, match="row 6: 'x' has no tag"):
         seqtag.read("a.xlsx")
     book.active = texts

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 import seqtag
 from seqtag import Sentence, UserError
 from seqtag.formats import registry
-from seqtag.formats.writing import OUTPUT_FORMATS
 from seqtag.text import schemes
 from tests.seqtag.formats.test_nothing_lost import LIBRARIES
 
@@ -60,7 +59,7 @@ def test_a_failed_write_leaves_the_old_file(write, tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
-@pytest.mark.parametrize("format", OUTPUT_FORMATS)
+@pytest.mark.parametrize("format", list(registry.writable()))
 @pytest.mark.parametrize("tags", [[], ["O"], ["O", "O", "B-X"]])
 def test_a_wrong_number_of_tags_is_refused(tmp_path, format, tags):
     if format in LIBRARIES:

@@ -37,7 +37,7 @@ def fill_the_disk(monkeypatch):
         ("weights.safetensors", None, "weights.safetensors is missing"),
         ("model.json", lambda data: data[:40], "model.json is cut short"),
         ("model.json", lambda data: data.replace(b'"O"', b'"X"'), "model.json .*checksum"),
-        ("model.json", lambda data: data.replace(b'version": 1', b'version": 9'), "newer"),
+        ("model.json", lambda data: data.replace(b'version": 2', b'version": 9'), "newer"),
         ("model.json", None, "not a model folder"),
     ],
 )

@@ -8,8 +8,9 @@ from sklearn.linear_model import LogisticRegression
 
 import ssd_tf
 from seqtag import Sentence, UserError
-from seqtag.corpora import splits
+from seqtag.corpora import demo, splits
 from seqtag.evaluation.calibration import confidence_scores, guesses_of
+from seqtag.evaluation.outcomes import of_sentences
 from seqtag.tagging import model_folder
 from seqtag.tagging.calibrator import Calibrator
 from ssd_tf.onnx.export.model import export
@@ -73,7 +74,7 @@ def test_whatever_the_evidence_the_curve_rises_within_0_and_1(guesses):
 
 
 def test_calibrating_lowers_the_error_and_keeps_the_tags(crf_model, corpora):
-    tagger, text = ssd_tf.load(crf_model), corpora["source"][:120]
+    tagger, text = ssd_tf.load(crf_model), demo.entities("demo_news", "train")[300:420]
     gold = partly_unlabelled(text)
     before = list(tagger.annotate(text[60:]))
     tagger.calibrate(iter(gold[:60]))
@@ -83,13 +84,16 @@ def test_calibrating_lowers_the_error_and_keeps_the_tags(crf_model, corpora):
 
     assert tagger.calibrator == once
     assert after == before
-    errors = [confidence_scores(gold[60:], each)["calibration_error"] for each in (before, after)]
+    errors = [
+        confidence_scores(of_sentences(gold[60:], each))["calibration_error"]
+        for each in (before, after)
+    ]
     assert errors[1] < errors[0] / 2
     kept = confidences(tagger, text[60:], min_confidence=0.7)
     assert kept == [each for each in confidences(tagger, text[60:]) if each >= 0.7] != []
 
 
-@pytest.mark.parametrize(("tags", "cause"), [(None, "with its tags"), (["NN"], "tags of spans")])
+@pytest.mark.parametrize(("tags", "cause"), [(None, "with their tags"), (["NN"], "tags of spans")])
 def test_sentences_without_spans_are_refused(crf_model, tags, cause):
     with pytest.raises(UserError, match=cause):
         ssd_tf.load(crf_model).calibrate([Sentence(["Ada"], tags)])
@@ -132,7 +136,7 @@ def test_without_dev_training_calibrates_on_the_folds(corpora):
         rest = [sentence for i, sentence in enumerate(target) if i not in part]
         held_out = [target[i] for i in part]
         fold = ssd_tf.train(target=rest, calibrate=False, **CRF)
-        guesses += guesses_of(held_out, fold.annotate(held_out))
+        guesses += guesses_of(fold.compare(held_out))
     tagger = ssd_tf.train(target=target, folds=2, **CRF)
     assert tagger.calibrator == Calibrator.fit(guesses) is not None
 

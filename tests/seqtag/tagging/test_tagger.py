@@ -9,7 +9,8 @@ import pytest
 
 from seqtag import Sentence, UserError
 from seqtag.tagging import decoding, model_folder
-from seqtag.tagging.tagger import WINDOW, Tagger
+from seqtag.tagging.chain import ChainTagger
+from seqtag.tagging.tagger import WINDOW
 from seqtag.text import schemes
 from seqtag.text.splitting import Splitting
 
@@ -17,7 +18,7 @@ TAGS = ["O", "B-X", "I-X"]
 WORDS = ["Ada", "Lee", "ran"]
 
 
-class Capitals(Tagger):
+class Capitals(ChainTagger):
     """Takes each run of capitalised words for a name, and is surer of longer words."""
 
     def __init__(self):
@@ -53,6 +54,14 @@ def rule(tokens):
 def test_windows_join_into_the_tags_of_the_whole(length, pattern):
     tokens = list(itertools.islice(itertools.cycle(pattern.split()), length))
     assert Capitals().tag([["a"], tokens, []]) == [["O"], rule(tokens), []]
+
+
+@pytest.mark.parametrize("length", [0, 1, WINDOW, WINDOW + 1, 449, 1238])
+def test_windows_join_into_one_score_for_each_token(length):
+    tokens = ["Ab" + "c" * i if i % 2 else "d" for i in range(length)]
+    [scores] = Capitals().tag_scores([tokens])
+    assert scores.emissions.shape == (length, 3)
+    np.testing.assert_allclose(scores.emissions[1::2, 1], np.log(list(map(len, tokens[1::2]))))
 
 
 def test_an_endless_stream_is_tagged_as_it_comes():

@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 
 import seqtag
-import ssd_tf
 from seqtag import Sentence
+from seqtag.evaluation.outcomes import of_tags
 from seqtag.evaluation.significance import bootstrap_interval
 from seqtag.system.checkpoint import Checkpoint, State
 from seqtag.text.sentence import tags_of
 from ssd_tf.labelling import learning_curve_scores
 from ssd_tf.labelling.learning_curve import learning_curve
-from ssd_tf.labelling.learning_curve_scores import Trial, summarise
+from ssd_tf.labelling.learning_curve_scores import summarise
+from ssd_tf.methods import single
 from tests.conftest import ROOT
 
 QUICK = {"method": "crf", "preset": "smoke", "word_shape": "on"}
@@ -28,17 +29,23 @@ def few_resamples(monkeypatch):
 
 @pytest.fixture
 def runs(monkeypatch):
-    """The arguments of each run, and the sentences that its model then tagged."""
-    train, runs = ssd_tf.train, []
+    """Each run's job, and the sentences that its model then tagged."""
+    fit, runs = single.fit_with_dev, []
 
-    def spy(**arguments):
-        tagger = train(**arguments)
-        runs.append(arguments)
-        tag = tagger.tag
-        tagger.tag = lambda text: tag(arguments.setdefault("tagged", text))
+    def spy(job, plan):
+        tagger = fit(job, plan)
+        run, predict = vars(job) | {"tagged": []}, tagger.predict
+        runs.append(run)
+
+        def noted(documents):
+            documents = list(documents)
+            run["tagged"] += [sentence for each in documents for sentence in each.sentences]
+            return predict(documents)
+
+        tagger.predict = noted
         return tagger
 
-    monkeypatch.setattr(ssd_tf, "train", spy)
+    monkeypatch.setattr(single, "fit_with_dev", spy)
     return runs
 
 
@@ -52,7 +59,7 @@ def test_subsets_nest_and_no_model_sees_the_dev_set(runs):
     small, whole, other, _ = (texts(run["target"]) for run in runs)
     assert (curve.sentences, len(small), whole) == ([10, 21], 10, texts(labelled(21)))
     assert small < whole and other < whole and small != other
-    assert all("dev" not in run and run["tagged"] == dev for run in runs)
+    assert all(not run["dev"] and run["tagged"] == dev for run in runs)
 
 
 def test_without_dev_each_sentence_is_scored_by_models_that_saw_no_copy_of_it(runs):
@@ -78,7 +85,8 @@ def test_it_resumes_and_refuses_another_runs_progress(runs, caplog):
         learning_curve(**given, seed=1)
     with caplog.at_level("INFO", "ssd_tf"):
         assert learning_curve(**given).sentences == [10, 20]
-    assert "4 runs: 10, 20 sentences, in each of 2 folds. 3 are done" in caplog.text
+    assert "4 runs: 10, 20 sentences, in each of 2 folds." in caplog.text
+    assert "3 of the 4 runs are done" in caplog.text
     assert len(runs) == 4
     assert list(Path("work").iterdir()) == [other]
 
@@ -112,25 +120,25 @@ def noisy(gold, share, seed, wrong="B-PER"):
 
 @pytest.mark.parametrize(("last", "metric"), [("B-LOC", "f1"), ("NOUN", "accuracy")])
 def test_scores_and_intervals_agree_with_those_of_evaluate(last, metric):
-    gold = [Sentence(list("abc"), ["B-PER", "O", last]) for _ in range(150)]
+    gold = [Sentence(["a", "b", str(i)], ["B-PER", "O", last]) for i in range(150)]
     predicted = [noisy(tags_of(gold), share, 0) for share in (0.5, 0.2)]
-    curve = summarise([10, 20], tags_of(gold), [Trial(range(150), predicted)])
+    curve = summarise([10, 20], [[of_tags(gold, each) for each in predicted]], True)
     scores = [seqtag.score(gold, each) for each in predicted]
     assert [s.value for s in curve.overall.scores] == pytest.approx([s[metric] for s in scores])
     for label, series in curve.by_type.items():
         before, after = (each["by_type"][label]["f1"] for each in scores)
         assert series.gain.value == pytest.approx(after - before)
-    interval = bootstrap_interval(tags_of(gold), predicted[1])
+    interval = bootstrap_interval(of_tags(gold, predicted[1]))
     assert curve.overall.scores[1][1:] == pytest.approx(interval, abs=1)
 
 
 def test_a_gain_is_paired_and_its_interval_covers_the_samples_disagreement():
-    gold = tags_of(labelled(200))
-    poor, good = noisy(gold, 0.5, 0), noisy(gold, 0.1, 1)
-    level, rising = Trial(range(200), [poor, poor]), Trial(range(200), [poor, good])
-    assert summarise([10, 20], gold, [level]).overall.gain == (0, 0, 0)
-    assert summarise([10, 20], gold, [rising, rising]).overall.gain.low > 10
-    assert summarise([10, 20], gold, [level, rising]).overall.gain.low == 0
+    gold = labelled(200)
+    poor, good = (of_tags(gold, noisy(tags_of(gold), *each)) for each in [(0.5, 0), (0.1, 1)])
+    level, rising = [poor, poor], [poor, good]
+    assert summarise([10, 20], [level], True).overall.gain == (0, 0, 0)
+    assert summarise([10, 20], [rising, rising], True).overall.gain.low > 10
+    assert summarise([10, 20], [level, rising], True).overall.gain.low == 0
 
 
 @pytest.mark.slow
@@ -146,4 +154,4 @@ def test_the_runs_share_one_model_of_the_source_and_one_feature_cache(corpora, t
     )
     assert len(runs) == 4
     assert len(list(tmp_path.rglob("source-*.safetensors"))) == 1
-    assert {run["cache_dir"] for run in runs} == {tmp_path / "cache/features"}
+    assert {run["places"].cache for run in runs} == {tmp_path / "cache/features"}

@@ -4,7 +4,6 @@ import safetensors.numpy
 
 import ssd_tf
 from seqtag.corpora import demo
-from seqtag.tagging import decoding
 from ssd_tf.inputs.batches import Encoded
 from tests.conftest import ROOT
 
@@ -40,10 +39,9 @@ def test_it_decodes_the_mean_of_its_networks_scores(pair, job):
         batch = encoded.batch(np.array([0]))
         (a, b), (c, d) = (network.scores(batch, "target") for network in (first, second))
         scores = ((a + c) / 2).numpy()[0], ((b + d) / 2).numpy()[None]
-        wanted = decoding.decode(decoding.CRFScores(*scores), pair.tag_sets["target"], True)
-        [(_, found)] = pair._stream([sentence], "target", True)
-        assert found.tags == wanted.tags
-        assert found.confidence == pytest.approx(wanted.confidence, abs=1e-5)
+        [found] = pair.tag_scores([sentence])
+        for ours, mean in zip(found, scores, strict=True):
+            np.testing.assert_allclose(ours, mean, rtol=1e-5, atol=1e-5)
     assert pair.summary["dev"] == pair.evaluate(job["dev"])
 
 

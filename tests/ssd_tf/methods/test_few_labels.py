@@ -16,7 +16,7 @@ from seqtag.tagging.decoding import CRFScores
 from seqtag.tagging.tagger import Tagger
 from seqtag.text import schemes
 from seqtag.text.sentence import tags_of
-from ssd_tf.methods import stages
+from ssd_tf.methods import neural
 from tests.conftest import ROOT
 
 STORED = ROOT / "tests/stored"
@@ -57,7 +57,7 @@ def jobs(monkeypatch):
         job.places.progress(Progress("training", 1, 1))
         return Memoriser(job)
 
-    monkeypatch.setattr(stages, "fit", fit)
+    monkeypatch.setattr(neural, "fit", fit)
     return found
 
 

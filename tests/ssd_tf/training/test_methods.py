@@ -10,8 +10,8 @@ import ssd_tf
 from seqtag import Sentence, UserError
 from seqtag.corpora import demo
 from seqtag.text import schemes
-from ssd_tf.api import METHODS
 from ssd_tf.config.methods import NEURAL_METHODS
+from ssd_tf.request import METHODS, config_for
 from tests.conftest import in_new_process
 
 TEST = demo.entities("demo_social", "test")
@@ -171,7 +171,7 @@ def test_what_cannot_work_is_refused(arguments, message):
 
 
 def test_the_paper_preset_is_table_4():
-    config = ssd_tf.api.config_for(next(iter(NEURAL_METHODS)), "paper", {})
+    config = config_for(next(iter(NEURAL_METHODS)), "paper", {})
     assert (config.batch_size, config.source_batch_size, config.even_batches) == (64, 64, False)
     assert (config.word_size, config.char_size) == (100, 100)
     assert (config.learning_rate, config.dropout, config.total_steps) == (0.001, 0.5, 8000)

@@ -1,4 +1,4 @@
-"""Several files and folders as one stream of sentences."""
+"""Several files and folders as one stream of documents."""
 
 from __future__ import annotations
 
@@ -13,17 +13,15 @@ from seqtag.formats.source import Empty, extension_of
 from seqtag.system.errors import UserError
 from seqtag.system.progress import OnProgress, Progress, ignore
 from seqtag.system.textfile import TextFile
-from seqtag.text.document import Document, sentences_of
-from seqtag.text.sentence import Sentence
-from seqtag.text.splitting import Splitting
+from seqtag.text.document import Document
 
 logger = logging.getLogger(__name__)
 
 _PROSE = (".txt", ".text", ".md", "")
 
 
-class Inputs:
-    """The sentences of `paths`, without tags and in flat memory. `options` are `stream`'s.
+class Files:
+    """The documents of `paths`, without labels and in flat memory. `options` are `stream`'s.
 
     A file in a folder that cannot be read is named in a warning, and counted in `skipped`. One
     that was named itself is refused. `progress` is told of each file of a folder.
@@ -42,7 +40,7 @@ class Inputs:
             if path != "-":
                 os.stat(path)  # A misspelt name is refused now, and not after hours of work.
 
-    def __iter__(self) -> Iterator[Sentence]:
+    def __iter__(self) -> Iterator[Document]:
         for path in self._paths:
             if path in self._folders:
                 yield from self._folder(path)
@@ -50,15 +48,15 @@ class Inputs:
                 name = self._id(path, path, os.path.basename(path)) if self._paths[1:] else None
                 yield from stream(path, file_id=name, **self._options)
 
-    def _folder(self, folder: str) -> Iterator[Sentence]:
+    def _folder(self, folder: str) -> Iterator[Document]:
         total = sum(1 for _ in folders.names(folder, lambda _: None))
         anything = False
         for done, name in enumerate(folders.names(folder, self._skip), 1):
             path, begun = os.path.join(folder, name), False
             try:
-                for sentence in self._file(path, self._id(folder, path, name)):
+                for document in self._file(path, self._id(folder, path, name)):
                     begun = True
-                    yield sentence
+                    yield document
             except UserError as error:
                 cause = str(error) if str(error).startswith(path) else f"{path}: {error}"
                 self._skip(f"the rest of {cause}" if begun else cause)
@@ -67,7 +65,7 @@ class Inputs:
         if not anything:
             raise UserError(f"{folder} is a folder with no file in it that can be read.")
 
-    def _file(self, path: str, name: str) -> Iterator[Sentence]:
+    def _file(self, path: str, name: str) -> Iterator[Document]:
         if os.path.exists(path) and not os.path.isfile(path):
             raise UserError(f"{path} is a pipe or a device, and not a file.")
         options: dict[str, Any] = self._options | {"file_id": name, "quiet": True}
@@ -76,7 +74,7 @@ class Inputs:
         try:
             yield from stream(path, **options)
         except Empty:
-            yield from sentences_of(Document("", name), Splitting.of(options.get("language")))
+            yield Document("", name)
 
     def _id(self, given: str, path: str, name: str) -> str:
         """`name`, unless another input has a file of that name too."""

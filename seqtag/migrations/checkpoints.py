@@ -1,0 +1,81 @@
+"""Finishing a run whose checkpoint is of version 1, in the way that it was begun.
+
+Today's code may divide the same files otherwise, or choose another method for them, and a checkpoint
+refuses any run but its own. So each earlier way is tried in turn. The predictions of version 1's
+folds and learning curves are not taken up: they were of splits that parted documents.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from seqtag.corpora import splits
+from seqtag.system.checkpoint import OtherRun
+from seqtag.text.sentence import Sentence
+
+logger = logging.getLogger(__name__)
+
+_T = TypeVar("_T")
+
+
+class Way(NamedTuple):
+    """What releases have done differently with the same call.
+
+    Attributes:
+        hold_out: How a dev set is taken from the training sentences.
+        set_aside: How a student's text is divided.
+        learns_splitting: If not, the tokens are trained on as they were read, cut to fit the spans.
+        methods: What stands in for each default method.
+        settings: The values of settings that did not exist.
+    """
+
+    hold_out: Callable[[Sequence[Sentence]], splits.Split] = splits.hold_out
+    set_aside: Callable[[Sequence[Sentence], int, str], splits.Split] = splits.set_aside
+    learns_splitting: bool = True
+    methods: Mapping[str, str] = {}
+    settings: Mapping[str, Any] = {}
+
+
+def _scattered(sentences: Sequence[Sentence], count: int, name: str) -> splits.Split:
+    shuffled = splits.sample(sentences, len(sentences), name)
+    return shuffled[count:], shuffled[:count]
+
+
+TODAY = Way()
+CURVE_FILES = ("predictions.safetensors", "sample[0-9]*-[0-9]*")  # What version 1's curves left.
+_EARLIER = Way(splits.scattered_tenth, _scattered, learns_splitting=False)
+_WAYS = (
+    _EARLIER,
+    _EARLIER._replace(methods={"multi_plus": "ssd", "in_domain_plus": "in_domain"}),
+    _EARLIER._replace(settings={"em_steps": 1}),
+)
+
+
+def resumed(run: Callable[[Way], _T]) -> _T:
+    """What `run` gives in today's way, or else in the way that its checkpoint accepts."""
+    try:
+        return run(TODAY)
+    except OtherRun as error:
+        for way in _WAYS if error.version == 1 else ():
+            with contextlib.suppress(OtherRun):
+                result = run(way)
+                logger.warning(
+                    "An earlier release began this run, so it was finished in that release's way. "
+                    "Unless it had a dev set, its score may be too high. Train again for a true one."
+                )
+                return result
+        raise
+
+
+def states(begun: Callable[..., _T], config: Any, counted: object) -> tuple[_T, Any]:
+    """The checkpoint of a network's hidden states, and the settings to finish them with.
+
+    The first release always learnt them with the default settings, and its fingerprint has none.
+    """
+    try:
+        return begun(counted), config
+    except OtherRun:
+        return begun(), type(config)()

@@ -1,0 +1,106 @@
+"""A caller's files, sentences or documents as the checked sentences that a method learns from."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from seqtag.corpora import datasets
+from seqtag.formats.reading import read_all
+from seqtag.system import limits
+from seqtag.system.errors import UserError
+from seqtag.system.textfile import PathLike
+from seqtag.tagging.tagger import SOURCE
+from seqtag.text import schemes
+from seqtag.text.arguments import as_document, as_sentence, each_sentence
+from seqtag.text.corpus import documents_of
+from seqtag.text.document import Document
+from seqtag.text.iob2 import normalised
+from seqtag.text.sentence import Sentence, Tokens, tags_of, with_text
+from seqtag.text.splitting import Splitting
+
+logger = logging.getLogger(__name__)
+
+Labelled = Iterable[Sentence | Document] | PathLike | None
+Unlabelled = Iterable[Sentence | Document | Tokens] | PathLike | None
+
+
+def unlabelled(text: Unlabelled, splitting: Splitting) -> list[Sentence]:
+    """The sentences of `text` that are not empty. It may be a file or a folder."""
+    if isinstance(text, str | os.PathLike):
+        text = read_all([text], labelled=False, language=splitting)
+    sentences = map(as_sentence, _sentences(each_sentence(text or ()), splitting))
+    return [sentence for sentence in sentences if sentence.tokens]
+
+
+def labelled(role: str, corpus: Labelled, splitting: Splitting) -> list[Sentence]:
+    """The sentences of a labelled corpus, with any spans in IOB2."""
+    if corpus is None:
+        return []
+    if isinstance(corpus, str | os.PathLike):
+        corpus = datasets.read_labelled([corpus], names=role == SOURCE, language=splitting)
+    name = getattr(corpus, "name", "") or f"the {role} corpus"
+    sentences = [s for s in normalised(_sentences(corpus, splitting), name) if s.tokens]
+    if not sentences:
+        raise UserError(f"There are no sentences in {name}.")
+    tags = schemes.tag_set(tags_of(sentences))
+    if len(tags) > limits.TAGS:
+        raise UserError(
+            f"There are {len(tags):,} different tags in {name}, over the limit of "
+            f"{limits.TAGS:,}. If they are not in the column taken, see `tag_column`."
+        )
+    if len(tags) < 2 and role != "dev":
+        raise UserError(f"Every tag in {name} is {tags[0]}, so there is nothing to learn.")
+    return sentences
+
+
+def split_anew(sentences: Sequence[Sentence], splitting: Splitting) -> list[Sentence]:
+    """The sentences as a tagger with these rules will see them, with no token cut to fit a span."""
+    found: list[Sentence] = []
+    for alone, run in groupby(sentences, lambda sentence: sentence.document is None):
+        views = (document.split(splitting).view(cut=False) for document in documents_of(run))
+        found += run if alone else (s for view in views for s in view if s.tokens)
+    return found
+
+
+def to_learn_from(role: str, sentences: Sequence[Sentence], splitting: Splitting) -> list[Sentence]:
+    """`split_anew`, without the sentences whose tags would call an unlabelled entity none."""
+    view = split_anew(sentences, splitting)
+    types = {None, *schemes.types(schemes.tag_set(tags_of(view)))}
+    whole = [sentence for sentence in view if not _has_a_gap(sentence, types)]
+    if view and len(schemes.tag_set(tags_of(whole))) < 2:
+        raise UserError(
+            f"Every entity of the {role} is in a sentence that is only partly labelled."
+        )
+    if len(whole) < len(view):
+        logger.info(
+            "%d partly labelled sentence(s) of the %s are left out", len(view) - len(whole), role
+        )
+    inner = sum(len(s.entities) - len(schemes.spans(s.tags or ())) for s in whole if s.entities)
+    if inner:
+        logger.info(
+            "%d of the %s's entities overlap longer ones. The model learns the longer ones, and "
+            "its scores count the others as missed.",
+            *(inner, role),
+        )
+    return whole
+
+
+def _sentences(items: Iterable[Any], splitting: Splitting) -> Iterator[Any]:
+    for number, item in enumerate(items, 1):
+        if isinstance(item, Document):
+            yield from as_document(item, number).split(splitting).sentences
+        else:
+            yield item
+
+
+def _has_a_gap(sentence: Sentence, types: set[str | None]) -> bool:
+    document = sentence.document
+    if document is None or not document.gaps:
+        return False
+    start = sentence.text_start - document.text_start
+    end = start + len(with_text(sentence).text or "")
+    return any(g.label in types and g.start < end and start < g.end for g in document.partial_gaps)

@@ -1,0 +1,47 @@
+"""How to train, whatever the corpora."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import Any
+
+from ddn.config import FeatureConfig
+from seqtag.migrations.checkpoints import TODAY, Way
+from seqtag.system.textfile import PathLike
+from seqtag.tagging.gazetteer import Gazetteer
+from seqtag.tagging.tagger import Tagger
+from ssd_tf.config.settings import NeuralConfig
+
+
+@dataclasses.dataclass(frozen=True)
+class Plan:
+    """The checked settings of a job. A feature method has no `neural` ones.
+
+    Attributes:
+        start: The tagger to adapt.
+        minutes: How long `auto` may take.
+        folds: How many to cross-validate in. None leaves that to the method and the data.
+        calibrate: Whether to fit the confidences.
+        way: That of the release that began the run.
+    """
+
+    feature: FeatureConfig
+    neural: NeuralConfig | None
+    start: Tagger | None
+    embeddings: PathLike | None
+    encoder: str | None
+    gazetteer: Gazetteer | None
+    minutes: float | None
+    folds: int | None
+    calibrate: bool
+    way: Way = TODAY
+
+    def identity(self, method: str) -> list[Any]:
+        """JSON data that tells it from any other plan, so that only the same run resumes."""
+        configs = filter(None, (self.feature, self.neural))
+        return [
+            *(config.that_matter(method, encoder=self.encoder) for config in configs),
+            *(self.encoder, str(self.embeddings)),
+            self.gazetteer and self.gazetteer.names,
+            self.start and self.start.summary,
+        ]

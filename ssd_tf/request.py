@@ -1,0 +1,211 @@
+"""From the arguments of `train` to a checked job and its plan. Each file is read once, here."""
+
+from __future__ import annotations
+
+import dataclasses
+import logging
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ddn.config import FEATURE_METHODS, FeatureConfig
+from seqtag.migrations.checkpoints import TODAY, Way
+from seqtag.system.errors import UserError, unknown
+from seqtag.system.progress import OnProgress, ignore
+from seqtag.system.settings import DEFAULT_PRESET, Settings
+from seqtag.system.textfile import PathLike
+from seqtag.tagging.job import Job
+from seqtag.tagging.places import Places
+from seqtag.tagging.tagger import Tagger
+from seqtag.text import learnt_splitting
+from seqtag.text.splitting import Language, Splitting
+from ssd_tf import corpora, validation
+from ssd_tf.config import usage
+from ssd_tf.config.methods import AUTO, FEW_SENTENCES, NEURAL_METHODS
+from ssd_tf.config.settings import ARCHITECTURE, WITH_ENCODER, NeuralConfig
+from ssd_tf.corpora import Labelled, Unlabelled
+from ssd_tf.loading import load
+from ssd_tf.methods.plan import Plan
+from ssd_tf.validation import Names
+
+logger = logging.getLogger(__name__)
+
+METHODS = (*NEURAL_METHODS, *FEATURE_METHODS)
+_ENCODER_NOTE = (
+    "With so few labelled sentences, a pretrained encoder adds more F1 than any other choice, "
+    "though it tags about a hundred times more slowly. Set `encoder` to FacebookAI/roberta-base "
+    "for English, or to google-bert/bert-base-multilingual-cased."
+)
+
+
+class Request:
+    """The arguments of `ssd_tf.train`, which describes them, with the corpora read."""
+
+    def __init__(
+        self,
+        *,
+        source: Labelled = None,
+        target: Labelled = None,
+        dev: Labelled = None,
+        unlabelled: Unlabelled = None,
+        method: str | None = None,
+        preset: str = DEFAULT_PRESET,
+        seed: int = 0,
+        embeddings: PathLike | None = None,
+        init_from: Tagger | PathLike | None = None,
+        checkpoint: PathLike | None = None,
+        log_dir: PathLike | None = None,
+        progress: OnProgress = ignore,
+        unlabelled_source: Unlabelled = None,
+        encoder: PathLike | None = None,
+        time_budget: float | None = None,
+        cache_dir: PathLike | None = None,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        language: Language = None,
+        label_map: Mapping[str, str] | str | None = None,
+        gazetteer: Names = None,
+        folds: int | None = None,
+        calibrate: bool = True,
+        monitor: Labelled = None,
+        **settings: Any,
+    ) -> None:
+        validation.check_seed(seed)
+        validation.check_counts(jobs, folds)
+        start = load(init_from) if isinstance(init_from, str | os.PathLike) else init_from
+        validation.check_start(start, method)
+        rules = (start.splitting if start else Splitting()).with_language(language)
+        job = Job(
+            method="",
+            source=corpora.labelled("source", source, rules),
+            target=corpora.labelled("target", target, rules),
+            dev=corpora.labelled("dev", dev, rules),
+            monitored=corpora.labelled("monitor", monitor, rules),
+            unlabelled=corpora.unlabelled(unlabelled, rules),
+            unlabelled_source=corpora.unlabelled(unlabelled_source, rules),
+            splitting=rules,
+            seed=int(seed),
+            places=Places(_path(checkpoint), _path(log_dir), _path(cache_dir), progress),
+            jobs=jobs,
+            scheduler=scheduler,
+        )
+        if not job.labelled:
+            raise UserError("Training needs labelled sentences: give a source, a target or both.")
+        encoder = None if encoder is None else os.fspath(encoder)
+        has = job.source, job.target, job.unlabelled, _has_encoder(start, encoder), embeddings
+        self._given = usage.Given(*map(bool, has))
+        self._chosen = start.method if start else method
+        self._job, self._preset, self._settings = job, preset, settings
+        self._learns_splitting = not isinstance(language, Splitting)
+        self._label_map = label_map
+        self._names = list(gazetteer) if isinstance(gazetteer, Iterator) else gazetteer
+        self._plan = Plan(
+            FeatureConfig(), None, start, embeddings, encoder, None, time_budget, folds, calibrate
+        )
+
+    def checked(self, way: Way = TODAY) -> tuple[Job, Plan]:
+        """The job and its plan. Raises if the data or the settings cannot work."""
+        given, plan, start = self._given, self._plan, self._plan.start
+        method = self._chosen or self._default_method(way)
+        if method not in (*METHODS, AUTO):
+            raise unknown("method", method, (*METHODS, AUTO))
+        used = usage.settings_used(method, *given, adapting=start is not None)
+        validation.check_settings(method, self._settings, used, self._preset)
+        settings = {**way.settings, **self._settings}
+        feature = FeatureConfig.from_preset(self._preset, **_among(FeatureConfig, settings))
+        neural = None
+        if method not in FEATURE_METHODS:
+            neural = _neural_config(
+                self._preset, _among(NeuralConfig, settings), start, plan.encoder
+            )
+            validation.check_crf(method, neural)
+        validation.check_options(method, plan.encoder, plan.minutes, start)
+        validation.check_inputs(method, given, start)
+        job = dataclasses.replace(self._job, method=method)
+        if way.learns_splitting:
+            job = self._as_it_will_be_split(job)
+        if job.monitored and not (neural and neural.ensemble == 1 and method != AUTO):
+            raise UserError("Only one neural network can be monitored, with no ensemble or search.")
+        if job.dev:
+            validation.check_dev(job.dev, job.labelled)
+        if start is not None:
+            validation.check_labels_kept(job, start)
+        shares = "share_labels" in used and settings.get("share_labels") != "off"
+        job = dataclasses.replace(
+            job, label_map=validation.label_map_of(self._label_map, job, shares)
+        )
+        names = validation.gazetteer_of(self._names, job) or (start.gazetteer if start else None)
+        return job, dataclasses.replace(
+            plan, feature=feature, neural=neural, gazetteer=names, way=way
+        )
+
+    def _default_method(self, way: Way) -> str:
+        method = usage.default_method(self._given)
+        method = way.methods.get(method, method)
+        logger.info("Training %s, the default for these inputs. `method` chooses another.", method)
+        if 0 < len(self._job.target) < FEW_SENTENCES and not self._given.encoder:
+            logger.info(_ENCODER_NOTE)
+        return method
+
+    def _as_it_will_be_split(self, job: Job) -> Job:
+        """The job with the tokens that its tagger will make of raw text."""
+        rules = job.splitting
+        if self._learns_splitting:
+            rules = learnt_splitting.fitted(rules, job.labelled)
+        views: dict[str, Any] = {
+            role: corpora.to_learn_from(role, getattr(job, role), rules)
+            for role in ("source", "target")
+        }
+        if rules != job.splitting:
+            for role in "unlabelled", "unlabelled_source":
+                views[role] = corpora.split_anew(getattr(job, role), rules)
+        return dataclasses.replace(
+            job, splitting=rules, dev=corpora.split_anew(job.dev, rules), **views
+        )
+
+
+def config_for(
+    method: str,
+    preset: str,
+    settings: dict[str, Any],
+    start: Tagger | None = None,
+    encoder: str | None = None,
+) -> NeuralConfig | FeatureConfig:
+    """The checked settings of `method`'s own family."""
+    if method not in METHODS:
+        raise unknown("method", method, METHODS)
+    if method in FEATURE_METHODS:
+        return FeatureConfig.from_preset(preset, **settings)
+    return _neural_config(preset, settings, start, encoder)
+
+
+def _neural_config(
+    preset: str, settings: dict[str, Any], start: Tagger | None, encoder: str | None
+) -> NeuralConfig:
+    if preset == DEFAULT_PRESET and _has_encoder(start, encoder):
+        settings = WITH_ENCODER | settings
+    trained = start.summary["config"] if start else {}
+    settings = {"ensemble": trained.get("ensemble", 1)} | settings
+    if settings.get("finetune_layers") and not (encoder or start):
+        raise UserError("`finetune_layers` needs an encoder.")
+    fixed = {name: trained[name] for name in ARCHITECTURE if name in trained}
+    for name, value in fixed.items():
+        if settings.get(name, value) != value:
+            raise UserError(f"`{name}` is {value} in the model of `init_from`, and cannot change.")
+    config = NeuralConfig.from_preset(preset, **settings | fixed)
+    if config.int8_features and config.finetune_layers:
+        raise UserError("`int8_features` is for a frozen encoder, and `finetune_layers` is set.")
+    return config
+
+
+def _has_encoder(start: Tagger | None, encoder: str | None) -> bool:
+    return bool(encoder or (start and start.summary.get("encoder")))
+
+
+def _among(family: type[Settings], settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: settings[name] for name in family.names() if name in settings}
+
+
+def _path(path: PathLike | None) -> Path | None:
+    return None if path is None else Path(path)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqtag.system.errors import UserError, error_at, excerpt
-from seqtag.system.textfile import UNDECODED, EncodingError, PathLike, TextFile
+from seqtag.system.textfile import UNDECODED, PathLike, TextFile
 
 logger = logging.getLogger(__name__)
 
@@ -25,12 +25,16 @@ class Vectors(NamedTuple):
     matrix: np.ndarray
 
 
+class _NotUtf8(Exception):
+    """The file is in another encoding."""
+
+
 def read_vectors(path: PathLike, limit: int | None = None) -> Vectors:
     """Reads a vector file, or its first `limit` words. The width is the file's own."""
-    try:
-        return _read(TextFile(path), limit)
-    except EncodingError:  # word2vec cuts a long word at a byte, which may be inside a character.
+    try:  # word2vec cuts a long word at a byte, which may be inside a character.
         return _read(TextFile(path, "utf-8", errors="surrogateescape"), limit)
+    except _NotUtf8:
+        return _read(TextFile(path), limit)
 
 
 def _read(file: TextFile, limit: int | None) -> Vectors:
@@ -41,6 +45,8 @@ def _read(file: TextFile, limit: int | None) -> Vectors:
     while block := list(islice(rows, _BLOCK)):
         words += [word for _, word, _ in block]
         blocks.append(_parse(file.name, block))
+    if cut and all(map(str.isascii, words)):  # "café" in Latin-1 looks cut too.
+        raise _NotUtf8
     if not words:
         raise UserError(f"{file.name} holds no vectors.")
     if cut:
@@ -51,13 +57,17 @@ def _read(file: TextFile, limit: int | None) -> Vectors:
 
 def _whole_words(file: TextFile, cut: list[int]) -> Iterator[tuple[int, str, list[str]]]:
     """The rows whose words do not end inside a character. The others' lines are added to `cut`."""
+    all_ascii = True
     for number, word, fields in _rows(file):
         if UNDECODED.search(word) is None:
+            all_ascii &= word.isascii()
             yield number, word, fields
             continue
         try:
             codecs.getincrementaldecoder("utf-8")().decode(word.encode("utf-8", "surrogateescape"))
         except UnicodeDecodeError as error:
+            if all_ascii:
+                raise _NotUtf8 from error
             problem = "this word is not UTF-8, as others are. Save the file in one encoding."
             raise error_at(file.name, number, problem) from error
         cut.append(number)

@@ -49,7 +49,9 @@ def test_a_word_cut_inside_a_character_is_skipped(write, caplog, distance):
 
 
 def test_another_encoding_is_read_but_not_a_mix(write):
-    latin = "café 1 2\nniño 3 4\n".encode("latin-1")
-    assert read_vectors(write(latin)).words == ["café", "niño"]
+    latin = "café 1 2\naños 3 4\ntambién 5 6\n".encode("latin-1")
+    assert read_vectors(write(latin)).words == ["café", "años", "también"]
+    assert read_vectors(write("de 1 2\nété 3 4\n".encode("utf-16"))).words == ["de", "été"]
+    assert read_vectors(write("le 1 2\ncafé 3 4\n".encode("latin-1"))).words == ["le", "café"]
     with pytest.raises(UserError, match="line 3: this word is not UTF-8"):
         read_vectors(write("né 1 2\n".encode() + latin))

@@ -186,7 +186,7 @@ def main(argv: Sequence[str]) -> None:
     paths = data_folder(values.data_dir), values.results_dir, values.cache_dir
     data, folder, cache = (Path(os.path.abspath(path)) for path in paths)
     jobs = [
-        workers.Job(
+        workers.WorkItem(
             run.name,
             [functools.partial(_perform, run, data, folder, cache)],
             cache / f"{run.name}.log",

@@ -94,22 +94,22 @@ def main(argv: Sequence[str]) -> None:
         logger.warning("%s", why)
     if values.dry_run:
         return
-    jobs, failed = list(plan.unfinished.values()), []
+    runs, failed = list(plan.unfinished.values()), []
     if values.scheduler:
-        ended = workers.run_on_cluster(jobs, values.scheduler)
+        ended = workers.run_on_cluster(runs, values.scheduler)
     else:  # A smoke run is shorter than the start of a process.
-        ended = workers.run_locally(jobs, values.jobs, 20 if values.preset == "smoke" else 1)
+        ended = workers.run_locally(runs, values.jobs, 20 if values.preset == "smoke" else 1)
     with console.progress_bars() as show, contextlib.closing(ended):
-        show(Progress("runs", 0, len(jobs)))
-        for done, (job, failure) in enumerate(ended, 1):
-            failed += [[job.name, console.spelt(failure, error=True), job.log]] if failure else []
-            logger.info("%s %s", "FAILED" if failure else "Finished", job.name)
-            show(Progress("runs", done, len(jobs), f"{len(failed)} failed" if failed else ""))
+        show(Progress("runs", 0, len(runs)))
+        for done, (run, failure) in enumerate(ended, 1):
+            failed += [[run.name, console.spelt(failure, error=True), run.log]] if failure else []
+            logger.info("%s %s", "FAILED" if failure else "Finished", run.name)
+            show(Progress("runs", done, len(runs), f"{len(failed)} failed" if failed else ""))
     if failed:
         console.print_table(["failed run", "why", "log"], failed)
     print(f"Tables and plots: ssd-tf report --output_dir={values.output_dir}")
     if failed:
-        raise UserError(f"{len(failed)} of {len(jobs)} runs failed. The same command retries them.")
+        raise UserError(f"{len(failed)} of {len(runs)} runs failed. The same command retries them.")
     if plan.missing_corpora:
         raise UserError(f"The runs that need {' or '.join(plan.missing_corpora)} were left out.")
 

@@ -43,7 +43,7 @@ def main(argv: Sequence[str]) -> None:
     data, results, cache = (Path(os.path.abspath(path)) for path in paths)
     places = systems.Folders(data, results, cache, os.path.abspath(values.peers_python))
     jobs = [
-        workers.Job(
+        workers.WorkItem(
             run.name, [functools.partial(systems.perform, run, places)], cache / f"{run.name}.log"
         )
         for run in grid.runs()

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import uuid
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -40,20 +38,13 @@ def on_threads(blocks: Sequence[Block], jobs: int | None) -> EStep:
 def on_cluster(parts: Sequence[Sequence[Block]], scheduler: str) -> Iterator[list[EStep]]:
     """The E-step of each of `parts`, with a shard for each of the cluster's threads.
 
-    A shard is sent once, and the parameters go to it. Both are sent as tasks and not scattered, so
-    that the scheduler can make them again on another worker if theirs dies.
+    A shard is sent once, and the parameters go to it.
     """
     with cluster.connected(scheduler) as client:
 
-        def submit(name: str, workers: Sequence[str] | None, *task: Any) -> Any:
-            options = {"workers": list(workers), "allow_other_workers": True} if workers else {}
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Sending large graph")
-                return client.submit(*task, key=f"{name}-{uuid.uuid4().hex}", **options)
-
         def send(blocks: Sequence[Block]) -> list[Any]:
             return [
-                submit("shard", [worker], functools.partial(_identity, blocks[i :: len(slots)]))
+                cluster.send(client, "shard", blocks[i :: len(slots)], near=[worker])
                 for i, worker in enumerate(slots)
             ]
 
@@ -61,17 +52,18 @@ def on_cluster(parts: Sequence[Sequence[Block]], scheduler: str) -> Iterator[lis
             with cluster.failures_explained(scheduler):
                 for shard in shards:
                     shard.exception()  # Waits until a worker holds it, and fetches nothing.
-                sent = submit("parameters", None, functools.partial(_identity, model))
+                sent = cluster.send(client, "parameters", model)
                 holders = client.who_has(shards)
-                tasks = [submit("expect", holders.get(s.key), _expect, sent, s) for s in shards]
+                tasks = [
+                    cluster.submit(
+                        client, "expect", _expect, sent, shard, near=holders.get(shard.key)
+                    )
+                    for shard in shards
+                ]
                 return estep.merged(client.gather(tasks))
 
         slots = cluster.slots(client)
         yield [functools.partial(expect, send(blocks)) for blocks in parts]
-
-
-def _identity(value: _T) -> _T:
-    return value
 
 
 def _expect(model: Parameters, blocks: Sequence[Block]) -> Expected:

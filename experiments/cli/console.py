@@ -36,15 +36,20 @@ class _Handler(logging.Handler):
 _HANDLER = _Handler()
 
 
-def run(main: Callable[[Sequence[str]], None], argv: Sequence[str] | None = None) -> NoReturn:
-    """Runs a command. A user's mistake becomes one message and a non-zero exit."""
+def take_streams() -> None:
+    """Shows our packages' messages on standard error, and makes standard output UTF-8."""
     for package in map(logging.getLogger, _PACKAGES):
         package.addHandler(_HANDLER)
         package.setLevel(logging.INFO)
         package.propagate = False
-    Command.running = None
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+
+
+def run(main: Callable[[Sequence[str]], None], argv: Sequence[str] | None = None) -> NoReturn:
+    """Runs a command. A user's mistake becomes one message and a non-zero exit."""
+    take_streams()
+    Command.running = None
     # Unwinding on a kill, as on Ctrl-C, removes any half-written file.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup

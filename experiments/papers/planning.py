@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from experiments.cli.console import logger
-from experiments.cli.workers import Job
+from experiments.cli.workers import WorkItem
 from experiments.papers import adaptation, corpus_counts, grids, probing, runs, transfer
 from experiments.papers.grids import Grid
 from experiments.papers.published import Pair
@@ -42,13 +42,13 @@ class Plan:
     """The runs of the grids that have been added.
 
     Attributes:
-        unfinished: The job of each unfinished run, by a name that only the same run has.
+        unfinished: The work of each unfinished run, by a name that only the same run has.
         missing_corpora: The reason for each corpus that a grid needs and cannot have.
     """
 
     def __init__(self, options: GridOptions) -> None:
         self._options = options
-        self.unfinished: dict[str, Job] = {}
+        self.unfinished: dict[str, WorkItem] = {}
         self.missing_corpora: dict[str, str] = {}
         self._fetch_errors: dict[str, str] = {}
         # Grids that name the same data share one object, which reads and fingerprints it once.
@@ -116,11 +116,11 @@ class Plan:
         name, finished = f"{spec.task.target_name}/{spec.folder.name}", spec.finished()
         folder = finished or spec.folder
         if not finished and name not in self.unfinished:
-            self._job(name, folder).steps.append(functools.partial(runs.execute, spec))
+            self._work(name, folder).steps.append(functools.partial(runs.execute, spec))
         if probe and not (folder / probing.PROBES).exists():
-            self._job(name, folder).steps.append(functools.partial(probing.probe_run, folder))
+            self._work(name, folder).steps.append(functools.partial(probing.probe_run, folder))
         return name
 
-    def _job(self, name: str, folder: Path) -> Job:
+    def _work(self, name: str, folder: Path) -> WorkItem:
         title = str(folder.relative_to(self._options.output_dir))
-        return self.unfinished.setdefault(name, Job(title, [], folder / runs.LOG))
+        return self.unfinished.setdefault(name, WorkItem(title, [], folder / runs.LOG))

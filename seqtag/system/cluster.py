@@ -1,10 +1,13 @@
-"""Reaching a Dask cluster, with its failures as messages."""
+"""Calling functions on a Dask cluster, with its failures as messages."""
 
 from __future__ import annotations
 
 import contextlib
+import functools
 import logging
-from collections.abc import Iterator
+import uuid
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from typing import Any
 
@@ -36,6 +39,34 @@ def connected(scheduler: str) -> Iterator[Any]:
 def slots(client: Any) -> list[str]:
     """Each worker's address, once for each of its threads."""
     return [worker for worker, count in sorted(client.nthreads().items()) for _ in range(count)]
+
+
+def submit(
+    client: Any,
+    name: str,
+    function: Callable[..., Any],
+    *sent: Any,
+    near: Sequence[str] | None = None,
+    priority: int = 0,
+) -> Any:
+    """The future of `function` of the values that were `sent`, on a worker `near` if one lives.
+
+    Bind other arguments with `functools.partial`, or Dask searches each element of them for tasks.
+    """
+    options = {"workers": list(near), "allow_other_workers": True} if near else {}
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        key = f"{name}-{uuid.uuid4().hex}"
+        return client.submit(function, *sent, key=key, priority=priority, **options)
+
+
+def send(client: Any, name: str, value: object, near: Sequence[str] | None = None) -> Any:
+    """Sends `value` once, as a task: scattered data dies with its worker, but a task runs again."""
+    return submit(client, name, functools.partial(_itself, value), near=near)
+
+
+def _itself(value: object) -> object:
+    return value
 
 
 @contextlib.contextmanager

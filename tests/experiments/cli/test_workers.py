@@ -8,7 +8,7 @@ from pathlib import Path
 import filelock
 import pytest
 
-from experiments.cli.workers import Job, run_locally
+from experiments.cli.workers import WorkItem, run_locally
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
 
@@ -19,7 +19,7 @@ def test_a_job_that_fails_or_is_killed_does_so_alone(tmp_path):
         "faulty": partial(int, "x"),
         "sound": partial(print, "made"),
     }
-    jobs = [Job(name, [step], tmp_path / name) for name, step in steps.items()]
+    jobs = [WorkItem(name, [step], tmp_path / name) for name, step in steps.items()]
     failures = {job.name: failure for job, failure in run_locally(jobs, 2, 5)}
     assert failures["killed"] == "Its process died with status -9."
     assert failures["faulty"].startswith("ValueError")
@@ -30,7 +30,7 @@ def test_a_job_that_fails_or_is_killed_does_so_alone(tmp_path):
 
 PARENT = """
 import filelock, os, pathlib, signal, time
-from experiments.cli.workers import Job, run_locally
+from experiments.cli.workers import WorkItem, run_locally
 
 def kill_the_parent():
     with filelock.FileLock("held"):
@@ -38,7 +38,7 @@ def kill_the_parent():
         time.sleep(100)
 
 if __name__ == "__main__":
-    list(run_locally([Job("job", [kill_the_parent], pathlib.Path("log"))], 1))
+    list(run_locally([WorkItem("job", [kill_the_parent], pathlib.Path("log"))], 1))
 """
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from seqtag.system.errors import UserError
-from ssd_tf.encoders import hub_errors
 
 CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
 VOCABULARY, VOCABULARY_CONFIG = "vocab.txt", "tokenizer_config.json"  # In place of TOKENIZER.
@@ -134,7 +133,11 @@ def _download(name: str, file: str, revision: str | None) -> Path | None:
         unreachable = isinstance(error, utils.LocalEntryNotFoundError)
         if isinstance(error, utils.EntryNotFoundError) and not unreachable:
             return None
+        cause: BaseException = error  # The client hides it behind a general error.
+        while unreachable and (earlier := cause.__cause__ or cause.__context__):
+            cause = earlier
         raise UserError(
             f"{name} is no folder, and its {file} cannot be had from the Hugging Face hub: "
-            f"{hub_errors.explanation(error)}"
+            f"{' '.join(str(cause).split()).rstrip('.')}. For a gated or private model, set "
+            "HF_TOKEN. If the server's certificate is not trusted, set SSL_CERT_FILE."
         ) from error

@@ -94,15 +94,15 @@ def serve(monkeypatch, tmp_path):
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        ("gated", "is gated. Accept its terms"),
-        ("not-accepted", "is gated. Accept its terms"),
-        ("misspelt", "Check the spelling"),
-        ("no spaces", "Check the spelling"),
-        ("private", "If it is private, set HF_TOKEN"),
-        ("rewritten", "no longer has that revision"),
-        ("expired", "token is not valid"),
-        ("forbidden", "a token that may read this model"),
-        ("down", "503.*Try again"),
+        ("gated", "access gated repo.*HF_TOKEN"),
+        ("not-accepted", "access gated repo"),
+        ("misspelt", "Repository Not Found"),
+        ("no spaces", "Repo id must"),
+        ("private", "Repository Not Found.*HF_TOKEN"),
+        ("rewritten", "Revision Not Found"),
+        ("expired", "Invalid credentials"),
+        ("forbidden", "403 Forbidden"),
+        ("down", "Service Unavailable"),
         ("empty", "has no config.json"),
         ("wordless", "has no tokenizer.json or vocab.txt"),
         ("pickled", r"pickle.*from_pretrained\('lab/pickled'\).save_pretrained"),
@@ -122,7 +122,7 @@ def test_a_certificate_that_is_not_trusted_is_named(serve):
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain("cert", "key")
     serve(tls)
-    with pytest.raises(UserError, match=r"certificate is not trusted.*SSL_CERT_FILE"):
+    with pytest.raises(UserError, match=r"CERTIFICATE_VERIFY_FAILED.*SSL_CERT_FILE"):
         hub.locate("lab/whole")
 
 
@@ -135,7 +135,7 @@ def test_what_was_downloaded_is_found_again_offline(model, content, serve, monke
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     reset_sessions()
     assert hub.recorded(*found[:3]) == hub.locate(f"lab/{model}") == found
-    with pytest.raises(UserError, match="HF_HUB_OFFLINE is set"):
+    with pytest.raises(UserError, match="unset the `HF_HUB_OFFLINE`"):
         hub.locate("lab/other")
 
 

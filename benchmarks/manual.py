@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from experiments.reporting import pages
 from seqtag.system import atomic
 
 
 def filled(page: Path, parts: Mapping[str, str]) -> str:
     """The text of `page`, with each of `parts` in the place that has its name."""
-    text = page.read_text("utf-8")
-    for name, part in parts.items():
-        start = text.index(mark := f"<!-- {name} -->\n") + len(mark)
-        text = f"{text[:start]}\n{part.strip()}\n\n{text[text.index('<!-- end -->', start) :]}"
+    names = "|".join(map(re.escape, parts))
+    text, count = pages.rewritten(page, names, lambda name: parts[name].strip())
+    if count != len(parts):
+        raise ValueError(f"{page} must have one place for each of {', '.join(parts)}.")
     return text
 
 
 def fill(page: Path, parts: Mapping[str, str]) -> None:
     """Rewrites those places."""
-    atomic.write_text(page, filled(page, parts))
+    with atomic.replacing(page) as draft:
+        draft.write_bytes(filled(page, parts).encode())

@@ -93,9 +93,6 @@ def remove_drafts(destination: Path) -> None:
     """Removes what killed writers of `destination` left behind."""
     for draft in drafts(destination):
         with contextlib.suppress(OSError):
-            if draft.is_file():  # Release 0.1 wrote a file's draft with no folder round it.
-                draft.unlink()
-                continue
             with _locked(draft) as abandoned:
                 if abandoned:
                     shutil.rmtree(draft, ignore_errors=True)

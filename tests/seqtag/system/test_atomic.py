@@ -13,11 +13,10 @@ def names(folder):
 
 
 def test_the_next_write_clears_dead_drafts_and_nothing_else(write, tmp_path):
-    for dead in (".out.0a1b2c3d.partial", ".out.1a1b2c3d.partial/.draft"):
-        write("half", dead)
+    write("half", ".out.1a1b2c3d.partial/.draft")
     kept = [".other.0a1b2c3d.partial", ".out.mine.partial", ".out.txt.0a1b2c3d.partial"]
     for name in kept:
-        write("mine", name)
+        write("mine", f"{name}/.draft")
     with atomic.replacing(tmp_path / "out") as live:
         live.write_text("slow")
         atomic.write_text(tmp_path / "out", "quick")

@@ -91,6 +91,7 @@ def test_a_checkpoint_that_is_not_this_runs_is_refused(tmp_path, monkeypatch):
 
 
 def test_the_draft_of_a_killed_checkpoint_is_cleared_away(write, tmp_path):
-    draft, other = write("half", ".state.0a1b2c3d.partial"), write("half", ".other.0a1b.partial")
+    draft = write("half", ".state.0a1b2c3d.partial/.draft")
+    other = write("half", ".other.0a1b2c3d.partial/.draft")
     assert Checkpoint(tmp_path / "state", "run").load() is None
     assert (draft.exists(), other.exists()) == (False, True)

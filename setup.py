@@ -75,7 +75,6 @@ setup(
         "seqeval>=1.2.2",
         "tensorboard",
         "threadpoolctl>=3.1",
-        "urllib3>=2.0.2",
     ],
     extras_require={
         "gpu": [

@@ -18,7 +18,7 @@ from seqtag.corpora.datasets import data_folder
 from seqtag.system.errors import UserError
 from seqtag.system.progress import Progress
 from ssd_tf.config.settings import NeuralConfig
-from ssd_tf.request import METHODS
+from ssd_tf.config.usage import METHODS
 
 _EXAMPLES = [
     "ssd-tf reproduce --table=ssd_table8 --seeds=3 --jobs=2",

@@ -101,4 +101,4 @@ def train(
     from ssd_tf.request import Request
 
     request = Request(**arguments.pop("settings"), **arguments)
-    return checkpoints.resumed(lambda way: pipeline.fit(*request.checked(way)))
+    return checkpoints.resumed(lambda way: pipeline.fit(*request.checked(way)), checkpoint)

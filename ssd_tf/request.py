@@ -22,8 +22,9 @@ from seqtag.text import learnt_splitting
 from seqtag.text.splitting import Language, Splitting
 from ssd_tf import corpora, validation
 from ssd_tf.config import usage
-from ssd_tf.config.methods import AUTO, FEW_SENTENCES, NEURAL_METHODS
+from ssd_tf.config.methods import AUTO, FEW_SENTENCES
 from ssd_tf.config.settings import ARCHITECTURE, WITH_ENCODER, NeuralConfig
+from ssd_tf.config.usage import METHODS
 from ssd_tf.corpora import Labelled, Unlabelled
 from ssd_tf.loading import load
 from ssd_tf.methods.plan import Plan
@@ -31,7 +32,6 @@ from ssd_tf.validation import Names
 
 logger = logging.getLogger(__name__)
 
-METHODS = (*NEURAL_METHODS, *FEATURE_METHODS)
 _ENCODER_NOTE = (
     "With so few labelled sentences, a pretrained encoder adds more F1 than any other choice, "
     "though it tags about a hundred times more slowly. Set `encoder` to FacebookAI/roberta-base "

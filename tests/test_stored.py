@@ -12,6 +12,7 @@ import ssd_tf
 from seqtag.corpora import demo
 from seqtag.tagging import model_folder
 from seqtag.text.splitting import Splitting
+from ssd_tf.labelling.learning_curve import learning_curve
 
 STORED = Path(__file__).parent / "stored" / "v1"
 
@@ -86,7 +87,93 @@ def test_a_stored_ddn_checkpoint_is_finished_by_plain_em_as_it_was_begun(caplog)
     tagger = ssd_tf.train(**job, **unbroken["settings"], progress=seen.append)
     assert seen[0][:2] == ("EM", 2)
     assert tagger.summary["log_likelihoods"] == pytest.approx(unbroken["curve"], rel=1e-4)
-    assert "em_steps=1" in caplog.text
+    assert tagger.summary["config"]["em_steps"] == 1
+    assert "finished in that release's way" in caplog.text
+
+
+PLUS = STORED.parent / "v1-plus"
+MODELS = sorted(
+    f.parent
+    for folder in ("v1-plus", "v2")
+    for f in STORED.parent.glob(f"{folder}/models/*/model.json")
+)
+
+
+@pytest.mark.parametrize("folder", MODELS, ids=lambda folder: f"{folder.parts[-3]}-{folder.name}")
+def test_a_stored_model_extracts_as_it_did_and_again_once_it_is_saved(folder, monkeypatch):
+    monkeypatch.setenv("SSD_TF_ENCODER", str(STORED.parent / "encoders" / "bert"))
+    ssd_tf.load(folder).save("again")
+    assert model_folder.read("again").files.keys() == model_folder.read(folder).files.keys()
+    texts, wanted = zip(*json.loads(folder.with_suffix(".json").read_text()), strict=True)
+    for document, entities in zip(ssd_tf.load("again").extract(texts), wanted, strict=True):
+        assert [list(e.span) for e in document.entities] == [each[:3] for each in entities]
+        confidences = [each[3] for each in entities]
+        assert [e.confidence for e in document.entities] == pytest.approx(confidences, abs=1e-2)
+
+
+TINY = {"preset": "smoke", "word_size": 4, "char_size": 4, "char_filters": 4, "units": 4}
+TARGET, DEV = demo.entities("demo_social", "train")[:30], demo.entities("demo_social", "dev")[:20]
+TEXT = [sentence.tokens for sentence in demo.entities("demo_social", "test")[:25]]
+SOURCE = demo.entities("demo_news", "train")[:20]
+
+
+def resumed(name, call, **given):
+    """What `call` makes from the stored checkpoints, what it made unbroken, and its progress."""
+    folder, seen = shutil.copytree(PLUS / "checkpoints" / name, Path("run")), []
+    place = {"checkpoint": folder / "checkpoint.safetensors"}
+    if call is learning_curve:
+        place = {"work_dir": folder / "work"}
+    made = call(**given, **place, progress=seen.append)
+    return made, json.loads((PLUS / "checkpoints/expected.json").read_text())[name], seen
+
+
+@pytest.mark.costly
+@pytest.mark.parametrize(
+    ("name", "task", "given"),
+    [
+        ("multi-plus", "training", dict(source=SOURCE, dev=DEV, unlabelled=TEXT[:20], n_states=4)),
+        ("ensemble", "training 2 of 2", dict(dev=DEV, ensemble=2)),
+        ("held-out", "training", dict(method="in_domain")),
+    ],
+)
+def test_a_stored_run_is_finished_as_it_was_begun(name, task, given):
+    tagger, f1, seen = resumed(name, ssd_tf.train, target=TARGET, **given, **TINY)
+    assert next(at.done for at in seen if at.task == task) == 20
+    assert tagger.summary["dev"]["f1"] == pytest.approx(f1)
+
+
+def test_a_stored_stepwise_ddn_resumes():
+    text = {
+        "dev": demo.syntax("target", "dev", 10),
+        "unlabelled": demo.syntax("target", "train", 30),
+    }
+    given = {"source": demo.syntax("source", "train", 30), "preset": "smoke", "n_states": 4}
+    tagger, curve, seen = resumed("ddn", ssd_tf.train, **given, **text)
+    assert seen[0][:2] == ("EM", 2)
+    assert tagger.summary["log_likelihoods"] == pytest.approx(curve, rel=1e-4)
+
+
+@pytest.mark.costly
+def test_a_stored_distillation_resumes():
+    given = {"teacher": PLUS / "models/crf", "unlabelled": TEXT, "dev": DEV, "preset": "smoke"}
+    student, f1, seen = resumed("student", ssd_tf.distil, **given, units=4, least_steps=520)
+    assert next(at.done for at in seen if at.task == "training") == 500
+    assert student.summary["dev"]["f1"] == pytest.approx(f1)
+
+
+@pytest.mark.costly
+def test_stored_folds_that_parted_documents_are_run_again():
+    tagger, _, seen = resumed("folds", ssd_tf.train, target=TARGET, folds=2, **TINY)
+    assert seen[0][:2] == ("fold 1 of 2: training", 0)
+    assert tagger.summary["cross_validation"]["scores"]["tokens"] == sum(map(len, TARGET))
+    assert not Path("run/checkpoint.folds").exists()
+
+
+def test_a_stored_learning_curve_is_finished_and_cleared_away():
+    given = {"target": TARGET, "dev": DEV, "method": "crf", "preset": "smoke", "samples": 2}
+    curve, _, _ = resumed("curve", learning_curve, **given)
+    assert curve == learning_curve(**given)
+    assert not Path("run/work").exists()
 
 
 def test_stored_results_make_a_report(cli):

@@ -14,8 +14,7 @@ from seqtag.corpora import datasets
 from seqtag.formats.reading import read_all
 from ssd_tf.config.methods import AUTO
 from ssd_tf.config.settings import NeuralConfig
-from ssd_tf.config.usage import Given, default_method
-from ssd_tf.request import METHODS
+from ssd_tf.config.usage import METHODS, Given, default_method
 
 # The loggers whose notes are worth showing when a command trains many times.
 OWN_NOTES = ("experiments", "ssd_tf.labelling")

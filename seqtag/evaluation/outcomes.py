@@ -138,7 +138,7 @@ def _moved_onto(gold: Sequence[Document], predicted: Sequence[Document]) -> Sequ
         at = next(i for i, (a, b) in enumerate(zip_longest(ours, theirs)) if a != b)
         (there, wanted), (here, found) = _place(gold, starts, at), _place(predicted, shifts, at)
         raise UserError(
-            f"{here}: found {found} where the gold has {wanted} ({there}). "
+            f"{here}: from here on the text has {found} where the gold has {wanted} ({there}). "
             "Both must hold the same text, in the same order."
         )
     places, entities = list(map(_letter_offsets, gold)), [list[Entity]() for _ in gold]

@@ -10,10 +10,12 @@ from __future__ import annotations
 import contextlib
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from seqtag.corpora import splits
-from seqtag.system.checkpoint import OtherRun
+from seqtag.system.checkpoint import OtherRun, header_of
+from seqtag.system.textfile import PathLike
 from seqtag.text.sentence import Sentence
 
 logger = logging.getLogger(__name__)
@@ -47,21 +49,21 @@ def _scattered(sentences: Sequence[Sentence], count: int, name: str) -> splits.S
 TODAY = Way()
 CURVE_FILES = ("predictions.safetensors", "sample[0-9]*-[0-9]*")  # What version 1's curves left.
 _EARLIER = Way(splits.scattered_tenth, _scattered, learns_splitting=False)
-_WAYS = (
-    _EARLIER,
-    _EARLIER._replace(methods={"multi_plus": "ssd", "in_domain_plus": "in_domain"}),
-    _EARLIER._replace(settings={"em_steps": 1}),
-)
+_WAYS = _EARLIER, _EARLIER._replace(settings={"em_steps": 1})
+_PAPERS = {"multi_plus": "ssd", "in_domain_plus": "in_domain"}
 
 
-def resumed(run: Callable[[Way], _T]) -> _T:
-    """What `run` gives in today's way, or else in the way that its checkpoint accepts."""
+def resumed(run: Callable[[Way], _T], checkpoint: PathLike | None = None) -> _T:
+    """What `run` gives in today's way, or else in the way that its checkpoints accept."""
+    version, facts = (checkpoint and header_of(Path(checkpoint))) or (0, {})
+    # The papers' methods could be the default. Version 1 marks the networks of the others.
+    methods = _PAPERS if version == 1 and "progress" in facts and "few_labels" not in facts else {}
     try:
-        return run(TODAY)
+        return run(TODAY._replace(methods=methods))
     except OtherRun as error:
         for way in _WAYS if error.version == 1 else ():
             with contextlib.suppress(OtherRun):
-                result = run(way)
+                result = run(way._replace(methods=methods))
                 logger.warning(
                     "An earlier release began this run, so it was finished in that release's way. "
                     "Unless it had a dev set, its score may be too high. Train again for a true one."

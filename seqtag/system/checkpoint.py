@@ -96,13 +96,15 @@ class Checkpoint:
         return state
 
 
-def facts_in(path: Path) -> dict[str, Any] | None:
-    """The facts of the checkpoint at `path`, whichever run it is of. None if there is none."""
+def header_of(path: Path) -> tuple[int, dict[str, Any]] | None:
+    """The version and the facts of the checkpoint at `path`, of whichever run, if there is one."""
     try:
         with safetensors.safe_open(path, "numpy") as file:
             metadata = file.metadata() or {}
         ours = metadata.keys() >= {"format_version", "run", "checksum"}
-        return dict(json.loads(metadata["facts"])) if ours else None
+        return (
+            (int(metadata["format_version"]), dict(json.loads(metadata["facts"]))) if ours else None
+        )
     except (safetensors.SafetensorError, OSError, KeyError, ValueError):
         return None
 
@@ -110,7 +112,7 @@ def facts_in(path: Path) -> dict[str, Any] | None:
 def discard(path: Path) -> None:
     """Deletes the checkpoint of a finished run. A file that is no checkpoint stays."""
     atomic.remove_drafts(path)
-    if facts_in(path) is not None:
+    if header_of(path) is not None:
         path.unlink()
 
 

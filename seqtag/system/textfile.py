@@ -123,8 +123,9 @@ class TextFile:
 
     def _detect(self, sample: bytes) -> str:
         text, _ = codecs.utf_8_decode(sample, "surrogateescape", len(sample) < _SAMPLE)
-        is_utf8 = UNDECODED.search(text) is None
-        if is_utf8 and "\0" not in text:
+        bad = len(UNDECODED.findall(text))
+        good = sum(not character.isascii() for character in text) - bad
+        if good >= bad and "\0" not in text:  # A stray byte is then an error at its line.
             return "utf-8"
         import chardet
 
@@ -139,7 +140,8 @@ class TextFile:
                 "Save it as plain text or CSV."
             )
         encoding = found["encoding"].lower().removesuffix("-sig")
-        if is_utf8 and not encoding.startswith(("utf-16", "utf-32")):
+        mixed = good and encoding == "windows-1252"  # Western text is never UTF-8 by chance.
+        if mixed or not (bad or encoding.startswith(("utf-16", "utf-32"))):
             return "utf-8"
         self.notes.append(f"read as {encoding}. `encoding` overrides this.")
         return encoding

@@ -99,7 +99,14 @@ class Tagger(abc.ABC):
         """The tagger whose `_contents` are in `stored`."""
 
     def caching(self, folder: Path | None) -> contextlib.AbstractContextManager[None]:
-        """Within this, what is costly to compute of a sentence is kept in `folder`."""
+        """Within this, what is costly to compute of a sentence is kept in `folder`.
+
+        Example:
+            >>> from pathlib import Path
+            >>> with tagger.caching(Path("features")):
+            ...     tagger.tag([["Ada", "left"]])
+            [['B-PER', 'O']]
+        """
         return contextlib.nullcontext()
 
     def tag(
@@ -306,7 +313,12 @@ class Tagger(abc.ABC):
         model_folder.write(folder, self.stored(), overwrite)
 
     def stored(self) -> Stored:
-        """The model as data."""
+        """The model as data.
+
+        Example:
+            >>> tagger.stored().description["method"]
+            'crf'
+        """
         stored = self._contents()
         common = {
             "summary": self.summary,

@@ -31,7 +31,12 @@ class Gap(NamedTuple):
     label: str | None = None
 
     def hides(self, span: Span) -> bool:
-        """Whether `span` might be an entity that was not looked for."""
+        """Whether `span` might be an entity that was not looked for.
+
+        Example:
+            >>> Gap(label="PER").hides(Span("LOC", 0, 4))
+            False
+        """
         return self.label in (None, span.label) and self.start < span.end and span.start < self.end
 
 
@@ -66,8 +71,8 @@ class Document:
     id: str | int | None
     fields: dict[str, Any]
     entities: list[Entity]
-    gaps: Sequence[Gap] = field(repr=False)
-    predicted: bool = field(default=False, repr=False)
+    gaps: Sequence[Gap] = field(repr=False, compare=False)
+    predicted: bool = field(default=False, repr=False, compare=False)
     text_start: int = field(default=0, repr=False)
 
     # Readers and taggers set these. They say how the text is viewed, and not what it holds.
@@ -109,13 +114,23 @@ class Document:
         return self.view()
 
     def changed(self, **changes: object) -> Document:
-        """A copy with other values, which keeps the rest of its view. Nothing is checked."""
+        """A copy with other values, which keeps the rest of its view. Nothing is checked.
+
+        Example:
+            >>> seqtag.Document("Hi").changed(id=7).id
+            7
+        """
         other = copy.copy(self)
         vars(other).update(changes)
         return other
 
     def split(self, splitting: Splitting) -> Document:
-        """The document with the tokens that `splitting` gives, unless its own were given."""
+        """The document with the tokens that `splitting` gives, unless its own were given.
+
+        Example:
+            >>> seqtag.Document("well-made").split(Splitting(marks="-")).sentences[0].tokens
+            ['well', '-', 'made']
+        """
         if self.tokens_given:
             return self
         found = tokenising.sentences_in(self.text, splitting, self.text_start, self.line)
@@ -126,6 +141,11 @@ class Document:
 
         Args:
             cut: Cut the tokens to fit the entities. If not, an entity's tags cover whole tokens.
+
+        Example:
+            >>> document = seqtag.Document("Oslo-born", entities=[(0, 4, "LOC")])
+            >>> document.view()[0].tokens, document.view(cut=False)[0].tokens
+            (['Oslo', '-born'], ['Oslo-born'])
         """
         shift = self.text_start
         sentences = self.tokenised or self.split(Splitting()).tokenised

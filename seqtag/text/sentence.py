@@ -55,7 +55,12 @@ class Entity:
         return Span(self.label, self.token_start, self.token_end)
 
     def moved(self, characters: int, tokens: int = 0) -> Entity:
-        """The same entity in a text that has that many more characters and tokens before it."""
+        """The same entity in a text that has that many more characters and tokens before it.
+
+        Example:
+            >>> seqtag.Entity("PER", start=0, end=3).moved(10).span
+            Span(label='PER', start=10, end=13)
+        """
         if not characters and not tokens:
             return self
         first, last, start, end = self.token_start, self.token_end, self.start, self.end
@@ -104,7 +109,12 @@ class Sentence:
         return len(self.tokens)
 
     def changed(self, **changes: object) -> Sentence:
-        """`dataclasses.replace`, at a fifth of its cost: tagging copies every sentence."""
+        """`dataclasses.replace`, at a fifth of its cost: tagging copies every sentence.
+
+        Example:
+            >>> seqtag.Sentence(["Ada"]).changed(tags=["B-PER"])
+            Sentence(tokens=['Ada'], tags=['B-PER'])
+        """
         copy = object.__new__(Sentence)
         vars(copy).update(vars(self), **changes)
         return copy

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ddn.config import CRFSettings, FeatureConfig, StateSettings
+from ddn.config import FEATURE_METHODS, CRFSettings, FeatureConfig, StateSettings
 from seqtag.system.settings import Settings
 from ssd_tf.config.methods import AUTO, NEURAL_METHODS
 from ssd_tf.config.settings import NeuralConfig
 
+METHODS = (*NEURAL_METHODS, *FEATURE_METHODS)
 STATES_METHOD = "ddn"  # What learns the states that a network reads of unlabelled text.
 
 

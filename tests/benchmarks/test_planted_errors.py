@@ -6,6 +6,7 @@ from sklearn.metrics import average_precision_score
 
 from benchmarks import planted_errors
 from seqtag.evaluation.error_analysis import pair_up
+from seqtag.evaluation.outcomes import of_sentences
 
 
 def test_the_page_shows_the_committed_results():
@@ -18,7 +19,7 @@ def test_the_page_shows_the_committed_results():
 
 def test_three_percent_of_sentences_get_one_error_of_the_kind_recorded(corpora):
     noisy, planted = planted_errors.plant(corpora["source"], seed=0)
-    pairs = pair_up(corpora["source"], [sentence.tags for sentence in noisy])
+    pairs = pair_up(of_sentences(corpora["source"], noisy))
     errors = [(p.sentence, p.kind.replace("missed", "dropped")) for p in pairs]
     assert [each for each in errors if each[1] != "correct"] == sorted(planted.items())
     assert sorted(Counter(planted.values()).values()) == [2, 2, 2, 3]

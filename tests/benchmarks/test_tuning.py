@@ -3,9 +3,9 @@ import json
 from benchmarks import manual, mi_curves, tuning
 from experiments.reporting import plots
 from seqtag.corpora import demo
-from seqtag.evaluation.correctness import Correctness
 from seqtag.system.curves import Curves
 from ssd_tf.config.settings import NeuralConfig
+from tests.outcomes import correctness
 
 
 def test_each_sentence_is_scored_once_and_never_by_a_model_that_saw_it():
@@ -23,7 +23,7 @@ def test_a_row_pools_its_folds_and_needs_them_all(tmp_path):
     gold = [["B-X", "B-X"]]
     for recipe, folds, found in (("cpu", 5, 1), ("rate", 5, 5), ("width", 4, 5)):
         for fold in range(folds):
-            outcomes = Correctness.of(gold, gold if fold < found else [["O", "O"]]).to_json()
+            outcomes = correctness(gold, gold if fold < found else [["O", "O"]]).to_json()
             file = tmp_path / f"multi-{recipe}-{fold}.json"
             monitored = [{"score": score} for score in (0, 0, fold, 10 + fold)]
             file.write_text(json.dumps({"outcomes": outcomes, "monitored": monitored}))

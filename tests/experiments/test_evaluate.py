@@ -15,7 +15,12 @@ def test_a_model_and_its_predictions_score_the_same(cli, crf_model):
         for flag in (f"--model_dir={crf_model}", "--predicted=mine.csv")
     )
     of_confidence = {"calibration_error", "reliability", "thresholds"}
-    assert by_model.keys() - by_file.keys() == {"oov_accuracy", "oov_tokens", *of_confidence}
+    assert by_model.keys() - by_file.keys() == {
+        "oov_accuracy",
+        "oov_tokens",
+        "trained_on",
+        *of_confidence,
+    }
     assert by_file.items() <= by_model.items()
     assert by_file["interval"][0] <= by_file["f1"] <= by_file["interval"][1]
 
@@ -45,8 +50,8 @@ def test_a_model_that_finds_nothing_has_no_calibration_error(cli, crf_model, wri
 
 
 def test_modes_paired_test_and_report(cli, write):
-    write("<b> B-X\nb O\nc B-X\nd I-X\n\n" * 12, "gold")
-    write("<b> B-Y\nb O\nc I-X\nd I-X\n\n" * 12, "guess")
+    write("".join(f"<b> B-X\nb{i} O\nc B-X\nd I-X\n\n" for i in range(12)), "gold")
+    write("".join(f"<b> B-Y\nb{i} O\nc I-X\nd I-X\n\n" for i in range(12)), "guess")
     command = ["evaluate", "--gold=gold", "--predicted=guess"]
     scores = json.loads(cli(*command, "--json", "--baseline=gold").out)
     assert (scores["f1"], scores["mistakes"], scores["baseline"]["f1"]) == (50, {"type": 12}, 100)
@@ -61,12 +66,15 @@ def test_modes_paired_test_and_report(cli, write):
 @pytest.mark.parametrize(
     ("guess", "message"),
     [
-        ("a O\nb O\n\nc O\nx O\n", "guess, line 5: found 'x' where gold, line 5, has 'd'"),
-        ("a O\nb O\nc O\nd O\n", "has the end of the sentence"),
-        ("a O\nb O\n", "found the end of the file"),
+        (
+            "a O\nb O\n\nc O\nx O\n",
+            "guess, line 4: from here on the text has 'x' where the gold has 'd' (gold, line 4)",
+        ),
+        ("a O\nb B-X\nc I-X\nd O\n", "'b c' goes on after its gold text has ended"),
+        ("a O\nb O\n", "has the end of the file"),
     ],
 )
-def test_files_whose_tokens_differ_are_refused(cli, write, guess, message):
+def test_files_whose_texts_differ_are_refused(cli, write, guess, message):
     write("a O\nb O\n\nc O\nd B-X\n", "gold")
     assert (
         message

@@ -95,13 +95,10 @@ def test_offsets_run_on_through_a_file_that_is_held_in_parts(tag, write, monkeyp
 def test_records_keep_their_ids_and_fields(tag, write):
     record = {"id": 0, "text": TEXT, "entities": "mine", "meta": {"desk": ["city"]}}
     flag = f"--input={write(json.dumps(record), 'a.jsonl')}"
-    for flags in ["--output_format=documents"], ["--output_format=jsonl", "--id_column=id"]:
+    for flags in ["--output_format=documents"], ["--output_format=jsonl"]:
         found = json.loads(tag(flag, *flags).out)
         kept = found["id"], found["text"], found["input_entities"], found["meta"]
         assert (kept, named(found["entities"])) == (tuple(record.values()), NAMES)
-    done = tag(flag, "--output_format=jsonl")  # Programs rely on just these keys.
-    assert list(json.loads(done.out)) == ["tokens", "tags", "text", "text_start", "entities"]
-    assert "--output_format=documents keeps them" in done.err
 
 
 def test_a_records_sentences_are_tagged_one_by_one(tag, write):

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -40,7 +41,9 @@ def test_with_no_data_ssd_runs_on_the_demo(first):
     assert result.keys() >= {"source", "target", "seed", "preset", "config", "versions", "seconds"}
     assert result["device"].startswith(("CPU", "GPU"))
     gold, predicted = (seqtag.read(folder / f"test_{n}.conll") for n in ("gold", "predictions"))
-    assert ssd_tf.load(folder / "model").evaluate(gold) == result["test"]
+    assert ssd_tf.load(folder / "model").evaluate(gold).items() >= result["test"].items()
+    [micro] = re.findall(r"micro avg +\S+ +\S+ +(\S+)", (folder / "test_seqeval.txt").read_text())
+    assert 100 * float(micro) == pytest.approx(result["test"]["f1"], abs=0.005)
     assert seqtag.score(gold, [s.tags for s in predicted])["f1"] == result["test"]["f1"]
     assert f"{result['test']['f1']:.2f}" in process.stdout
 

@@ -11,11 +11,15 @@ from experiments.papers import published
 from experiments.reporting.tables import Table
 from seqtag import Sentence
 from seqtag.evaluation import significance
-from seqtag.evaluation.correctness import Correctness
+from tests.outcomes import correctness
 
 pytestmark = pytest.mark.usefixtures("tables_only")
 
 GOLD = [["B-person", "O", "B-movie"]] * 20
+
+
+def by_sentence(gold, *systems):
+    return significance.randomisation_of(*(correctness(gold, each).sentences for each in systems))
 
 
 def predictions(people, films):
@@ -32,7 +36,7 @@ def run(method, seed, people, films, source="ON", **changes):
         **dict(seed=seed, preset="cpu", overrides={}, synthetic=False, target_fraction=1.0),
         **dict(config={"units": 100}, finished="2026-01-02T00:00:00Z"),
         "test": seqtag.score([Sentence(list("abc"), tags) for tags in GOLD], predicted, {"a"}),
-        "test_outcomes": Correctness.of(GOLD, predicted).to_json(),
+        "test_outcomes": correctness(GOLD, predicted).to_json(),
     }
     folder = Path("runs", str(len(list(Path("runs").glob("*")))))
     folder.mkdir(parents=True)
@@ -110,7 +114,7 @@ def test_our_methods_average_is_set_against_the_papers_and_against_multi(cli):
 def test_the_paired_test_needs_no_text_and_is_the_same_as_with_it(cli):
     run("ssd", 0, 18, 9), run("multi", 0, 14, 8)
     cli("report")
-    p = significance.randomisation_test(GOLD, predictions(18, 9), predictions(14, 8))
+    p = by_sentence(GOLD, predictions(18, 9), predictions(14, 8))
     assert float(row("ssd_table5")["p, sentences"]) == p
 
 
@@ -125,11 +129,11 @@ def test_a_rivals_only_run_is_paired_with_every_seed(cli, rival, its_seed):
         pytest.approx(sum(ours) / 2 - plain),
         "2",
     )
-    weakest = significance.mcnemar(GOLD, predictions(11, 8), predictions(8, 8))
+    weakest = significance.mcnemar(*(correctness(GOLD, predictions(n, 8)) for n in (11, 8)))
     assert float(found["p"]) == weakest.p_value
     pooled = [a + b for a, b in zip(predictions(20, 8), predictions(11, 8), strict=True)]
     twice = [[2 * tags for tags in each] for each in (GOLD, predictions(8, 8))]
-    p = significance.randomisation_test(twice[0], pooled, twice[1])
+    p = by_sentence(twice[0], pooled, twice[1])
     assert float(row("ddn_table4", "ddn")["p, sentences"]) == p
 
 

@@ -187,7 +187,7 @@ def test_predictions_may_be_spaced_and_divided_in_another_way():
     first = seqtag.Document("Ada Lee ran .", entities=[(0, 7, "PER")])
     second = seqtag.Document("Bo sat .", entities=[(0, 6, "PER")])
     assert seqtag.score(gold, [first, second])["f1"] == 50
-    with pytest.raises(seqtag.UserError, match=r"text 1: found the end .* gold has 'Bo sat"):
+    with pytest.raises(seqtag.UserError, match=r"text 1: .* has the end .* gold has 'Bo sat"):
         seqtag.score(gold, [first])
 
 

@@ -230,6 +230,9 @@ def test_choices_are_noted_and_repairs_counted(write):
         (bytes(range(256)), "binary"),
         (b"PK\x03\x04\x14\0rest", "zip"),
         (gzip.compress(CLEAN.encode() * 50, mtime=0)[:-20], "gzip data is cut short"),
+        ("é O\n".encode() + "é O\n".encode("latin-1"), "line 2: .*`encoding`"),
+        ("é O\n".encode("latin-1") + "é O\n".encode(), "line 1: .*`encoding`"),
+        ("très O\n".encode("latin-1") * 9 + "été O\n".encode(), "line 1: .*`encoding`"),
         ('{"tokens": ["a"], "tags": ["O"]}\n{"tokens": [', "line 2: not valid JSON"),
         ('{"tokens": ["a"], "tags": []}', "line 1: 1 tokens but 0 tags"),
         ('{"tokens": ["a"], "tags": [3]}', "line 1: .*list of strings"),
@@ -316,7 +319,7 @@ def test_each_choice_is_logged_with_the_argument_that_overrides_it(write, caplog
     [
         (b"dog 1\nran 2\n\nit 3\nsat 2\n", "--tag_column"),
         (b"The dog ran down the long road .\nIt sat by the old gate .\n", "--input_format"),
-        pytest.param("Zoë B-PER\n".encode() * 2000 + b"Zo\xeb B-PER\n", "--encoding", id="mix"),
+        ("Zoë B-PER\n".encode() * 9 + "Zoë B-PER\n".encode("latin-1"), "--encoding"),
     ],
 )
 def test_a_command_spells_the_way_out_as_its_flag(write, cli, content, flag):

@@ -58,17 +58,16 @@ def test_copies_of_a_wrong_sentence_do_not_vouch_for_each_other():
     assert {each.sentence for each in audit.audit(trips() + [wrong] * 5)} >= set(range(30, 35))
 
 
-def test_an_error_late_in_a_long_sentence(monkeypatch):
-    monkeypatch.setattr(audit, "WINDOW", 6)  # It would end inside the second name.
+def test_an_error_late_in_a_sentence_of_several_windows():
     first, second = trips()[:2]
-    long = Sentence(first.tokens + second.tokens, first.tags + second.tags[:4] + ["O"])
-    assert [each[:4] for each in audit.audit([long, *trips()])] == [(0, 9, 10, ["B-LOC"])]
+    long = Sentence(first.tokens * 60 + second.tokens, first.tags * 60 + second.tags[:4] + ["O"])
+    assert [each[:4] for each in audit.audit([long, *trips()])] == [(0, 304, 305, ["B-LOC"])]
 
 
 def test_the_score_adds_the_models_log_odds_to_those_of_the_words_other_uses():
     sentences = [Sentence(["Oslo"], [tag]) for tag in ("O", "B-LOC", "B-LOC")]
     scores = CRFScores(np.array([[*np.log([0.2, 0.8]), decoding.ILLEGAL]]), np.zeros((1, 3, 3)))
-    [suspect] = audit.rank(sentences, [audit.Prediction(i, 0, scores) for i in range(3)])
+    [suspect] = audit.rank(sentences, [audit.Prediction(i, scores) for i in range(3)])
     assert suspect.score == pytest.approx(np.log(0.8 / 0.2) + np.log(2.5 / 0.5))
 
 

@@ -13,8 +13,8 @@ import seqtag
 import ssd_tf
 from seqtag import Document, Sentence, UserError
 from seqtag.corpora import demo
+from seqtag.tagging.chain import ChainTagger
 from seqtag.tagging.decoding import CRFScores
-from seqtag.tagging.tagger import Tagger
 from ssd_tf.labelling import suggest as recipe
 from ssd_tf.labelling.suggest import suggest
 from tests.conftest import ROOT
@@ -23,7 +23,7 @@ from tests.enumeration import log_total, path_scores
 LETTER = "Dear Ada,\r\n\r\nWe 🌧 left Oslo on Monday.  Bo met us in Lima. It rained there all week."
 
 
-class DoubtsCapitals(Tagger):
+class DoubtsCapitals(ChainTagger):
     """Gives a word in capitals an even chance of being a name, and any other none."""
 
     def __init__(self):

@@ -1,5 +1,6 @@
 """The default methods: when they are chosen, what they are trained on, and how they are scored."""
 
+import dataclasses
 import logging
 import shutil
 from pathlib import Path
@@ -12,8 +13,8 @@ import ssd_tf
 from seqtag import Sentence, UserError
 from seqtag.corpora import demo
 from seqtag.system.progress import Progress
+from seqtag.tagging.chain import ChainTagger
 from seqtag.tagging.decoding import CRFScores
-from seqtag.tagging.tagger import Tagger
 from seqtag.text import schemes
 from seqtag.text.sentence import tags_of
 from ssd_tf.methods import neural
@@ -31,7 +32,7 @@ def renamed(split):
     ]
 
 
-class Memoriser(Tagger):
+class Memoriser(ChainTagger):
     """Knows the sentences of its job by heart, and nothing else."""
 
     _contents = _from_contents = None
@@ -53,6 +54,7 @@ def jobs(monkeypatch):
     found = []
 
     def fit(job, *_):
+        job = job if job.target else dataclasses.replace(job, target=job.near_source)
         found.append(job)
         job.places.progress(Progress("training", 1, 1))
         return Memoriser(job)
@@ -99,16 +101,17 @@ def test_what_the_source_teaches_of_a_type_reaches_the_target_unless_that_is_off
         ({}, "multi_plus"),
         ({"dropout": 0.1, "rounds": 2}, "multi_plus"),
         ({"source": None}, "in_domain_plus"),
-        ({"mi_weight": 0.1}, "ssd"),
-        ({"heads": 2}, "ssd"),
-        ({"crf": "pairwise"}, "ssd"),
-        ({"preset": "paper"}, "ssd"),
+        ({"mi_weight": 0.1}, "multi_plus"),
+        ({"heads": 4}, "multi_plus"),
+        ({"preset": "paper"}, "multi_plus"),
         ({"checkpoint": "released.safetensors"}, "ssd"),
         ({"checkpoint": "released.safetensors", "source": None}, "in_domain"),
         ({"target": None, "encoder": STORED / "encoders/bert"}, "in_domain"),
     ],
 )
-def test_the_default_is_ours_unless_the_call_means_the_papers(given, method, corpora, jobs):
+def test_the_default_follows_the_inputs_or_an_old_checkpoint_and_no_setting(
+    given, method, corpora, jobs
+):
     shutil.copy(STORED / "v1/checkpoint.safetensors", "released.safetensors")
     assert ssd_tf.train(**corpora | given).method == method
     assert len(jobs[0].target) == len(corpora["target" if given.get("target", 1) else "source"])
@@ -129,7 +132,8 @@ def test_a_small_target_is_all_trained_on_and_scored_on_sentences_that_were_unse
     ("given", "sizes"),
     [
         ({"method": "in_domain"}, [(27, 3)]),
-        ({"folds": 0}, [(30, 0)]),
+        ({"folds": 0}, [(20, 0), (30, 0)]),
+        ({"folds": 0, "calibrate": False}, [(30, 0)]),
         ({"method": "in_domain", "folds": 3}, [(18, 2)] * 3 + [(27, 3)]),
     ],
 )
@@ -166,7 +170,7 @@ def test_interrupted_folds_are_not_run_again(jobs, corpora):
         ({"label_map": {"persn": "PER"}}, "Did you mean person"),
         ({"label_map": "person=PER,person=LOC"}, "both PER and LOC"),
         ({"folds": 1}, "2 or more"),
-        ({"method": "multi_plus", "crf": "pairwise"}, "standard CRF"),
+        ({"crf": "pairwise"}, "standard CRF"),
     ],
 )
 def test_mistakes_are_refused_before_training(given, message, corpora, jobs):

@@ -210,7 +210,7 @@ class MeanDistance(Loss):
 def test_a_new_loss_and_method_need_only_their_registry_lines(corpora, monkeypatch):
     monkeypatch.setitem(LOSSES, "means", MeanDistance)
     monkeypatch.setitem(NEURAL_METHODS, "aligned", Method(source=True, losses=("means",)))
-    monkeypatch.setattr(ssd_tf.api, "METHODS", tuple(NEURAL_METHODS))
+    monkeypatch.setattr("ssd_tf.request.METHODS", tuple(NEURAL_METHODS))
     objective, batches = fresh("aligned")
     values = {name: float(x) for name, x in objective.values(batches, SEED).items()}
     tagging = values["loss/tagging_target"] + values["loss/tagging_source"]

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from seqtag.formats.input_file import InputFile
 from seqtag.formats.parts import records
 from seqtag.formats.registry import Format, library
-from seqtag.formats.source import Source
 from seqtag.system.errors import NoTags, UserError
 from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence
@@ -22,17 +22,17 @@ def holds(folder: Path) -> bool:
     return (folder / "state.json").exists() or (folder / "dataset_dict.json").exists()
 
 
-def read(source: Source) -> Iterator[Sentence | Document]:
+def read(file: InputFile) -> Iterator[Sentence | Document]:
     """A sentence for each row."""
-    path = source.on_disk()
+    path = file.on_disk()
     if (path / "dataset_dict.json").exists():
         splits = ", ".join(sorted(each.name for each in path.iterdir() if each.is_dir()))
-        raise UserError(f"{source.name} holds several splits. Name the folder of one: {splits}.")
+        raise UserError(f"{file.name} holds several splits. Name the folder of one: {splits}.")
     # Files named cache-* are left by `map`, and are no part of the data.
     files = (
         sorted(set(path.glob("*.arrow")) - set(path.glob("cache-*"))) if path.is_dir() else [path]
     )
-    return rows(source, (batch for file in files for batch in _batches(file)))
+    return rows(file, (batch for shard in files for batch in _batches(shard)))
 
 
 def _batches(path: Path) -> Iterator[Any]:
@@ -45,24 +45,24 @@ def _batches(path: Path) -> Iterator[Any]:
             yield from ipc.open_stream(file)
 
 
-def rows(source: Source, batches: Iterable[Any]) -> Iterator[Sentence | Document]:
+def rows(file: InputFile, batches: Iterable[Any]) -> Iterator[Sentence | Document]:
     """The sentences of Arrow's record batches, whose schema may name the numbered tags."""
     pyarrow = library("pyarrow", "tables")
-    source.unit, source.documents = "row", True
+    file.unit, file.documents = "row", True
     try:
-        yield from records.read(source, enumerate(_records(source, batches), 1))
+        yield from records.read(file, enumerate(_records(file, batches), 1))
     except (pyarrow.ArrowException, OSError, UnicodeError) as error:
-        raise UserError(f"{source.name} cannot be read as a table ({error}).") from error
+        raise UserError(f"{file.name} cannot be read as a table ({error}).") from error
 
 
-def _records(source: Source, batches: Iterable[Any]) -> Iterator[dict[str, Any]]:
+def _records(file: InputFile, batches: Iterable[Any]) -> Iterator[dict[str, Any]]:
     for batch in batches:
         names = batch.schema.names
-        key = records.tag_key(source, names)
-        if source.labelled and key not in names:
-            problem = f"{source.name} has no tags among {', '.join(names)}."
+        key = records.tag_key(file, names)
+        if file.labelled and key not in names:
+            problem = f"{file.name} has no tags among {', '.join(names)}."
             raise NoTags(f"{problem} Name their column with `tag_column`.")
-        source.label_names = source.label_names or _class_names(batch.schema, key)
+        file.label_names = file.label_names or _class_names(batch.schema, key)
         for row in batch.to_pylist():  # pandas writes a missing value as NaN, which JSON lacks.
             yield {k: None if isinstance(v, float) and math.isnan(v) else v for k, v in row.items()}
 

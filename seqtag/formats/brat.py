@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
+from seqtag.formats.input_file import InputFile
 from seqtag.formats.parts import folders, offset_units, standoff
 from seqtag.formats.parts.offset_units import StatedSpan
 from seqtag.formats.registry import Format
-from seqtag.formats.source import Source
 from seqtag.system import atomic, limits
 from seqtag.system.errors import UserError, error_at, excerpt
 from seqtag.system.textfile import TextFile
@@ -31,17 +31,17 @@ def texts_of(paths: Iterable[str]) -> list[Path]:
     return [Path(path).with_suffix(".txt") for path in paths if path.lower().endswith(".ann")]
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(file: InputFile) -> Iterator[Document]:
     """The document of one pair of files, or of each pair in a folder."""
-    path = source.on_disk()
+    path = file.on_disk()
     if not path.is_dir():
-        yield _pair(source, path, source.file_id or path.with_suffix(".txt").name)
+        yield _pair(file, path, file.file_id or path.with_suffix(".txt").name)
         return
     for name in folders.names(path):
         if name.endswith(".txt") and (path / name).with_suffix(".ann").exists():
-            yield _pair(source, (path / name).with_suffix(".ann"), name)
+            yield _pair(file, (path / name).with_suffix(".ann"), name)
         elif name.endswith(".txt"):
-            source.tally["text(s) with no .ann file left out"] += 1
+            file.tally["text(s) with no .ann file left out"] += 1
         elif name.endswith(".ann"):  # It would not be listed if it had a text.
             raise _no_text(path / name)
 
@@ -50,35 +50,35 @@ def _no_text(path: Path) -> UserError:
     return UserError(f"{path} needs its text beside it, in {path.with_suffix('.txt').name}.")
 
 
-def _pair(source: Source, path: Path, name: str) -> Document:
+def _pair(file: InputFile, path: Path, name: str) -> Document:
     if not path.with_suffix(".txt").exists():
         raise _no_text(path)
-    file = source.beside(path.with_suffix(".txt"))
-    text = "".join(file)
-    source.notes += [f"{name} is {note}" for note in file.notes]
-    spans = _spans(source, source.beside(path), text) if source.labelled else []
-    if source.labelled and not spans:
-        source.tally["text(s) with no span taken to have no entity"] += 1
-    return standoff.completed(source, 1, Document(text, name), spans)
+    text_file = file.beside(path.with_suffix(".txt"))
+    text = "".join(text_file)
+    file.notes += [f"{name} is {note}" for note in text_file.notes]
+    spans = _spans(file, file.beside(path), text) if file.labelled else []
+    if file.labelled and not spans:
+        file.tally["text(s) with no span taken to have no entity"] += 1
+    return standoff.completed(file, 1, Document(text, name), spans)
 
 
-def _spans(source: Source, file: TextFile, text: str) -> list[StatedSpan]:
+def _spans(file: InputFile, ann: TextFile, text: str) -> list[StatedSpan]:
     stated, lines = [], []
-    for number, line in enumerate(file, 1):
+    for number, line in enumerate(ann, 1):
         if match := _SPAN.fullmatch(line.strip()):
             pieces = _pieces(text, [int(edge) for edge in re.split("[ ;]", match[2])])
-            source.tally["span(s) with gaps read as one span for each piece"] += len(pieces) > 1
+            file.tally["span(s) with gaps read as one span for each piece"] += len(pieces) > 1
             stated += [StatedSpan(*p, match[1], None if pieces[1:] else match[3]) for p in pieces]
             lines += [number] * len(pieces)
         elif line.strip(" \t\r\n\x1a") and not _OTHER.match(line):
             problem = (
                 f"{excerpt(line.strip())} is no brat annotation, such as 'T1\\tPER 0 3\\tAda'."
             )
-            raise error_at(file.name, number, problem)
-    stated = offset_units.recounted(text, stated, False, source.tally)
+            raise error_at(ann.name, number, problem)
+    stated = offset_units.recounted(text, stated, False, file.tally)
     for number, span in zip(lines, stated, strict=True):
         if not offset_units.fits(text, span):
-            raise error_at(file.name, number, standoff.misfit(text, span))
+            raise error_at(ann.name, number, standoff.misfit(text, span))
     return stated
 
 

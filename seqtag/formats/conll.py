@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import IO
 
+from seqtag.formats.input_file import InputFile
 from seqtag.formats.parts import column_roles, sheet_header, treebanks
 from seqtag.formats.parts.column_roles import Layout, Row, Rows
 from seqtag.formats.registry import Fit, Format
-from seqtag.formats.source import Source
 from seqtag.system.errors import UserError, excerpt
 from seqtag.text import schemes
 from seqtag.text.sentence import Sentence
@@ -82,11 +82,11 @@ def _of_width(rows: Rows, width: int) -> Rows:
     return Counter({row: count for row, count in rows.items() if len(row) == width})
 
 
-def recognise(source: Source) -> Fit:
+def recognise(file: InputFile) -> Fit:
     """Whether these lines are columns, and not running text."""
-    if treebanks.reader_for(source.head) is not None:
+    if treebanks.reader_for(file.head) is not None:
         return Fit.SYNTAX
-    lines = source.head[:2000]
+    lines = file.head[:2000]
     rows = _rows(lines, _splitter(lines))
     if not rows:
         return Fit.LIKELY
@@ -99,66 +99,66 @@ def recognise(source: Source) -> Fit:
     tabbed = 2 * len(_tabbed(lines)) > min(rows.total(), 1000)
     if regular and width > 1 and column_roles.has_tags(usual):
         in_sentences = count > 20 and 1 < blank < count / 2
-        sure = source.must_have_tags or tabbed or in_sentences
+        sure = file.must_have_tags or tabbed or in_sentences
         return Fit.LAYOUT if sure or not column_roles.may_be_prose(usual) else Fit.POSSIBLE
     # A column file with faults should be told its faults, so only prose counts as prose.
     spans = 2 * sum(n for row, n in rows.items() if schemes.is_span_tag(row[-1])) > rows.total()
     columnar = tabbed or (regular and width > 1 and column_roles.has_one_word_a_row(usual))
-    most = 4 if source.must_have_tags or columnar else 2
+    most = 4 if file.must_have_tags or columnar else 2
     narrow = 2 * sum(n for row, n in rows.items() if len(row) <= most) > rows.total()
-    faulty = source.labelled and (narrow or spans or source.tag_column is not None)
+    faulty = file.labelled and (narrow or spans or file.tag_column is not None)
     return Fit.LIKELY if faulty else Fit.NO
 
 
-def read(source: Source) -> Iterator[Sentence]:
+def read(file: InputFile) -> Iterator[Sentence]:
     """The sentences of a column file of any dialect."""
-    dialect = treebanks.reader_for(source.head)
-    return (dialect or _read_columns)(source)
+    dialect = treebanks.reader_for(file.head)
+    return (dialect or _read_columns)(file)
 
 
-def _read_columns(source: Source) -> Iterator[Sentence]:
+def _read_columns(file: InputFile) -> Iterator[Sentence]:
     # Most lines come many times, and then share their strings.
-    split = functools.lru_cache(maxsize=1 << 16)(_splitter(source.head))
-    headed = sheet_header.names_columns(split(source.head[0]))
+    split = functools.lru_cache(maxsize=1 << 16)(_splitter(file.head))
+    headed = sheet_header.names_columns(split(file.head[0]))
     if headed:
-        source.notes.append("the headings on line 1 are skipped")
-    rows = _rows(islice(source.head, headed, None), split)
+        file.notes.append("the headings on line 1 are skipped")
+    rows = _rows(islice(file.head, headed, None), split)
     if not rows:
         return
     width = _usual_width(rows)[0]
-    if width == 1 and source.labelled and any(len(row) > 1 for row in rows):
+    if width == 1 and file.labelled and any(len(row) > 1 for row in rows):
         width = _usual_width(Counter({row: n for row, n in rows.items() if len(row) > 1}))[0]
     rows = _of_width(rows, width)
-    layout = column_roles.infer(source, rows)
+    layout = column_roles.infer(file, rows)
     prefixed = len(rows) >= 5 and all(_LANGUAGE.match(row[layout.token]) for row in rows)
     if prefixed:
-        source.notes.append("every token has a language's code as a prefix, which is removed")
+        file.notes.append("every token has a language's code as a prefix, which is removed")
     del rows
-    tabbed = 2 * len(_tabbed(source.head)) > min(len(source.head), 1000)
+    tabbed = 2 * len(_tabbed(file.head)) > min(len(file.head), 1000)
     sentence, comments = Sentence([]), 0
-    for number, line in islice(source.lines(), headed, None):
+    for number, line in islice(file.lines(), headed, None):
         row = split(line)
         if not row or row[0].startswith(DOCSTART):
             if sentence.tokens:
                 yield sentence
                 sentence = Sentence([])
             if row:
-                source.start_document()
+                file.start_document()
         elif row[0][0] == "#" and _is_comment(line, row, layout, tabbed, bool(sentence.tokens)):
-            source.heed_comment(line)
+            file.heed_comment(line)
             comments += 1
         elif len(row) != width:
-            raise source.error(number, _wrong_width(line, len(row), width))
+            raise file.error(number, _wrong_width(line, len(row), width))
         else:
             token = _LANGUAGE.sub("", row[layout.token], 1) if prefixed else row[layout.token]
-            tag = row[layout.tag] if source.labelled and layout.tag is not None else None
-            source.add(sentence, number, token, tag)
+            tag = row[layout.tag] if file.labelled and layout.tag is not None else None
+            file.add(sentence, number, token, tag)
             for name, i in layout.others.items():
                 sentence.columns.setdefault(name, []).append(row[i])
     if sentence.tokens:
         yield sentence
     if comments:
-        source.notes.append(f"{comments} comment line(s) skipped")
+        file.notes.append(f"{comments} comment line(s) skipped")
 
 
 def _is_comment(line: str, row: Row, layout: Layout, tabbed: bool, in_sentence: bool) -> bool:

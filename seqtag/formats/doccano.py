@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
+from seqtag.formats.input_file import InputFile
 from seqtag.formats.parts import json_records, offset_units, records, standoff
 from seqtag.formats.registry import Fit, Format
-from seqtag.formats.source import Source
 from seqtag.text.document import Document
 
 _LISTS = ("label", "labels", "entities", "annotations")  # It depends on the version and project.
@@ -34,32 +34,32 @@ def _text_key(record: dict[str, Any]) -> str:
     return "data" if "text" not in record and "data" in record else "text"
 
 
-def recognise(source: Source) -> Fit:
+def recognise(file: InputFile) -> Fit:
     """Whether the records have a text and spans as doccano writes them."""
     # With no labels wanted, a record with a "text" is plain JSON Lines.
-    sample = [r for r in json_records.sample(source) if source.labelled or _text_key(r) == "data"]
+    sample = [r for r in json_records.sample(file) if file.labelled or _text_key(r) == "data"]
     others = any({"tokens", "spans", "annotation_id"} & record.keys() for record in sample)
     others |= any(isinstance(record.get("data"), dict) for record in sample)
     classes = any(record.get("label") and not _lists(record) for record in sample)
     return Fit.TOOL if any(map(_lists, sample)) and not others and not classes else Fit.NO
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(file: InputFile) -> Iterator[Document]:
     """Each text with its spans."""
-    for number, record in json_records.objects(source):
+    for number, record in json_records.objects(file):
         lists = [name for name in _LISTS if isinstance(record.get(name), list)]
         used = [*lists, "relations", "Comments"]
-        document = records.document(source, number, record, _text_key(record), used)
-        if source.labelled and not lists:
-            source.tally["text(s) with no list of spans left out"] += 1
+        document = records.document(file, number, record, _text_key(record), used)
+        if file.labelled and not lists:
+            file.tally["text(s) with no list of spans left out"] += 1
             continue
         # Beside our guesses, any other list is the input's own, which was passed on as a field.
-        guessed = source.predicted and "predicted_by" in record and "label" in lists
+        guessed = file.predicted and "predicted_by" in record and "label" in lists
         lists = ["label"] if guessed else _lists(record) or lists
-        spans = [span for k in lists for span in standoff.stated(source, number, record[k], _KEYS)]
-        if source.labelled and not spans:
-            source.tally["text(s) with no span taken to have no entity"] += 1
-        yield standoff.completed(source, number, document, spans, utf16=True)
+        spans = [span for k in lists for span in standoff.stated(file, number, record[k], _KEYS)]
+        if file.labelled and not spans:
+            file.tally["text(s) with no span taken to have no entity"] += 1
+        yield standoff.completed(file, number, document, spans, utf16=True)
 
 
 def write(documents: Iterable[Document], out: IO[str]) -> None:

@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
+from seqtag.formats.input_file import InputFile
 from seqtag.formats.parts import json_records, records, standoff
 from seqtag.formats.registry import Fit, Format
-from seqtag.formats.source import Source
 from seqtag.text.document import Document, Gap
 from seqtag.text.sentence import Entity
 
 
-def recognise(source: Source) -> Fit:
+def recognise(file: InputFile) -> Fit:
     """Whether the records have `entities` by offset, and are no other tool's."""
-    sample = json_records.sample(source) if source.labelled else []
+    sample = json_records.sample(file) if file.labelled else []
     lists = [r["entities"] for r in sample if isinstance(r.get("entities"), list)]
     others = any("tokens" in r or "relations" in r or "answer" in r for r in sample)
     others |= any(isinstance(e, dict) and "start" not in e for each in lists for e in each)
-    if source.predicted and len(lists) == len(sample) > 0 and not _are_others_guesses(sample):
+    if file.predicted and len(lists) == len(sample) > 0 and not _are_others_guesses(sample):
         return Fit.WANTED  # Any other spans are the input's own, which were passed on as fields.
     return Fit.DIALECT if lists and not others else Fit.NO
 
@@ -30,26 +30,26 @@ def _are_others_guesses(sample: list[dict[str, Any]]) -> bool:
     )
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(file: InputFile) -> Iterator[Document]:
     """Each text with its entities."""
-    for number, record in json_records.objects(source):
-        document = records.document(source, number, record, used=["entities", "gaps"])
-        if source.labelled and "entities" not in record:
-            source.tally['text(s) without "entities" left out'] += 1
+    for number, record in json_records.objects(file):
+        document = records.document(file, number, record, used=["entities", "gaps"])
+        if file.labelled and "entities" not in record:
+            file.tally['text(s) without "entities" left out'] += 1
             continue
-        spans = standoff.stated(source, number, record.get("entities"))
-        document = standoff.completed(source, number, document, spans)
-        if source.labelled:
-            document.gaps = [_gap(source, number, gap) for gap in record.get("gaps") or ()]
+        spans = standoff.stated(file, number, record.get("entities"))
+        document = standoff.completed(file, number, document, spans)
+        if file.labelled:
+            document.gaps = [_gap(file, number, gap) for gap in record.get("gaps") or ()]
         yield document
 
 
-def _gap(source: Source, number: int, given: Any) -> Gap:
+def _gap(file: InputFile, number: int, given: Any) -> Gap:
     if isinstance(given, dict) and given.keys() <= set(Gap._fields):
         match gap := Gap(**given):
             case Gap(int(), int(), str() | None):
                 return gap
-    raise source.error(number, 'a gap has a "start" and an "end", a "label", or all three.')
+    raise file.error(number, 'a gap has a "start" and an "end", a "label", or all three.')
 
 
 def write(documents: Iterable[Document], out: IO[str]) -> None:

@@ -7,9 +7,9 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from seqtag.formats.input_file import Empty, extension_of
 from seqtag.formats.parts import folders
 from seqtag.formats.reading import stream
-from seqtag.formats.source import Empty, extension_of
 from seqtag.system.errors import UserError
 from seqtag.system.progress import OnProgress, Progress, ignore
 from seqtag.system.textfile import TextFile

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
+from seqtag.formats.input_file import InputFile
 from seqtag.formats.parts import json_records, records
 from seqtag.formats.registry import Fit, Format
-from seqtag.formats.source import Source
 from seqtag.system.errors import NoTags
 from seqtag.text import schemes
 from seqtag.text.document import Document
@@ -17,17 +17,17 @@ from seqtag.text.sentence import Entity, Sentence, entities_of
 _TAG_KEY = re.compile(f'"({"|".join(records.TAG_KEYS)})"')
 
 
-def recognise(source: Source) -> Fit:
+def recognise(file: InputFile) -> Fit:
     """Whether the file opens with a JSON object, or is named as JSON Lines."""
-    named = source.extension in (".jsonl", ".ndjson")
-    return Fit.HEADER if named or json_records.opens(source) else Fit.NO
+    named = file.extension in (".jsonl", ".ndjson")
+    return Fit.HEADER if named or json_records.opens(file) else Fit.NO
 
 
-def read(source: Source) -> Iterator[Sentence | Document]:
+def read(file: InputFile) -> Iterator[Sentence | Document]:
     """A sentence or a document for each record."""
-    if source.labelled and not source.tag_column and not any(map(_TAG_KEY.search, source.head)):
-        raise NoTags(f'{source.name} has no tags. Each object needs "tokens" and "tags".')
-    return records.read(source, json_records.objects(source))
+    if file.labelled and not file.tag_column and not any(map(_TAG_KEY.search, file.head)):
+        raise NoTags(f'{file.name} has no tags. Each object needs "tokens" and "tags".')
+    return records.read(file, json_records.objects(file))
 
 
 def write(sentences: Iterable[Sentence], out: IO[str]) -> None:

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import IO, Any
 
+from seqtag.formats.input_file import InputFile
 from seqtag.formats.parts import json_records, records, standoff
 from seqtag.formats.registry import Fit, Format
-from seqtag.formats.source import Source
 from seqtag.system.errors import excerpt, unknown
 from seqtag.text.document import Document
 
@@ -19,47 +19,47 @@ _MIN_KEYS = ("annotator", "annotation_id", "created_at", "updated_at", "lead_tim
 _NAMES = {"from_name": "label", "to_name": "text"}  # As in Label Studio's template for entities.
 
 
-def recognise(source: Source) -> Fit:
+def recognise(file: InputFile) -> Fit:
     """Whether the records are tasks."""
-    for record in json_records.sample(source):
+    for record in json_records.sample(file):
         task = isinstance(record.get("data"), dict) and not {"text", "tokens"} & record.keys()
         if task or {"annotation_id", "annotator"} <= record.keys():
             return Fit.TOOL
     return Fit.NO
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(file: InputFile) -> Iterator[Document]:
     """The text of each task that has a finished annotation. Predictions are no labels."""
     names: set[str] = set()
-    for number, task in _tasks(source):
-        annotation = _chosen(source, task) if source.labelled else {}
+    for number, task in _tasks(file):
+        annotation = _chosen(file, task) if file.labelled else {}
         if annotation is None:
             continue
         results = [r for r in _objects(annotation.get("result")) if r.get("type") == "labels"]
         if len(results) < len(_objects(annotation.get("result"))):
-            source.tally["task(s) with results that are not spans of text, which are ignored"] += 1
+            file.tally["task(s) with results that are not spans of text, which are ignored"] += 1
         names.update(str(result.get("from_name")) for result in results)
-        results = [r for r in results if source.tag_column in (None, r.get("from_name"))]
-        data, key = task["data"], _text_key(source, number, task["data"], results)
-        document = records.document(source, number, {"id": task.get("id")} | data, key)
+        results = [r for r in results if file.tag_column in (None, r.get("from_name"))]
+        data, key = task["data"], _text_key(file, number, task["data"], results)
+        document = records.document(file, number, {"id": task.get("id")} | data, key)
         spans = [
             value | {"label": label}
             for value in _objects([result.get("value") for result in results])
             for label in value.get("labels") or []
         ]
-        stated = standoff.stated(source, number, spans)
-        yield standoff.completed(source, number, document, stated, utf16=False)
-    if names and source.tag_column not in (None, *names):
-        raise unknown("set of labels", str(source.tag_column), sorted(names))
+        stated = standoff.stated(file, number, spans)
+        yield standoff.completed(file, number, document, stated, utf16=False)
+    if names and file.tag_column not in (None, *names):
+        raise unknown("set of labels", str(file.tag_column), sorted(names))
 
 
 def _objects(value: object) -> list[_Json]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def _tasks(source: Source) -> Iterator[tuple[int, _Json]]:
+def _tasks(file: InputFile) -> Iterator[tuple[int, _Json]]:
     """Each task in full form. JSON-MIN has a flat row for each annotation instead."""
-    numbered = json_records.objects(source)
+    numbered = json_records.objects(file)
     for _, group in groupby(numbered, lambda pair: pair[1].get("id", -pair[0])):
         rows = list(group)
         number, first = rows[0]
@@ -84,10 +84,10 @@ def _unflattened(row: _Json) -> _Json:
     return {"result": results, "updated_at": row.get("updated_at")}
 
 
-def _chosen(source: Source, task: _Json) -> _Json | None:
+def _chosen(file: InputFile, task: _Json) -> _Json | None:
     """The annotation that is marked as the ground truth, or else the latest."""
     given = _objects(task.get("annotations", task.get("completions")))
-    if source.predicted and "predictions" in task:
+    if file.predicted and "predictions" in task:
         given = _objects(task["predictions"]) or given
     done = [
         each
@@ -97,23 +97,23 @@ def _chosen(source: Source, task: _Json) -> _Json | None:
     ]
     if not done:
         why = "skipped or rejected task(s)" if given else "task(s) with no annotation"
-        source.tally[f"{why} left out"] += 1
+        file.tally[f"{why} left out"] += 1
         return None
     if len(done) > 1:
-        source.tally["task(s) annotated more than once; the ground truth or latest is taken"] += 1
+        file.tally["task(s) annotated more than once; the ground truth or latest is taken"] += 1
     return max(
         reversed(done),
         key=lambda a: (bool(a.get("ground_truth")), str(a.get("updated_at") or "")),
     )
 
 
-def _text_key(source: Source, number: int, data: _Json, results: list[_Json]) -> str:
+def _text_key(file: InputFile, number: int, data: _Json, results: list[_Json]) -> str:
     """Which of a task's data was shown. The export does not say, but the names usually agree."""
     targets = {str(result["to_name"]) for result in results if "to_name" in result}
     if len(targets) > 1:
         shown = excerpt(", ".join(sorted(targets)))
         problem = f"its spans are in several texts, {shown}. Name one set of labels with"
-        raise source.error(number, f"{problem} `tag_column`, and its text with `text_column`.")
+        raise file.error(number, f"{problem} `tag_column`, and its text with `text_column`.")
     strings = [key for key, value in data.items() if isinstance(value, str) and key != "id"]
     named = [key for key in (*targets, "text") if key in strings]
     return named[0] if named else strings[0] if len(strings) == 1 else "text"

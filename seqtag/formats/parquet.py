@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Any
 
 from seqtag.formats import arrow
+from seqtag.formats.input_file import InputFile
 from seqtag.formats.registry import Format, library
-from seqtag.formats.source import Source
 from seqtag.system import atomic
 from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence
@@ -16,14 +16,14 @@ from seqtag.text.sentence import Sentence
 _ROWS = 1024  # How many are held at once.
 
 
-def read(source: Source) -> Iterator[Sentence | Document]:
+def read(file: InputFile) -> Iterator[Sentence | Document]:
     """A sentence for each row."""
-    return arrow.rows(source, _batches(source))
+    return arrow.rows(file, _batches(file))
 
 
-def _batches(source: Source) -> Iterator[Any]:
-    with open(source.on_disk(), "rb") as file:
-        yield from library("pyarrow.parquet", "tables").ParquetFile(file).iter_batches(_ROWS)
+def _batches(file: InputFile) -> Iterator[Any]:
+    with open(file.on_disk(), "rb") as opened:
+        yield from library("pyarrow.parquet", "tables").ParquetFile(opened).iter_batches(_ROWS)
 
 
 def save(sentences: Iterable[Sentence], path: str) -> None:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
+from seqtag.formats.input_file import InputFile
 from seqtag.formats.parts import json_records, records, standoff
 from seqtag.formats.parts.offset_units import StatedSpan
 from seqtag.formats.registry import Fit, Format
-from seqtag.formats.source import Source
 from seqtag.text.corpus import with_entities_of
 from seqtag.text.document import Document
 from seqtag.text.sentence import Entity, Sentence
@@ -25,50 +25,48 @@ def _words(record: _Json) -> list[str] | None:
     return None
 
 
-def recognise(source: Source) -> Fit:
+def recognise(file: InputFile) -> Fit:
     """Whether the records have Prodigy's tokens, or its spans or answers beside a raw text."""
-    for record in json_records.sample(source):
+    for record in json_records.sample(file):
         judged = isinstance(record.get("spans"), list) or record.get("answer") in _ANSWERS
-        if _words(record) or (source.labelled and judged and "tokens" not in record):
+        if _words(record) or (file.labelled and judged and "tokens" not in record):
             return Fit.TOOL if "text" in record else Fit.NO
     return Fit.NO
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(file: InputFile) -> Iterator[Document]:
     """The accepted texts, with the tokens that the annotator saw."""
-    numbered = json_records.objects(source)
-    tasks = _accepted(source, list(numbered)) if source.labelled else ((*t, []) for t in numbered)
+    numbered = json_records.objects(file)
+    tasks = _accepted(file, list(numbered)) if file.labelled else ((*t, []) for t in numbered)
     for number, record, spans in tasks:
         used = [key for key in record if key in ("tokens", "spans", "answer") or key[:1] == "_"]
-        document = records.document(source, number, record, used=used)
-        yield standoff.completed(source, number, document, spans, words=_words(record))
+        document = records.document(file, number, record, used=used)
+        yield standoff.completed(file, number, document, spans, words=_words(record))
 
 
 def _accepted(
-    source: Source, tasks: list[tuple[int, _Json]]
+    file: InputFile, tasks: list[tuple[int, _Json]]
 ) -> Iterable[tuple[int, _Json, list[StatedSpan]]]:
-    """Each input once, with the spans of its accepted tasks. Where two tasks clash, the later wins."""
+    """Each input once, with the spans of its accepted tasks. Of two that clash, the later wins."""
     # Other programs write labelled data in this form too, with no answers and no guesses.
     asked = any("answer" in task or "predicted_by" in task for _, task in tasks)
-    if source.predicted and not any("answer" in task for _, task in tasks):
+    if file.predicted and not any("answer" in task for _, task in tasks):
         asked = False
     texts: dict[object, tuple[int, _Json, list[StatedSpan]]] = {}
     for number, task in tasks:
         answer = task.get("answer", None if asked or "spans" not in task else "accept")
         if answer != "accept":
-            source.tally[
-                f"{'rejected or ignored' if answer else 'unanswered'} task(s) left out"
-            ] += 1
+            file.tally[f"{'rejected or ignored' if answer else 'unanswered'} task(s) left out"] += 1
         elif task.get("_view_id") == "ner":
-            source.tally["yes-or-no task(s) left out, as each judges one span alone"] += 1
+            file.tally["yes-or-no task(s) left out, as each judges one span alone"] += 1
         else:
             spans = task.get("spans") or []
             if isinstance(spans, list):
                 spans = [s for s in spans if not isinstance(s, dict) or s.get("answer") != "reject"]
             key = str(task.get("_input_hash", f"line {number}")), str(task.get("text"))
-            source.tally["task(s) merged with an earlier one of the same text"] += key in texts
+            file.tally["task(s) merged with an earlier one of the same text"] += key in texts
             merged = texts.setdefault(key, (number, task, []))[2]
-            new = standoff.stated(source, number, spans)
+            new = standoff.stated(file, number, spans)
             apart = (
                 old for old in merged if all(old.end <= s.start or s.end <= old.start for s in new)
             )

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO
 
+from seqtag.formats.input_file import InputFile
 from seqtag.formats.parts import standoff
 from seqtag.formats.parts.offset_units import StatedSpan
 from seqtag.formats.registry import Fit, Format
-from seqtag.formats.source import Source
 from seqtag.system.errors import excerpt
 from seqtag.text.document import Document
 
@@ -18,38 +18,38 @@ _SPAN = re.compile(r"([^\t]+)\t(\d{1,12})\t(\d{1,12})\t([^\t]*)\t([^\t]+)(\t.*)?
 _RELATION = re.compile(r"[^\t]+\t[^\t\d][^\t]*\t.+")
 
 
-def recognise(source: Source) -> Fit:
+def recognise(file: InputFile) -> Fit:
     """Whether the file opens with a title and an abstract of one article."""
-    lines = [line[:200] for line in source.head[:20] if line.strip()][:2]
+    lines = [line[:200] for line in file.head[:20] if line.strip()][:2]
     found = [match for line in lines if (match := _PASSAGE.match(line))]
     kinds = [match[2] for match in found]
     return Fit.DIALECT if kinds == ["t", "a"] and found[0][1] == found[1][1] else Fit.NO
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(file: InputFile) -> Iterator[Document]:
     """Each article. Its text is the title, a line break and the abstract."""
     article, first = None, 0
     spans: list[StatedSpan] = []
-    for number, line in source.lines():
+    for number, line in file.lines():
         line = line.rstrip("\r\n\x1a")
         passage, span = _PASSAGE.fullmatch(line), _SPAN.fullmatch(line)
         if passage and passage[2] == "t":
             if article is not None:
-                yield standoff.completed(source, first, article, spans, utf16=False)
+                yield standoff.completed(file, first, article, spans, utf16=False)
             article, first, spans = Document(passage[3], passage[1]), number, []
         elif match := passage or span:
             if article is None or match[1] != article.id:
                 problem = f"this line of article {excerpt(match[1])} does not follow its title."
-                raise source.error(number, problem)
+                raise file.error(number, problem)
             if span and not passage:
                 spans.append(StatedSpan(int(span[2]), int(span[3]), span[5].strip(), span[4]))
             else:
                 article.text += f"\n{match[3]}" if match[3] else ""
         elif line.strip() and not _RELATION.fullmatch(line):
             problem = "is no title, abstract, span or relation. A span's fields need tabs."
-            raise source.error(number, f"{excerpt(line)} {problem}")
+            raise file.error(number, f"{excerpt(line)} {problem}")
     if article is not None:
-        yield standoff.completed(source, first, article, spans, utf16=False)
+        yield standoff.completed(file, first, article, spans, utf16=False)
 
 
 def write(documents: Iterable[Document], out: IO[str]) -> None:

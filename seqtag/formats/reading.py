@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from seqtag.formats import registry
+from seqtag.formats.input_file import InputFile
 from seqtag.formats.parts import folders, records
-from seqtag.formats.source import Source
 from seqtag.system import limits
 from seqtag.system.errors import NoTags, UserError, unknown
 from seqtag.system.textfile import PathLike, TextFile
@@ -66,7 +66,7 @@ def read(
         >>> seqtag.read("tiny.conll")
         [Sentence(tokens=['Ada', 'left'], tags=['B-PER', 'O'])]
     """
-    file = TextFile(path, encoding, limits.CORPUS_CHARACTERS)
+    text = TextFile(path, encoding, limits.CORPUS_CHARACTERS)
     splitting = Splitting().with_language(language)
     if isinstance(label_names, str):
         label_names = label_names.split(",")
@@ -78,76 +78,74 @@ def read(
     corpus = None
     with contextlib.suppress(MemoryError):  # Its traceback would hold on to all that was read.
         corpus = _load(
-            Source(file, labelled, tag_column, splitting, **options), format, strict, iob1
+            InputFile(text, labelled, tag_column, splitting, **options), format, strict, iob1
         )
     if corpus is None:
         raise UserError(
-            f"{file.name} is too large to read whole in the memory that is free. Use a part of it."
+            f"{text.name} is too large to read whole in the memory that is free. Use a part of it."
         )
-    corpus.encoding = file.encoding or "utf-8"
+    corpus.encoding = text.encoding or "utf-8"
     _log(corpus.name, corpus.notes)
     return corpus
 
 
-def _load(source: Source, format: str | None, strict: bool, iob1: bool) -> Corpus:
+def _load(file: InputFile, format: str | None, strict: bool, iob1: bool) -> Corpus:
     try:
-        corpus = _parse(source, format)
+        corpus = _parse(file, format)
     except NoTags:
-        if source.must_have_tags:
+        if file.must_have_tags:
             raise
-        source.labelled = False
-        source.notes += source.counts()
-        source.restart()
-        corpus = _parse(source, format)
-    corpus.notes = source.notes + source.counts()
-    if source.labelled:
-        iob2.normalise(corpus, source.line_of_tag, strict, iob1)
+        file.labelled = False
+        file.notes += file.counts()
+        file.restart()
+        corpus = _parse(file, format)
+    corpus.notes = file.notes + file.counts()
+    if file.labelled:
+        iob2.normalise(corpus, file.line_of_tag, strict, iob1)
     return corpus
 
 
-def _parse(source: Source, given: str | None) -> Corpus:
-    format = _format(source, given)
-    corpus = Corpus(
-        (s for item in _items(source, format) for s in _view(source, item)), source.name
-    )
-    if not any(corpus) and source.labelled and source.counts():
-        raise NoTags(f"{source.name} has no finished annotation: {'; '.join(source.counts())}.")
+def _parse(file: InputFile, given: str | None) -> Corpus:
+    format = _format(file, given)
+    corpus = Corpus((s for item in _items(file, format) for s in _view(file, item)), file.name)
+    if not any(corpus) and file.labelled and file.counts():
+        raise NoTags(f"{file.name} has no finished annotation: {'; '.join(file.counts())}.")
     if not any(corpus):
-        raise UserError(f"{source.name} holds no sentences.")
-    corpus.format, corpus.unit = format.name, source.unit
+        raise UserError(f"{file.name} holds no sentences.")
+    corpus.format, corpus.unit = format.name, file.unit
     return corpus
 
 
-def _format(source: Source, given: str | None) -> registry.Format:
+def _format(file: InputFile, given: str | None) -> registry.Format:
     formats = registry.readable()
     if given is not None and given not in formats:
         raise unknown("input format", given, formats)
-    format = formats[given] if given else registry.detect(source)
-    if source.labelled and not format.has_tags:
+    format = formats[given] if given else registry.detect(file)
+    if file.labelled and not format.has_tags:
         raise NoTags(
-            f"{source.name} reads as plain text, with no tags. A labelled file has a token and "
+            f"{file.name} reads as plain text, with no tags. A labelled file has a token and "
             'its tag on each line. `format="conll"` reads it as one.'
         )
     return format
 
 
-def _items(source: Source, format: registry.Format) -> Iterator[Sentence | Document]:
+def _items(file: InputFile, format: registry.Format) -> Iterator[Sentence | Document]:
     assert format.read is not None
-    for item in format.read(source):
-        item.file = source.name
+    for item in format.read(file):
+        item.file = file.name
         if isinstance(item, Sentence):
-            if source.documents and item.document is None:
+            if file.documents and item.document is None:
                 item = with_text(item)
-                item = records.attached(item, Document(item.text or "", source.next_id()))
+                item = records.attached(item, Document(item.text or "", file.next_id()))
             if item.document is not None:
-                item.document.file = source.name
+                item.document.file = file.name
         yield item
 
 
-def _view(source: Source, item: Sentence | Document) -> list[Sentence]:
+def _view(file: InputFile, item: Sentence | Document) -> list[Sentence]:
     if isinstance(item, Sentence):
         return [item]
-    document = item.split(source.splitting)
+    document = item.split(file.splitting)
     view, split = document.sentences, document.tokenised
     if not document.tokens_given and not document.is_record and not document.is_labelled:
         document.tokenised = view  # A long text's sentences are held once.
@@ -156,8 +154,8 @@ def _view(source: Source, item: Sentence | Document) -> list[Sentence]:
     for sentence in view:
         sentence.line = document.line
     cuts = sum(map(len, view)) - sum(map(len, split))
-    source.tally["token(s) cut where a span starts or ends"] += cuts
-    source.tally["pair(s) of sentences joined, as a span crosses them"] += max(
+    file.tally["token(s) cut where a span starts or ends"] += cuts
+    file.tally["pair(s) of sentences joined, as a span crosses them"] += max(
         len(split) - len(view), 0
     )
     return [sentence for sentence in view if sentence.tokens]
@@ -175,17 +173,17 @@ def stream(
 ) -> Iterator[Document]:
     """Yields a file's documents without their labels, in flat memory. Raw text is not yet split.
 
-    The arguments are `read`'s, and `Source`'s `file_id`. If `quiet`, no note names the format.
+    The arguments are `read`'s, and `InputFile`'s `file_id`. If `quiet`, no note names the format.
     """
-    file, splitting = TextFile(path, encoding), Splitting().with_language(language)
-    source = Source(file, False, tag_column, splitting, streamed=True, **options)
-    found = _format(source, format)
+    text, splitting = TextFile(path, encoding), Splitting().with_language(language)
+    file = InputFile(text, False, tag_column, splitting, streamed=True, **options)
+    found = _format(file, format)
     if format is None and not quiet:
-        source.notes.append(f"read as {found.name}. `format` overrides this.")
-    _log(source.name, source.notes)
-    source.notes.clear()
-    yield from documents_of(_items(source, found))
-    _log(source.name, source.notes + source.counts())
+        file.notes.append(f"read as {found.name}. `format` overrides this.")
+    _log(file.name, file.notes)
+    file.notes.clear()
+    yield from documents_of(_items(file, found))
+    _log(file.name, file.notes + file.counts())
 
 
 def read_all(paths: Iterable[PathLike], **options: Any) -> Corpus:

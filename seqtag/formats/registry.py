@@ -14,7 +14,7 @@ from types import ModuleType
 from typing import IO, Any
 
 import seqtag.formats
-from seqtag.formats.source import Source
+from seqtag.formats.input_file import InputFile
 from seqtag.system.errors import UserError
 from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence
@@ -44,8 +44,8 @@ class Format:
         extensions: The endings, in lower case and with their dot, that choose it for output.
         recognise: Judges a file by its `head`. A format without this is chosen by its extensions,
             before any text is decoded, as a binary one must be.
-        read: Yields sentences of tokens, or documents of text, with labels if `source.labelled`.
-            It takes `source.lines()`, `source.text()`, or `source.path` for a binary file or a pair.
+        read: Yields sentences of tokens, or documents of text, with labels if `file.labelled`.
+            It takes `file.lines()`, `file.text()`, or `file.path` for a binary file or a pair.
         write: Writes sentences, or documents if it is `of_documents`, to a text stream.
         save: In place of `write`, for a binary file or a pair: writes them at a path, through
             `seqtag.system.atomic`.
@@ -59,8 +59,8 @@ class Format:
 
     name: str
     extensions: tuple[str, ...] = ()
-    recognise: Callable[[Source], Fit] | None = None
-    read: Callable[[Source], Iterable[Sentence | Document]] | None = None
+    recognise: Callable[[InputFile], Fit] | None = None
+    read: Callable[[InputFile], Iterable[Sentence | Document]] | None = None
     write: Callable[[Iterable[Any], IO[str]], None] | None = None
     save: Callable[[Iterable[Any], str], None] | None = None
     has_tags: bool = True
@@ -100,20 +100,20 @@ def writable() -> dict[str, Format]:
     return {format.name: format for format in formats() if format.write or format.save}
 
 
-def detect(source: Source) -> Format:
-    """The format that fits `source` best."""
+def detect(file: InputFile) -> Format:
+    """The format that fits `file` best."""
     candidates = readable().values()
-    is_folder = os.path.isdir(source.path)
+    is_folder = os.path.isdir(file.path)
     for format in candidates:
-        if is_folder and format.holds and format.holds(Path(source.path)):
+        if is_folder and format.holds and format.holds(Path(file.path)):
             return format
-        if format.recognise is None and source.extension in format.extensions:
+        if format.recognise is None and file.extension in format.extensions:
             return format
-    fits = {format: format.recognise(source) for format in candidates if format.recognise}
+    fits = {format: format.recognise(file) for format in candidates if format.recognise}
     best, *rivals = (format for format, fit in fits.items() if fit == max(fits.values()))
     if rivals:
         raise UserError(
-            f"{source.name} can be read as {best.name} or as {rivals[0].name}, and the wrong one "
+            f"{file.name} can be read as {best.name} or as {rivals[0].name}, and the wrong one "
             f'would lose words. Choose with `format="{best.name}"` or `format="{rivals[0].name}"`.'
         )
     return best

@@ -13,10 +13,10 @@ from itertools import islice
 from typing import IO
 
 from seqtag.formats.conll import DOCSTART
+from seqtag.formats.input_file import InputFile
 from seqtag.formats.parts import sheet_header, sheet_of_texts
 from seqtag.formats.parts.sheet_header import Header
 from seqtag.formats.registry import Fit, Format
-from seqtag.formats.source import Source
 from seqtag.system.errors import UserError, excerpt
 from seqtag.text import schemes
 from seqtag.text.document import Document
@@ -29,39 +29,39 @@ _LIST = re.compile(rf"\[\s*(?:(?:{_STRING.pattern})[,\s]*)*\]")  # NumPy writes 
 _Rows = Iterator[tuple[int, list[str]]]
 
 
-def recognise(source: Source) -> Fit:
+def recognise(file: InputFile) -> Fit:
     """Whether the file opens with a header row that names a column of tokens or of texts."""
-    if sheet_header.find(source.head) is not None:
+    if sheet_header.find(file.head) is not None:
         return Fit.HEADER
-    if texts := sheet_of_texts.find(source):
-        is_table = source.extension in (".csv", ".tsv") or texts.is_regular()
-        if source.text_column or (is_table and texts.has_prose()):
+    if texts := sheet_of_texts.find(file):
+        is_table = file.extension in (".csv", ".tsv") or texts.is_regular()
+        if file.text_column or (is_table and texts.has_prose()):
             return Fit.SYNTAX
-    named = source.extension == ".csv" or (source.extension == ".tsv" and source.text_column)
+    named = file.extension == ".csv" or (file.extension == ".tsv" and file.text_column)
     return Fit.NAME if named else Fit.NO
 
 
-def read(source: Source) -> Iterator[Sentence | Document]:
+def read(file: InputFile) -> Iterator[Sentence | Document]:
     """The sentences under the header."""
-    header = sheet_header.find(source.head, lenient=True)
-    texts = sheet_of_texts.find(source)
-    if texts and (source.text_column or header is None or _has_texts(header, texts)):
-        return sheet_of_texts.read(source, texts)
-    if source.text_column:
+    header = sheet_header.find(file.head, lenient=True)
+    texts = sheet_of_texts.find(file)
+    if texts and (file.text_column or header is None or _has_texts(header, texts)):
+        return sheet_of_texts.read(file, texts)
+    if file.text_column:
         raise UserError(
-            f"{source.name} has no column {excerpt(source.text_column)}. "
-            f"It starts with {excerpt(source.head[0].strip(), 200)}."
+            f"{file.name} has no column {excerpt(file.text_column)}. "
+            f"It starts with {excerpt(file.head[0].strip(), 200)}."
         )
     if header is None:
         raise UserError(
-            f"{source.name} has no header row that is known. Start it with one, such as token,tag "
+            f"{file.name} has no header row that is known. Start it with one, such as token,tag "
             "or id,text. Or name its column of texts with `text_column`."
         )
-    tag = header.tag_column(source) if source.labelled else None
-    if any(line.strip(f" \r\n{header.delimiter}") for line in source.head[: header.line - 1]):
-        source.notes.append(f"the title above the header on line {header.line} is skipped")
+    tag = header.tag_column(file) if file.labelled else None
+    if any(line.strip(f" \r\n{header.delimiter}") for line in file.head[: header.line - 1]):
+        file.notes.append(f"the title above the header on line {header.line} is skipped")
     read_rows = _sentence_rows if _has_sentence_rows(header) else _token_rows
-    return read_rows(source, header, tag, _rows(source, header))
+    return read_rows(file, header, tag, _rows(file, header))
 
 
 def _has_texts(header: Header, texts: sheet_of_texts.Layout) -> bool:
@@ -74,10 +74,10 @@ def _has_texts(header: Header, texts: sheet_of_texts.Layout) -> bool:
     return not _has_sentence_rows(header) and 2 * sum(spans) <= len(header.sample)
 
 
-def _rows(source: Source, header: Header) -> _Rows:
+def _rows(file: InputFile, header: Header) -> _Rows:
     """Each row's line number and cells, one for each heading."""
     width = len(header.names)
-    lines = (line for _, line in islice(source.lines(), header.line, None))
+    lines = (line for _, line in islice(file.lines(), header.line, None))
     number = header.line + 1
     try:
         for length, cells in sheet_header.split(lines, header.delimiter, strict=True):
@@ -86,7 +86,7 @@ def _rows(source: Source, header: Header) -> _Rows:
                 raise csv.Error("a quotation mark swallows the rows after it")
             if any(row[width:]):
                 problem = f"{len(row)} cells under {width} headings. Quote the token."
-                raise source.error(number, problem)
+                raise file.error(number, problem)
             row = (row + [""] * width)[:width]
             comment = len(cells) == 1 < width and row[0].startswith("# ")
             if not comment:
@@ -94,7 +94,7 @@ def _rows(source: Source, header: Header) -> _Rows:
             number += length
     except csv.Error as error:
         problem = f'not valid CSV ({error}). Write a quotation mark as """".'
-        raise source.error(number, problem) from error
+        raise file.error(number, problem) from error
 
 
 def _swallows_rows(cell: str, header: Header) -> bool:
@@ -105,7 +105,9 @@ def _swallows_rows(cell: str, header: Header) -> bool:
     return len(rows) > 1 and (tagged or any(part.isupper() for row in whole for part in row))
 
 
-def _token_rows(source: Source, header: Header, tag: int | None, rows: _Rows) -> Iterator[Sentence]:
+def _token_rows(
+    file: InputFile, header: Header, tag: int | None, rows: _Rows
+) -> Iterator[Sentence]:
     """A sentence ends where its number or document changes; with no numbers, at an empty row."""
     token, others = header.token, header.other_columns(tag)
     above = dict.fromkeys(header.groups, "")
@@ -114,7 +116,7 @@ def _token_rows(source: Source, header: Header, tag: int | None, rows: _Rows) ->
         if not "".join(row).strip() or row[token] == DOCSTART:
             ended = ended or not header.numbers_sentences
             if row[token] == DOCSTART:
-                source.start_document()
+                file.start_document()
             continue
         # A cell may be filled only where its group starts, so a filled one after a blank is new.
         if sentence.tokens and (ended or any(row[i] not in ("", above[i]) for i in above)):
@@ -122,14 +124,14 @@ def _token_rows(source: Source, header: Header, tag: int | None, rows: _Rows) ->
             sentence = Sentence([])
         above = {i: row[i] for i in above}
         if header.document is not None and row[header.document]:
-            source.start_document(row[header.document])
+            file.start_document(row[header.document])
         ended = any("EndOfSentence" in row[i].split("|") for i in others.values())
         if not row[token]:
-            raise source.error(number, "the row has no token. Fill it in, or remove the row.")
+            raise file.error(number, "the row has no token. Fill it in, or remove the row.")
         if tag is not None and not row[tag]:
-            raise source.error(number, f"{excerpt(row[token])} has no tag. Fill it in.")
+            raise file.error(number, f"{excerpt(row[token])} has no tag. Fill it in.")
         value = None if tag is None else _unguard(row[tag])
-        source.add(sentence, number, _unguard(row[token]), value)
+        file.add(sentence, number, _unguard(row[token]), value)
         for name, i in others.items():
             sentence.columns.setdefault(name, []).append(_unguard(row[i]))
     if sentence.tokens:
@@ -152,33 +154,33 @@ def _has_sentence_rows(header: Header) -> bool:
 
 
 def _sentence_rows(
-    source: Source, header: Header, tag: int | None, rows: _Rows
+    file: InputFile, header: Header, tag: int | None, rows: _Rows
 ) -> Iterator[Sentence]:
     for number, row in rows:
         if not "".join(row).strip():
             continue
         if header.document is not None and row[header.document]:
-            source.start_document(row[header.document])
-        tokens = _items(source, number, row[header.token])
-        tags = [None] * len(tokens) if tag is None else _tags(source, number, row[tag])
+            file.start_document(row[header.document])
+        tokens = _items(file, number, row[header.token])
+        tags = [None] * len(tokens) if tag is None else _tags(file, number, row[tag])
         if len(tags) != len(tokens):
-            raise source.error(number, f"{len(tokens)} tokens but {len(tags)} tags.")
+            raise file.error(number, f"{len(tokens)} tokens but {len(tags)} tags.")
         if "" in tags:
-            raise source.error(number, "one of the tags is empty.")
+            raise file.error(number, "one of the tags is empty.")
         sentence = Sentence([], None if tag is None else [], line=number)
         for token, value in zip(tokens, tags, strict=True):
-            source.add(sentence, number, token, value)
+            file.add(sentence, number, token, value)
         yield sentence
 
 
-def _tags(source: Source, number: int, cell: str) -> list[str]:
+def _tags(file: InputFile, number: int, cell: str) -> list[str]:
     if re.fullmatch(r"\[\s*\d[\d,\s]*\]", cell):
         problem = f"{excerpt(cell)} holds numbers."
-        return source.class_numbers(number, re.findall(r"\d+", cell), problem)
-    return _items(source, number, cell)
+        return file.class_numbers(number, re.findall(r"\d+", cell), problem)
+    return _items(file, number, cell)
 
 
-def _items(source: Source, number: int, cell: str) -> list[str]:
+def _items(file: InputFile, number: int, cell: str) -> list[str]:
     """The items of a cell: a list as JSON, Python or NumPy writes it, or else words."""
     if not _LIST.fullmatch(cell):
         return _unguard(cell).split()
@@ -188,7 +190,7 @@ def _items(source: Source, number: int, cell: str) -> list[str]:
             for item in _STRING.findall(cell)
         ]
     except (ValueError, SyntaxError) as error:
-        raise source.error(number, f"{excerpt(cell)} is not a list of strings.") from error
+        raise file.error(number, f"{excerpt(cell)} is not a list of strings.") from error
 
 
 def guard(cell: str) -> str:

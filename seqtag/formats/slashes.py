@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from seqtag.formats.input_file import InputFile
 from seqtag.formats.registry import Fit, Format
-from seqtag.formats.source import Source
 from seqtag.system.errors import excerpt
 from seqtag.text import schemes
 from seqtag.text.sentence import Sentence
@@ -30,9 +30,9 @@ def _sample(head: list[str]) -> tuple[str | None, list[tuple[str, str]]]:
     return None, []
 
 
-def recognise(source: Source) -> Fit:
+def recognise(file: InputFile) -> Fit:
     """Addresses, paths and names hold / or _ too, so what follows it must look like tags."""
-    _, pairs = _sample(source.head)
+    _, pairs = _sample(file.head)
     if not pairs:
         return Fit.NO
     words, tags = zip(*pairs, strict=True)
@@ -45,20 +45,20 @@ def recognise(source: Source) -> Fit:
     if not any(letter.isalpha() for letter in "".join(words)):  # Dates or fractions.
         return Fit.NO
     closed = 2 * len(set(tags)) <= len(set(words)) or (".", ".") in pairs
-    return Fit.SYNTAX if closed or source.must_have_tags else Fit.POSSIBLE
+    return Fit.SYNTAX if closed or file.must_have_tags else Fit.POSSIBLE
 
 
-def read(source: Source) -> Iterator[Sentence]:
+def read(file: InputFile) -> Iterator[Sentence]:
     """A sentence a line; or, where lines have [ marks ], a sentence up to each tag "."."""
-    separator = _sample(source.head)[0] or _SEPARATORS[0]
-    by_line = not any(line.startswith("[ ") for line in source.head[:200])
+    separator = _sample(file.head)[0] or _SEPARATORS[0]
+    by_line = not any(line.startswith("[ ") for line in file.head[:200])
     sentence = Sentence([])
-    for number, line in source.lines():
+    for number, line in file.lines():
         for item in _items(line):
             word, _, tag = item.rpartition(separator)
             if not word or not tag:
-                raise source.error(number, f"{excerpt(item)} is not word{separator}TAG.")
-            source.add(sentence, number, word, tag if source.labelled else None)
+                raise file.error(number, f"{excerpt(item)} is not word{separator}TAG.")
+            file.add(sentence, number, word, tag if file.labelled else None)
             if not by_line and tag == ".":
                 yield sentence
                 sentence = Sentence([])

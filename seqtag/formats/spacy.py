@@ -7,10 +7,10 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from seqtag.formats.input_file import InputFile
 from seqtag.formats.parts import json_records, records, standoff
 from seqtag.formats.parts.offset_units import StatedSpan
 from seqtag.formats.registry import Format, library
-from seqtag.formats.source import Source
 from seqtag.system import atomic
 from seqtag.system.errors import UserError, excerpt
 from seqtag.text.document import Document
@@ -18,35 +18,35 @@ from seqtag.text.document import Document
 _GROUP = "sc"  # Where spaCy's span categorizer looks.
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(file: InputFile) -> Iterator[Document]:
     """Each Doc, with its own tokens. `tag_column` takes a span group for `ents`."""
-    path, spacy = source.on_disk(), library("spacy", "spacy")
-    source.unit = "document"
+    path, spacy = file.on_disk(), library("spacy", "spacy")
+    file.unit = "document"
     try:
         stored = spacy.tokens.DocBin(store_user_data=True).from_disk(path)
     except (ValueError, KeyError, TypeError, zlib.error) as error:
-        raise UserError(f"{source.name} is not a DocBin, or is damaged ({error}).") from error
+        raise UserError(f"{file.name} is not a DocBin, or is damaged ({error}).") from error
     for number, doc in enumerate(stored.get_docs(spacy.vocab.Vocab()), 1):
         fields = {key: value for key, value in doc.user_data.items() if isinstance(key, str)}
-        document = Document(doc.text, fields.pop("id", source.next_id()), fields)
-        spans = _spans(source, number, doc) if source.labelled else []
+        document = Document(doc.text, fields.pop("id", file.next_id()), fields)
+        spans = _spans(file, number, doc) if file.labelled else []
         if spans is None:
-            source.tally["document(s) left out, as some of their tokens are not annotated"] += 1
+            file.tally["document(s) left out, as some of their tokens are not annotated"] += 1
             continue
         starts = [s.start_char for s in doc.sents] if doc.has_annotation("SENT_START") else None
         stated = [StatedSpan(span.start_char, span.end_char, span.label_) for span in spans]
         words = [token.text for token in doc]
         yield standoff.completed(
-            source, number, document, stated, words=words, sentence_starts=starts
+            file, number, document, stated, words=words, sentence_starts=starts
         )
 
 
-def _spans(source: Source, number: int, doc: Any) -> Any:
-    if source.tag_column in doc.spans:
-        return doc.spans[source.tag_column]
-    if source.tag_column is not None:
+def _spans(file: InputFile, number: int, doc: Any) -> Any:
+    if file.tag_column in doc.spans:
+        return doc.spans[file.tag_column]
+    if file.tag_column is not None:
         groups = excerpt(", ".join(doc.spans))
-        raise source.error(number, f"it has no span group {source.tag_column!r}, but {groups}.")
+        raise file.error(number, f"it has no span group {file.tag_column!r}, but {groups}.")
     if doc.spans.get(_GROUP) and {*map(_place, doc.ents)} <= {*map(_place, doc.spans[_GROUP])}:
         return doc.spans[_GROUP]
     return doc.ents if doc.has_annotation("ENT_IOB", require_complete=True) else None

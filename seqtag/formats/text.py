@@ -6,19 +6,19 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import IO
 
+from seqtag.formats.input_file import InputFile
 from seqtag.formats.registry import Fit, Format
-from seqtag.formats.source import Source
 from seqtag.system import limits
 from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(file: InputFile) -> Iterator[Document]:
     """The file as one document, or a huge one as several parts."""
-    name = source.file_id or (1 if source.path == "-" else os.path.basename(source.path))
+    name = file.file_id or (1 if file.path == "-" else os.path.basename(file.path))
     held: list[str] = []
     first, start, size = 1, 0, 0
-    for number, line in source.exact_lines():
+    for number, line in file.exact_lines():
         if size > limits.DOCUMENT_CHARACTERS * (1 if held and held[-1].isspace() else 2):
             yield Document("".join(held), name, text_start=start).changed(line=first)
             held, first, start, size = [], number, start + size, 0

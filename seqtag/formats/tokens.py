@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from typing import IO
 
 from seqtag.formats import text
+from seqtag.formats.input_file import InputFile
 from seqtag.formats.registry import Fit, Format
-from seqtag.formats.source import Source
 from seqtag.system import limits
 from seqtag.system.errors import UserError, excerpt
 from seqtag.text import alignment
@@ -20,23 +20,23 @@ _DETACHED = re.compile(r" [.,!?;:](?=\s|$)")
 _ATTACHED = re.compile(r"[^\W\d]{2}([,!?;:](?=\s|$)|\.\s*$)|[a-z]{5}\. ")
 
 
-def recognise(source: Source) -> Fit:
+def recognise(file: InputFile) -> Fit:
     """Whether the punctuation of these lines mostly stands apart from the words."""
-    sample = [line[:10_000].lstrip() for line in source.head[:500]]
+    sample = [line[:10_000].lstrip() for line in file.head[:500]]
     detached = sum(len(_DETACHED.findall(line)) for line in sample)
     attached = sum(len(_ATTACHED.findall(line)) for line in sample)
-    return Fit.LIKELY if detached > 3 * attached and not source.labelled else Fit.NO
+    return Fit.LIKELY if detached > 3 * attached and not file.labelled else Fit.NO
 
 
-def read(source: Source) -> Iterator[Sentence | Document]:
+def read(file: InputFile) -> Iterator[Sentence | Document]:
     """A sentence for each line. A blank line is an empty one, so that output stays in step."""
-    if not source.documents:
-        yield from (_sentence(source, number, line) for number, line in source.lines())
+    if not file.documents:
+        yield from (_sentence(file, number, line) for number, line in file.lines())
         return
-    for document in text.read(source):
+    for document in text.read(file):
         start, sentences = document.text_start, []
         for number, line in enumerate(io.StringIO(document.text, newline=""), document.line):
-            sentence = _sentence(source, number, line)
+            sentence = _sentence(file, number, line)
             sentence.text, sentence.text_start = line.rstrip(), start
             sentence.offsets = alignment.offsets_of(sentence.tokens, line)
             sentences.append(sentence)
@@ -44,10 +44,10 @@ def read(source: Source) -> Iterator[Sentence | Document]:
         yield document.changed(tokenised=sentences, tokens_given=True)
 
 
-def _sentence(source: Source, number: int, line: str) -> Sentence:
+def _sentence(file: InputFile, number: int, line: str) -> Sentence:
     words = line.split()
     if len(words) > limits.SENTENCE_TOKENS:
-        raise source.error(number, f"it has over {limits.SENTENCE_TOKENS:,} tokens. Split it.")
+        raise file.error(number, f"it has over {limits.SENTENCE_TOKENS:,} tokens. Split it.")
     return Sentence(words, line=number)
 
 

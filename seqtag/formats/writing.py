@@ -14,7 +14,7 @@ from itertools import pairwise
 from typing import IO, cast
 
 from seqtag.formats import registry
-from seqtag.formats.source import extension_of
+from seqtag.formats.input_file import extension_of
 from seqtag.system import atomic
 from seqtag.system.errors import UserError, excerpt, unknown
 from seqtag.system.textfile import PathLike

@@ -9,8 +9,8 @@ import zlib
 from collections.abc import Iterator
 
 from seqtag.formats import sheet
+from seqtag.formats.input_file import InputFile
 from seqtag.formats.registry import Format, library
-from seqtag.formats.source import Source
 from seqtag.system.errors import UserError
 from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence
@@ -18,29 +18,29 @@ from seqtag.text.sentence import Sentence
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, SyntaxError, ValueError, OSError)
 
 
-def read(source: Source) -> Iterator[Sentence | Document]:
+def read(file: InputFile) -> Iterator[Sentence | Document]:
     """The sentences of the sheet that the workbook opens at."""
-    source.take(_lines(source))
-    return sheet.read(source)
+    file.take(_lines(file))
+    return sheet.read(file)
 
 
-def _lines(source: Source) -> Iterator[str]:
+def _lines(file: InputFile) -> Iterator[str]:
     """One for each row, even if its cells have line breaks, so that a message names the row."""
-    path, openpyxl = source.on_disk(), library("openpyxl", "tables")
-    source.unit = "row"
+    path, openpyxl = file.on_disk(), library("openpyxl", "tables")
+    file.unit = "row"
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb") as opened:
             with warnings.catch_warnings():  # Of styles and extensions, which are not read.
                 warnings.simplefilter("ignore")
-                book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+                book = openpyxl.load_workbook(opened, read_only=True, data_only=True)
             page = book.active if book.active in book.worksheets else book.worksheets[0]
             if len(book.worksheets) > 1:
-                source.notes.append(f"of several sheets, the open one, {page.title!r}, is read")
+                file.notes.append(f"of several sheets, the open one, {page.title!r}, is read")
             page.reset_dimensions()  # Some programs store wrong ones.
             yield from (sheet.csv_line(map(_text, row)) for row in page.values)
     except _DAMAGE as error:
         raise UserError(
-            f"{source.name} is not an Excel workbook, or is damaged or has a password ({error})."
+            f"{file.name} is not an Excel workbook, or is damaged or has a password ({error})."
         ) from error
 
 

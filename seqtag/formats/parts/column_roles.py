@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Container
 from typing import NamedTuple
 
-from seqtag.formats.source import Source
+from seqtag.formats.input_file import InputFile
 from seqtag.system.errors import NoTags, UserError
 from seqtag.text import schemes
 
@@ -89,20 +89,20 @@ def has_one_word_a_row(rows: Rows) -> bool:
     return True
 
 
-def infer(source: Source, rows: Rows) -> Layout:
+def infer(file: InputFile, rows: Rows) -> Layout:
     """The layout of `rows`."""
     columns = _columns(rows)
     everything = list(range(len(columns)))
     worded = [i for i in everything if not all(map(_NUMBER.fullmatch, columns[i]))]
     span_columns = [i for i in worded if schemes.mostly_span_tags(columns[i])]
-    tag = _chosen(source, len(columns))
+    tag = _chosen(file, len(columns))
     if tag is None and len(columns) > 1:
-        tag = _guess_tag(source, columns, worded, span_columns)
+        tag = _guess_tag(file, columns, worded, span_columns)
         while tag and tag > 1 and {tag - 1, tag} <= set(span_columns) and _is_nested(rows, tag):
             tag -= 1
-    if tag is None and source.labelled:
+    if tag is None and file.labelled:
         raise NoTags(
-            f"{source.name} has tokens but no tags. Each line needs a token and its tag. "
+            f"{file.name} has tokens but no tags. Each line needs a token and its tag. "
             "If a column of numbers holds the tags, name it with `tag_column`."
         )
     rest = [i for i in everything if i != tag]
@@ -116,9 +116,9 @@ def infer(source: Source, rows: Rows) -> Layout:
         and 1 < len(columns[i]) <= min(_MOST_POS_TAGS, len(columns[token]))
         and (i in span_columns or _capitals(columns[i]) or _closed(columns[i], columns[token]))
     ]
-    if source.labelled and source.tag_column is None and set(taglike) - {tag}:
+    if file.labelled and file.tag_column is None and set(taglike) - {tag}:
         taken = f"of several tag columns, column {(tag or 0) + 1} is taken"
-        source.notes.append(f"{taken}. `tag_column` picks another.")
+        file.notes.append(f"{taken}. `tag_column` picks another.")
     pos = next((i for i in taglike if i != tag and i not in span_columns), None)
     others = {"pos" if i == pos else str(i + 1): i for i in rest if i != token}
     tags = () if tag is None else columns[tag]
@@ -126,13 +126,13 @@ def infer(source: Source, rows: Rows) -> Layout:
     return Layout(len(columns), token, tag, others, tags, tag in span_columns, numbered)
 
 
-def _chosen(source: Source, width: int) -> int | None:
-    choice = source.tag_column
+def _chosen(file: InputFile, width: int) -> int | None:
+    choice = file.tag_column
     if choice is None:
         return None
     if width < 2 or not choice.isdecimal() or not 1 <= int(choice) <= width:
         raise UserError(
-            f"{source.name} has {width} unnamed column(s), so {choice!r} does not name its "
+            f"{file.name} has {width} unnamed column(s), so {choice!r} does not name its "
             "tags. Give `tag_column` a column's number, from 1."
         )
     return int(choice) - 1
@@ -147,7 +147,7 @@ def _closed(column: Counter[str], other: Counter[str]) -> bool:
 
 
 def _guess_tag(
-    source: Source, columns: list[Counter[str]], worded: list[int], span_columns: list[int]
+    file: InputFile, columns: list[Counter[str]], worded: list[int], span_columns: list[int]
 ) -> int | None:
     if span_columns and len(span_columns) < len(columns):
         return span_columns[-1]
@@ -166,10 +166,10 @@ def _guess_tag(
         return worded[-1]
     elif len(last) < len(first) and len(last) <= _MOST_POS_TAGS:
         return worded[-1]
-    if not source.labelled:
+    if not file.labelled:
         return worded[-1]
     raise UserError(
-        f"{source.name}: cannot tell whether the tags are in column {worded[0] + 1} or "
+        f"{file.name}: cannot tell whether the tags are in column {worded[0] + 1} or "
         f"{worded[-1] + 1}. Say which with `tag_column`."
     )
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
-from seqtag.formats.source import Source
+from seqtag.formats.input_file import InputFile
 from seqtag.system.errors import NoTags, excerpt
 from seqtag.text import alignment, schemes
 from seqtag.text.document import Document
@@ -20,16 +20,16 @@ TAG_KEYS = ("tags", "ner_tags", "labels")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def read(source: Source, records: Iterable[tuple[int, Record]]) -> Iterator[Sentence | Document]:
+def read(file: InputFile, records: Iterable[tuple[int, Record]]) -> Iterator[Sentence | Document]:
     """A sentence for each numbered record of tokens, and a document for each of raw text."""
     for i, (number, record) in enumerate(records):
-        has_tokens = _has_tokens(record) and source.text_column is None
-        if has_tokens or (source.labelled and i):
-            yield _tokenised(source, number, record)
-        elif source.labelled:
-            raise NoTags(f'{source.name} has no tags. Each record needs "tokens" and "tags".')
+        has_tokens = _has_tokens(record) and file.text_column is None
+        if has_tokens or (file.labelled and i):
+            yield _tokenised(file, number, record)
+        elif file.labelled:
+            raise NoTags(f'{file.name} has no tags. Each record needs "tokens" and "tags".')
         else:
-            yield document(source, number, record)
+            yield document(file, number, record)
 
 
 def _has_tokens(record: Record) -> bool:
@@ -43,34 +43,34 @@ def key_of(record: Collection[str], name: str) -> str | None:
     return name if name in record else next(alike, None)
 
 
-def _required(source: Source, number: int, record: Record, name: str, setting: str) -> str:
+def _required(file: InputFile, number: int, record: Record, name: str, setting: str) -> str:
     key = key_of(record, name)
     if key is None:
         keys = excerpt(", ".join(record), 200)
         problem = f"the record has no {excerpt(name)}; it has {keys}. Name one with `{setting}`."
-        raise source.error(number, problem)
+        raise file.error(number, problem)
     return key
 
 
 def document(
-    source: Source, number: int, record: Record, text_key: str = "text", used: Collection[str] = ()
+    file: InputFile, number: int, record: Record, text_key: str = "text", used: Collection[str] = ()
 ) -> Document:
     """The record's text, with its id and its other fields but those `used`."""
-    key = _required(source, number, record, source.text_column or text_key, "text_column")
+    key = _required(file, number, record, file.text_column or text_key, "text_column")
     text = "" if record[key] is None else record[key]
     if not isinstance(text, str):
-        raise source.error(number, f"{excerpt(key)} must be text, not {_shown(text)}.")
-    _check_unicode(source, number, [text])
-    found = _named(source, number, record, text, {key, *used})
+        raise file.error(number, f"{excerpt(key)} must be text, not {_shown(text)}.")
+    _check_unicode(file, number, [text])
+    found = _named(file, number, record, text, {key, *used})
     found.is_record = True
     return found
 
 
-def _named(source: Source, number: int, record: Record, text: str, used: set[str]) -> Document:
+def _named(file: InputFile, number: int, record: Record, text: str, used: set[str]) -> Document:
     key = key_of(record, "id")
-    if source.id_column is not None:
-        key = _required(source, number, record, source.id_column, "id_column")
-    own, fallback = None if key is None else record[key], source.next_id()
+    if file.id_column is not None:
+        key = _required(file, number, record, file.id_column, "id_column")
+    own, fallback = None if key is None else record[key], file.next_id()
     fields = {name: value for name, value in record.items() if name != key and name not in used}
     found = Document(text, fallback if own in (None, "") else own, fields)
     if type(fields.get("text_start")) is int:  # As `with_its_text` writes it.
@@ -85,31 +85,31 @@ def attached(sentence: Sentence, document: Document) -> Sentence:
     return sentence.changed(document=document)
 
 
-def _tokenised(source: Source, number: int, record: Record) -> Sentence:
-    tokens = _strings(source, number, record, "tokens")
-    sentence = Sentence([], [] if source.labelled else None, line=number)
+def _tokenised(file: InputFile, number: int, record: Record) -> Sentence:
+    tokens = _strings(file, number, record, "tokens")
+    sentence = Sentence([], [] if file.labelled else None, line=number)
     tags: list[str] | list[None] = [None] * len(tokens)
     used = {"tokens", "text", "entities"}
-    if source.labelled:
-        key = tag_key(source, record)
-        tags = [tag.strip() for tag in _strings(source, number, record, key, numbered=True)]
+    if file.labelled:
+        key = tag_key(file, record)
+        tags = [tag.strip() for tag in _strings(file, number, record, key, numbered=True)]
         if len(tags) != len(tokens):
-            raise source.error(number, f"{len(tokens)} tokens but {len(tags)} tags.")
+            raise file.error(number, f"{len(tokens)} tokens but {len(tags)} tags.")
         if not all(tags):
-            raise source.error(number, "one of the tags is empty.")
+            raise file.error(number, "one of the tags is empty.")
         used.add(key)
     for token, tag in zip(tokens, tags, strict=True):
-        source.add(sentence, number, token, tag)
+        file.add(sentence, number, token, tag)
     pos = record.get("pos")
-    if isinstance(pos, list) and len(pos) == len(tokens) and source.tag_column != "pos":
+    if isinstance(pos, list) and len(pos) == len(tokens) and file.tag_column != "pos":
         sentence.columns["pos"] = [str(tag) for tag in pos]
         used.add("pos")
-    if not source.documents and used >= record.keys() and "text" not in record:
+    if not file.documents and used >= record.keys() and "text" not in record:
         return _with_overlaps(sentence, record)
     if isinstance(text := record.get("text"), str):
         sentence.text, sentence.offsets = text, alignment.offsets_of(tokens, text)
     sentence = with_text(sentence)
-    origin = _named(source, number, record, sentence.text or "", used)
+    origin = _named(file, number, record, sentence.text or "", used)
     sentence.text_start = origin.text_start
     return attached(_with_overlaps(sentence, record), origin)
 
@@ -127,35 +127,33 @@ def _with_overlaps(sentence: Sentence, record: Record) -> Sentence:
     return sentence
 
 
-def tag_key(source: Source, keys: Collection[str]) -> str:
+def tag_key(file: InputFile, keys: Collection[str]) -> str:
     """Which of `keys` holds the tags."""
-    return source.tag_column or next((key for key in TAG_KEYS if key in keys), "tags")
+    return file.tag_column or next((key for key in TAG_KEYS if key in keys), "tags")
 
 
 def _strings(
-    source: Source, number: int, record: Record, key: str, numbered: bool = False
+    file: InputFile, number: int, record: Record, key: str, numbered: bool = False
 ) -> list[str]:
     if key not in record:
-        raise source.error(
-            number, f'the object has no "{key}"; it has {excerpt(" ".join(record))}.'
-        )
+        raise file.error(number, f'the object has no "{key}"; it has {excerpt(" ".join(record))}.')
     values = record[key]
     if isinstance(values, list) and all(isinstance(value, str) for value in values):
-        _check_unicode(source, number, values)
+        _check_unicode(file, number, values)
         return values
     problem = f'"{key}" must be a list of strings, not {_shown(values)}.'
     if numbered and isinstance(values, list) and all(type(value) is int for value in values):
-        return source.class_numbers(number, values, problem)
-    raise source.error(number, problem)
+        return file.class_numbers(number, values, problem)
+    raise file.error(number, problem)
 
 
 def _shown(value: object) -> str:
     return excerpt(json.dumps(value, default=str))
 
 
-def _check_unicode(source: Source, number: int, values: list[str]) -> None:
+def _check_unicode(file: InputFile, number: int, values: list[str]) -> None:
     if _SURROGATE.search("".join(values)):
-        raise source.error(number, "a \\u escape is half of a surrogate pair. Mend or remove it.")
+        raise file.error(number, "a \\u escape is half of a surrogate pair. Mend or remove it.")
 
 
 def of(origin: Document, own: Record) -> dict[str, Any]:

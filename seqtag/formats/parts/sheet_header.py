@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from seqtag.formats.source import Source
+from seqtag.formats.input_file import InputFile
 from seqtag.system.errors import NoTags
 from seqtag.text import schemes
 
@@ -119,20 +119,20 @@ class Header:
         """Whether there is a sentence column."""
         return bool(self._named(_SENTENCE))
 
-    def tag_column(self, source: Source) -> int:
-        """The column of the tags that `source` asks for."""
-        choice = source.tag_column
+    def tag_column(self, file: InputFile) -> int:
+        """The column of the tags that `file` asks for."""
+        choice = file.tag_column
         if choice is None and self.tag_columns:
             if len(self.tag_columns) > 1:
                 taken = f"of several tag columns, {self.names[self.tag_columns[-1]]} is taken"
-                source.notes.append(f"{taken}. `tag_column` picks another.")
+                file.notes.append(f"{taken}. `tag_column` picks another.")
             return self.tag_columns[-1]
         if choice and choice.isdecimal() and 1 <= int(choice) <= len(self.names):
             return int(choice) - 1
         if choice and _name(choice) in self.names:
             return self.names.index(_name(choice))
         problem = f"no tag column among {', '.join(self.names)}. Name one with `tag_column`."
-        raise NoTags(str(source.error(self.line, problem)))
+        raise NoTags(str(file.error(self.line, problem)))
 
     def other_columns(self, tag: int | None) -> dict[str, int]:
         """The columns to keep beside the tokens and `tag`, by name."""

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from seqtag.formats.input_file import InputFile
 from seqtag.formats.parts import records
-from seqtag.formats.source import Source
 from seqtag.system import limits
 from seqtag.system.errors import NoTags
 from seqtag.text.document import Document
@@ -43,19 +43,19 @@ class Layout(NamedTuple):
         return records.key_of(self.headings, "id") is not None and widths == {len(self.headings)}
 
 
-def find(source: Source) -> Layout | None:
+def find(file: InputFile) -> Layout | None:
     """The first row that heads a column of texts. It may have a title above it."""
-    names = [source.text_column] if source.text_column else _NAMES
+    names = [file.text_column] if file.text_column else _NAMES
     wanted = re.compile("|".join(map(re.escape, names)), re.IGNORECASE)
-    for number, line in enumerate(source.head[:10], 1):
+    for number, line in enumerate(file.head[:10], 1):
         if not wanted.search(line := re.split("[\r\n]", line[:10_000])[0]):
             continue
         rows = {d: next(csv.reader([line], delimiter=d, skipinitialspace=True)) for d in ",;\t|"}
         for delimiter in sorted(rows, key=lambda d: -len(rows[d])):
             headings = _distinct(rows[delimiter])
             text = next(filter(None, (records.key_of(headings, name) for name in names)), None)
-            if text is not None and (len(headings) > 1 or number == 1 or source.text_column):
-                below = source.head[number : number + _SAMPLE]
+            if text is not None and (len(headings) > 1 or number == 1 or file.text_column):
+                below = file.head[number : number + _SAMPLE]
                 quoted = delimiter != "\t" or _is_quoted(below)
                 sample = _sample(below, delimiter, quoted)
                 return Layout(number, delimiter, quoted, headings, text, sample)
@@ -107,30 +107,30 @@ def _split(
         yield reader.line_num, row
 
 
-def read(source: Source, layout: Layout) -> Iterator[Document]:
+def read(file: InputFile, layout: Layout) -> Iterator[Document]:
     """A document for each row."""
-    if source.labelled:
+    if file.labelled:
         raise NoTags(
-            f"{source.name} is a sheet of texts, with no tag for each token. "
+            f"{file.name} is a sheet of texts, with no tag for each token. "
             "From an annotation tool, export JSON."
         )
-    for number, record in _records(source, layout):
-        yield records.document(source, number, record, layout.text)
+    for number, record in _records(file, layout):
+        yield records.document(file, number, record, layout.text)
 
 
-def _records(source: Source, layout: Layout) -> Iterator[tuple[int, dict[str, str]]]:
+def _records(file: InputFile, layout: Layout) -> Iterator[tuple[int, dict[str, str]]]:
     width, number = len(layout.headings), layout.line + 1
-    lines = (line for _, line in islice(source.lines(), layout.line, None))
+    lines = (line for _, line in islice(file.lines(), layout.line, None))
     try:
         for read, row in _split(lines, layout.delimiter, layout.quoted):
             if width == 1 and layout.quoted:  # A list of texts that nobody quoted.
                 row = [layout.delimiter.join(row)]
             if "".join(row[width:]).strip():
                 problem = f"{len(row)} cells under {width} headings. Put the text in quotes."
-                raise source.error(number, problem)
+                raise file.error(number, problem)
             if "".join(row).strip(" \t\x1a") and _distinct(row) != layout.headings:
                 yield number, dict(zip(layout.headings, row + [""] * width, strict=False))
             number = layout.line + read + 1
     except csv.Error as error:
         problem = f'not valid CSV ({error}). Inside quotes, write a quotation mark as "".'
-        raise source.error(number, problem) from error
+        raise file.error(number, problem) from error

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
+from seqtag.formats.input_file import InputFile
 from seqtag.formats.parts import offset_units
 from seqtag.formats.parts.offset_units import StatedSpan
-from seqtag.formats.source import Source
 from seqtag.system.errors import excerpt
 from seqtag.text import alignment, tokenising
 from seqtag.text.document import Document, located
@@ -22,7 +22,7 @@ SPAN_KEYS = ("start", "end", "label")
 
 
 def stated(
-    source: Source, number: int, spans: Any, keys: Sequence[str] = SPAN_KEYS
+    file: InputFile, number: int, spans: Any, keys: Sequence[str] = SPAN_KEYS
 ) -> list[StatedSpan]:
     """The checked spans of a record. Each is [start, end, label], or an object with `keys`."""
     found = []
@@ -38,7 +38,7 @@ def stated(
             case _:
                 shown = excerpt(json.dumps(span, ensure_ascii=False, default=str), 100)
                 problem = f"the span {shown} needs two whole numbers and a label's name."
-                raise source.error(number, problem)
+                raise file.error(number, problem)
     return found
 
 
@@ -48,7 +48,7 @@ def _whole(value: object) -> bool:
 
 
 def completed(
-    source: Source,
+    file: InputFile,
     number: int,
     document: Document,
     spans: Iterable[StatedSpan],
@@ -64,20 +64,20 @@ def completed(
         words: The tool's own tokens, and `sentence_starts` the offsets of its own sentences.
     """
     text, document.line = document.text, number
-    document.is_record = not source.labelled and words is None
-    if source.labelled:
+    document.is_record = not file.labelled and words is None
+    if file.labelled:
         spans = list(spans)
         if utf16 is not None:
-            spans = offset_units.recounted(text, spans, utf16, source.tally)
+            spans = offset_units.recounted(text, spans, utf16, file.tally)
         for span in spans:
             if not offset_units.fits(text, span):
-                raise source.error(number, misfit(text, span))
+                raise file.error(number, misfit(text, span))
             blank = not text[span.start : span.end].strip()
-            source.tally["span(s) of white space alone left out"] += blank
+            file.tally["span(s) of white space alone left out"] += blank
         document.entities, document.gaps = located(document, (span[:3] for span in spans)), ()
     if offsets := alignment.offsets_of([word for word in words or () if word.strip()], text):
         if sentence_starts is None:
-            ours = tokenising.sentences_in(text, source.splitting)
+            ours = tokenising.sentences_in(text, file.splitting)
             sentence_starts = [sentence.text_start for sentence in ours]
         whole = Sentence([text[a:b] for a, b in offsets], None, {}, number, text, offsets)
         whole.text_start, starts = document.text_start, [start for start, _ in offsets]

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from seqtag.formats.source import Source
+from seqtag.formats.input_file import InputFile
 from seqtag.system.errors import NoTags, UserError, excerpt
 from seqtag.text import schemes
 from seqtag.text.sentence import Sentence
@@ -19,7 +19,7 @@ _CONLLU = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "de
 _DECLARED = re.compile(r"#\s*global\.columns\s*=(.*)")
 
 
-def reader_for(head: list[str]) -> Callable[[Source], Iterator[Sentence]] | None:
+def reader_for(head: list[str]) -> Callable[[InputFile], Iterator[Sentence]] | None:
     """The reader for these lines, if they are in either format."""
     if _declared(head):
         return read_conllu
@@ -48,11 +48,11 @@ def _conllu_fields(line: str) -> list[str]:
 
 
 def _blocks(
-    source: Source, split: Callable[[str], list[str]]
+    file: InputFile, split: Callable[[str], list[str]]
 ) -> Iterator[list[tuple[int, list[str]]]]:
     """Each sentence's numbered rows. No row starts with a token, so # always opens a comment."""
     block = []
-    for number, line in source.lines():
+    for number, line in file.lines():
         line = line.strip().strip("\x1a")
         if line and line[0] != "#":
             block.append((number, split(line)))
@@ -60,13 +60,13 @@ def _blocks(
             yield block
             block = []
         elif line:
-            source.heed_comment(line)
+            file.heed_comment(line)
     if block:
         yield block
 
 
-def _tag_index(source: Source, names: dict[str, int], width: int, default: int) -> int:
-    choice = source.tag_column
+def _tag_index(file: InputFile, names: dict[str, int], width: int, default: int) -> int:
+    choice = file.tag_column
     if choice is None:
         return default
     if choice.lower() in names:
@@ -74,20 +74,20 @@ def _tag_index(source: Source, names: dict[str, int], width: int, default: int) 
     if choice.isdecimal() and 1 <= int(choice) <= width:
         return int(choice) - 1
     raise UserError(
-        f"{source.name} has no column {choice!r}. "
+        f"{file.name} has no column {choice!r}. "
         f"Set `tag_column` to {', '.join(names)}, or to a number up to {width}."
     )
 
 
-def read_conllu(source: Source) -> Iterator[Sentence]:
+def read_conllu(file: InputFile) -> Iterator[Sentence]:
     """Words with the tags of an added span column; else XPOS, or UPOS if XPOS is not filled in."""
-    names = _declared(source.head) or _CONLLU
+    names = _declared(file.head) or _CONLLU
     place = {name: i for i, name in enumerate(names)}
     index, form = place.get("id"), place["form"]
-    tag, key = _conllu_tags(source, names) if source.labelled else (None, None)
+    tag, key = _conllu_tags(file, names) if file.labelled else (None, None)
     kept = {name: place[name] for name in ("upos", "xpos") if name in place}
     width = max(len(names), (tag or 0) + 1)
-    for block in _blocks(source, _conllu_fields):
+    for block in _blocks(file, _conllu_fields):
         sentence = Sentence([], columns={name: [] for name in kept})
         words = (row for _, row in block if len(row) >= width and row[index or 0].isdecimal())
         narrowest = min(map(len, words), default=width)
@@ -95,17 +95,17 @@ def read_conllu(source: Source) -> Iterator[Sentence]:
             word = "1" if index is None or len(row) < width else row[index]
             if len(row) < width or not _CONLLU_ID.fullmatch(word):
                 problem = f"CoNLL-U needs a word number and {width} columns; this has {len(row)}."
-                raise source.error(number, problem)
+                raise file.error(number, problem)
             if not word.isdecimal():  # A multiword range, or an empty node.
                 continue
             if len(row) > narrowest:
                 problem = "this row has more columns than others of its sentence."
-                raise source.error(number, f"{problem} If a word holds a space, use tabs.")
+                raise file.error(number, f"{problem} If a word holds a space, use tabs.")
             value = None if tag is None else _pairs(row[tag]).get(key, "O") if key else row[tag]
             if tag is not None and value in ("_", "") and row[form] != "_":
                 problem = f"{excerpt(row[form])} has no tag in column {tag + 1}."
-                raise source.error(number, f"{problem} `tag_column` picks another.")
-            source.add(sentence, number, row[form], value)
+                raise file.error(number, f"{problem} `tag_column` picks another.")
+            file.add(sentence, number, row[form], value)
             for name, i in kept.items():
                 sentence.columns[name].append(row[i])
         if sentence.tokens:
@@ -117,9 +117,9 @@ def _pairs(cell: str) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in cell.split("|") if "=" in pair)
 
 
-def _conllu_tags(source: Source, names: list[str]) -> tuple[int, str | None]:
+def _conllu_tags(file: InputFile, names: list[str]) -> tuple[int, str | None]:
     """The column of the tags, and their key if its cells are key=value pairs with span tags."""
-    lines = (line for line in source.head if not line.lstrip().startswith("#"))
+    lines = (line for line in file.head if not line.lstrip().startswith("#"))
     rows = (row for row in map(_conllu_fields, lines) if len(row) >= len(names))
     columns: list[Counter[str]] = []
     for row in rows:
@@ -134,12 +134,12 @@ def _conllu_tags(source: Source, names: list[str]) -> tuple[int, str | None]:
     spans = [i for i in added if schemes.mostly_span_tags(columns[i])]
     xpos = [place["xpos"]] if "xpos" in place and "_" not in columns[place["xpos"]] else []
     choices = spans[-1:] + xpos + ([place["upos"]] if "upos" in place else added[-1:])
-    if not choices and source.tag_column is None:
-        raise NoTags(f"{source.name} declares no column of tags. `tag_column` names one.")
-    tag = _tag_index(source, place, len(columns), choices[0] if choices else 0)
-    if source.tag_column is None:
+    if not choices and file.tag_column is None:
+        raise NoTags(f"{file.name} declares no column of tags. `tag_column` names one.")
+    tag = _tag_index(file, place, len(columns), choices[0] if choices else 0)
+    if file.tag_column is None:
         taken = names[tag].upper() if tag < len(names) else f"column {tag + 1}"
-        source.notes.append(f"{taken} is taken. `tag_column` picks another.")
+        file.notes.append(f"{taken} is taken. `tag_column` picks another.")
     values: dict[str, Counter[str]] = {}
     for cell, count in columns[tag].items():
         for key, value in _pairs(cell).items():
@@ -147,15 +147,15 @@ def _conllu_tags(source: Source, names: list[str]) -> tuple[int, str | None]:
     return tag, next((key for key in values if schemes.mostly_span_tags(values[key])), None)
 
 
-def read_conll2012(source: Source) -> Iterator[Sentence]:
+def read_conll2012(file: InputFile) -> Iterator[Sentence]:
     """Words with their bracketed entities as IOB2."""
-    column = _tag_index(source, {"xpos": _XPOS}, _ENTITY + 1, _ENTITY)
-    for block in _blocks(source, str.split):
+    column = _tag_index(file, {"xpos": _XPOS}, _ENTITY + 1, _ENTITY)
+    for block in _blocks(file, str.split):
         sentence, label = Sentence([], columns={"pos": []}), None
         for number, row in block:
             if len(row) <= _ENTITY:
                 problem = f"CoNLL-2012 needs at least 11 columns; this line has {len(row)}."
-                raise source.error(number, problem)
+                raise file.error(number, problem)
             tag = row[column]
             if tag == "*" and column == _ENTITY:
                 tag = f"I-{label}" if label else "O"
@@ -163,13 +163,13 @@ def read_conll2012(source: Source) -> Iterator[Sentence]:
                 match = _BRACKET.fullmatch(tag)
                 if match is None or bool(match[1]) == bool(label):
                     problem = f"the entity bracket {excerpt(tag)} does not pair with another."
-                    raise source.error(number, problem)
+                    raise file.error(number, problem)
                 tag = f"B-{match[1]}" if match[1] else f"I-{label}"
                 label = None if match[2] else tag[2:]
-            source.add(sentence, number, row[3], tag if source.labelled else None)
+            file.add(sentence, number, row[3], tag if file.labelled else None)
             sentence.columns["pos"].append(row[_XPOS])
         if label:
-            raise source.error(block[-1][0], f"the sentence ends inside a {label} bracket.")
+            raise file.error(block[-1][0], f"the sentence ends inside a {label} bracket.")
         if column == _XPOS:
             del sentence.columns["pos"]
         yield sentence

@@ -174,7 +174,7 @@ def test_a_file_too_large_for_memory_is_refused_by_name(write, monkeypatch):
     def exhausted(*_):
         raise MemoryError
 
-    monkeypatch.setattr("seqtag.formats.source.Source.add", exhausted)
+    monkeypatch.setattr("seqtag.formats.input_file.InputFile.add", exhausted)
     with pytest.raises(UserError, match=r"sample\.txt is too large"):
         seqtag.read(write(CLEAN))
 

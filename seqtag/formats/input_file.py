@@ -30,7 +30,7 @@ def extension_of(path: PathLike) -> str:
     return PurePath(os.fspath(path).lower().removesuffix(".gz")).suffix
 
 
-class Source:
+class InputFile:
     """A file that is being read. Nothing is opened until a reader asks for its text.
 
     Attributes:

@@ -63,16 +63,16 @@ def split(sentences: Sequence[Sentence], numbers: Collection[int]) -> Split:
     )
 
 
-def hold_out(sentences: Sequence[Sentence], count: int = 10) -> Split:
-    """The sentences without one of `count` folds, and that fold: the nearest to its share."""
-    parts = folds(sentences, count)
+def hold_out(sentences: Sequence[Sentence]) -> Split:
+    """The sentences without one of ten folds, and that fold: the nearest to a tenth."""
+    parts = folds(sentences, 10)
     if len(parts) < 2:  # They are copies of one sentence.
         return scattered_tenth(sentences)
-    return split(sentences, min(parts[::-1], key=lambda p: abs(len(p) - len(sentences) / count)))
+    return split(sentences, min(parts[::-1], key=lambda p: abs(len(p) - len(sentences) / 10)))
 
 
 def set_aside(sentences: Sequence[Sentence], count: int, name: str) -> Split:
-    """The rest in shuffled order, and about `count` sentences: whole `groups`, if any are so small."""
+    """The rest, shuffled, and about `count` sentences: whole `groups`, if any are so small."""
     found = groups(sentences)
     shuffled, chosen = [found[i] for i in _order(len(found), name)], list[int]()
     for group in shuffled:

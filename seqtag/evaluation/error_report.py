@@ -48,8 +48,8 @@ def write_report(outcomes: Sequence[Outcome], scores: Scores, out: IO[str]) -> N
         )
         out.write(
             '<h2>Confusions</h2>\n<p class="note">Rows are gold and columns predicted. Spans are '
-            "paired if they overlap, and green counts those that are right. Each other count is of one "
-            "kind of mistake, and links to its sentences.</p>\n"
+            "paired if they overlap, and green counts those that are right. Each other count "
+            "is of one kind of mistake, and links to its sentences.</p>\n"
         )
         out.write(_confusion_table(cases))
         for kind in kinds:
@@ -99,7 +99,8 @@ def _cases(number: int, title: str, pairs: Sequence[Pair], outcomes: Sequence[Ou
         )
         parts.append(
             f'<p class="note">{escape(_place(sentence))}</p><div class="case">'
-            f'<span class="note">gold</span>{gold}<span class="note">predicted</span>{guess}</div>\n'
+            f'<span class="note">gold</span>{gold}'
+            f'<span class="note">predicted</span>{guess}</div>\n'
         )
     return "".join(parts) + "</div></details>\n"
 

@@ -128,7 +128,7 @@ def _aligned(sides: Sequence[Document]) -> Iterator[tuple[Sentence, ...]]:
 
 
 def _moved_onto(gold: Sequence[Document], predicted: Sequence[Document]) -> Sequence[Document]:
-    """`gold`'s texts with the entities of `predicted`, which may be spaced and divided otherwise."""
+    """`gold`'s texts with the entities of `predicted`, which may be spaced and cut otherwise."""
     if [(d.text, d.text_start) for d in gold] == [(d.text, d.text_start) for d in predicted]:
         return predicted
     letters = [["".join(document.text.split()) for document in side] for side in (gold, predicted)]
@@ -150,7 +150,8 @@ def _moved_onto(gold: Sequence[Document], predicted: Sequence[Document]) -> Sequ
             if end > starts[i + 1]:
                 raise UserError(
                     f"{_place(predicted, shifts, first)[0]}: the entity {excerpt(e.text)} goes on "
-                    f"after its gold text has ended ({_place(gold, starts, first)[0]}). Tag the gold's own texts."
+                    f"after its gold text has ended ({_place(gold, starts, first)[0]}). "
+                    "Tag the gold's own texts."
                 )
             start, stop = places[i][first - starts[i]], places[i][end - starts[i] - 1] + 1
             entities[i].append(Entity(e.label, confidence=e.confidence, start=start, end=stop))

@@ -129,8 +129,8 @@ def trained_on_note(scores: Scores) -> str:
     if (rest := seen["score_of_the_rest"]) is None:
         return "The model was trained on 100% of these sentences, so this is no score on new text."
     return (
-        f"The model was trained on {seen['sentences']:,} of these sentences ({seen['share']:.1f}%). "
-        f"On the others it scores {rest:.2f}."
+        f"The model was trained on {seen['sentences']:,} of these sentences "
+        f"({seen['share']:.1f}%). On the others it scores {rest:.2f}."
     )
 
 

@@ -1,8 +1,8 @@
 """Finishing a run whose checkpoint is of version 1, in the way that it was begun.
 
-Today's code may divide the same files otherwise, or choose another method for them, and a checkpoint
-refuses any run but its own. So each earlier way is tried in turn. The predictions of version 1's
-folds and learning curves are not taken up: they were of splits that parted documents.
+Today's code may divide the same files otherwise, or choose another method for them, and a
+checkpoint refuses any run but its own. So each earlier way is tried in turn. The predictions of
+version 1's folds and learning curves are not taken up: they were of splits that parted documents.
 """
 
 from __future__ import annotations
@@ -66,7 +66,7 @@ def resumed(run: Callable[[Way], _T], checkpoint: PathLike | None = None) -> _T:
                 result = run(way._replace(methods=methods))
                 logger.warning(
                     "An earlier release began this run, so it was finished in that release's way. "
-                    "Unless it had a dev set, its score may be too high. Train again for a true one."
+                    "Unless it had a dev set, its score may be too high. Train again to be sure."
                 )
                 return result
         raise

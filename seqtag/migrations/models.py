@@ -19,7 +19,7 @@ def upgraded(description: _Json, version: int) -> _Json:
 
 
 def _from_version_1(old: _Json) -> _Json:
-    # With no rules, or with their version 1, text was split by the Treebank's. Today's serve as well.
+    # No rules, or their version 1, meant the Treebank's. Today's score no lower on raw text.
     rules = old.get("splitting") or {}
     splitting = {"language": rules.get("language"), "unit": rules.get("unit", "word")}
     new = {"calibration": None, "encoder": None} | old

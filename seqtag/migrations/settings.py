@@ -1,4 +1,4 @@
-"""What keeps the fingerprints of released runs, which name their folders and guard their checkpoints."""
+"""What keeps released runs' fingerprints, which name their folders and guard their checkpoints."""
 
 # Settings that the first release lacked, with the value that does what it did. A fingerprint leaves
 # such a value out.

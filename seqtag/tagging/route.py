@@ -37,7 +37,7 @@ Annotate = Callable[[Iterable[Sentence]], Iterable[Sentence]]
 def predicted(
     documents: Iterable[Document], tag_each: Callable[[Iterator[Parcel]], Iterable[Tagged]]
 ) -> Iterator[Document]:
-    """Each document with the entities that are found. `tag_each` maps `tag` over parcels, in order."""
+    """Each document with the entities found. `tag_each` maps `tag` over parcels, in order."""
     waiting: deque[tuple[Document, int]] = deque()
 
     def pieces() -> Iterator[Passage | Sentence]:

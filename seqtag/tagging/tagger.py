@@ -42,7 +42,7 @@ _T = TypeVar("_T", bound="Tagger")
 
 
 class Found(NamedTuple):
-    """A sentence's `tags`, and its `spans` in order, each with its probability if that is wanted."""
+    """A sentence's `tags`, and its `spans` in order, each with its probability if wanted."""
 
     tags: list[str]
     spans: dict[Span, float | None]
@@ -52,7 +52,7 @@ class Tagger(abc.ABC):
     """A trained tagger. Get one from `ssd_tf.train` or `ssd_tf.load`.
 
     It can be pickled, and so sent to other processes. A new kind of tagger implements `_find`,
-    `_tag_scores`, `_contents` and `_from_contents`. Splitting, calibrating and saving are done here.
+    `_tag_scores`, `_contents` and `_from_contents`. This class splits, calibrates and saves.
 
     Attributes:
         method: The method that trained it.
@@ -208,7 +208,7 @@ class Tagger(abc.ABC):
         return self._tag_scores(map(as_sentence, each_sentence(sentences)), labels)
 
     def compare(self, gold: Iterable[Sentence | Document], **options: Any) -> list[Outcome]:
-        """What the tagger finds in each gold sentence, beside what is there. `options` are `extract`'s.
+        """What is found in each gold sentence, beside what is there. `options` are `extract`'s.
 
         Example:
             >>> [outcome] = tagger.compare([seqtag.Document("Ada left", entities=[])])
@@ -219,7 +219,7 @@ class Tagger(abc.ABC):
         return outcomes.of_documents(documents, self.predict(documents, **options))[0]
 
     def evaluate(self, gold: Iterable[Sentence | Document], *, labels: str = TARGET) -> Scores:
-        """Finds the entities of labelled text as `extract` does, and scores them as `seqtag.score` does.
+        """Finds entities in labelled text as `extract` does, and scores them like `seqtag.score`.
 
         The scores also say how much of the text the tagger was `trained_on`, if that is known.
 

@@ -21,7 +21,8 @@ def groups(sentences: Sequence[Sentence]) -> list[list[int]]:
 
     Example:
         >>> words = "a b c d a".split()
-        >>> groups([seqtag.Sentence([w], document_number=n) for w, n in zip(words, [1, 1, 2, 3, 0])])
+        >>> numbers = [1, 1, 2, 3, 0]
+        >>> groups([seqtag.Sentence([w], document_number=n) for w, n in zip(words, numbers)])
         [[0, 1], [2], [3], [4]]
     """
     documents: dict[Hashable, list[int]] = {}
@@ -42,7 +43,7 @@ def groups(sentences: Sequence[Sentence]) -> list[list[int]]:
 
 
 def _document_of(sentence: Sentence) -> Hashable:
-    """Parts of a document share its id, even in different files, as in batches that were labelled."""
+    """Parts of a document share its id, even in different files, such as labelled batches."""
     if sentence.document_number:
         return sentence.file, sentence.document_number
     document = sentence.document

@@ -1,4 +1,4 @@
-"""Where the tokens of one sentence start and end: ICU's word boundaries, fitted to corpora's habits.
+"""Where a sentence's tokens start and end: ICU's word boundaries, fitted to corpora's habits.
 
 ICU is handed a masked copy of the sentence. A mask swaps one character for one, so every offset
 holds in the sentence as it was given.

@@ -24,7 +24,7 @@ class Given(NamedTuple):
 
 
 def default_method(given: Given) -> str:
-    """The best method that we have measured for these inputs. docs/few-labels.md has the evidence."""
+    """The best method measured for these inputs. docs/few-labels.md has the evidence."""
     if given.target:
         return "multi_plus" if given.source else "in_domain_plus"
     return "in_domain" if given.encoder else "ddn" if given.unlabelled else "crf"

@@ -43,7 +43,7 @@ class Curve(NamedTuple):
 
 
 def summarise(sentences: list[int], samples: Sequence[Sample], same_gold: bool) -> Curve:
-    """Scores of the samples' pooled counts, with a bootstrap over both samples and the gold's groups.
+    """Scores of the samples' pooled counts, with a bootstrap over samples and the gold's groups.
 
     All sizes share each resample, so a gain's interval is that of a paired difference. Unless all
     samples are scored on the `same_gold`, each has its own fold.

@@ -43,7 +43,7 @@ def fit(job: Job, plan: Plan) -> Tagger:
     dev_is_new = _is_new(job, single.trained_on(job, plan))
     trials = _trials(job, count) if count else []
     if calibrating and not trials and not dev_is_new:
-        trials = _calibrating_trial(job)
+        trials = _calibrating_trials(job)
 
     with contextlib.ExitStack() as stack:
         compared: list[list[Outcome]] = []
@@ -101,12 +101,14 @@ def _trials(job: Job, count: int) -> list[folds.Trial]:
     return trials
 
 
-def _calibrating_trial(job: Job) -> list[folds.Trial]:
-    """One more run, which leaves out enough to show how far the confidences can be trusted."""
+def _calibrating_trials(job: Job) -> list[folds.Trial]:
+    """The fewest runs that leave out enough to show how far the confidences can be trusted."""
     if len(splits.folds(job.labelled, 2)) < 2:
         return []
-    few = len(job.labelled) < FEW_SENTENCES
-    rest, held_out = splits.hold_out(job.labelled, _DEFAULT_FOLDS if few else 10)
+    if len(job.labelled) < FEW_SENTENCES:  # Any one part of them would be too few documents.
+        logger.info("Two more runs, each on half of the sentences, calibrate the model")
+        return _trials(job, 2)
+    rest, held_out = splits.hold_out(job.labelled)
     logger.info("One more run, without %d of the sentences, calibrates the model", len(held_out))
     places = job.places.part("calibration").titled("calibration: {}")
     return [folds.Trial("calibration", dataclasses.replace(job.on(rest), places=places), held_out)]

@@ -126,8 +126,10 @@ def test_extract_streams_texts_and_documents(crf_model):
     assert named(rows(Path("out.csv").read_text("utf-8"))) == NAMES
     assert next(tagger.extract([TEXT], min_confidence=1)).entities == []
     first.entities.pop()
-    with pytest.raises(UserError, match="not those of its sentences"):
-        seqtag.write([first], "out.csv", format="entities")
+    seqtag.write([first], "out.conll")
+    assert len(seqtag.read("out.conll").documents[-1].entities) < len(second.sentences[-1].entities)
+    with pytest.raises(UserError, match="is not at"):
+        seqtag.write([second.changed(text="So " + TEXT)], "out.conll")
     for wrong in (TEXT, given, [None], [["Rain"]], [Document(b"Rain")]):
         with pytest.raises(UserError, match=r"list of texts|must be a string"):
             list(tagger.extract(wrong))

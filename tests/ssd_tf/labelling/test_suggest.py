@@ -66,7 +66,7 @@ def test_doubts_are_those_of_the_full_table_of_paths():
     paths, chances = path_scores(*scores), np.zeros((4, 2))
     for path, score in paths.items():
         chances[range(4), path] += math.exp(score - log_total(paths))
-    text = Document("", sentences=[Sentence(list("abcd"))])
+    text = Document("a b c d").split(tagger.splitting)
 
     [doubts] = recipe._doubts([text], tagger, "target", lambda _: None)
 

@@ -18,6 +18,7 @@ HAS_ADDONS = (
 )
 CLUSTER = ["dask[distributed]>=2024.1"]
 SERVE = ["fastapi>=0.115", "pydantic>=2.8", "uvicorn>=0.30"]
+SPACY = ["spacy>=3.8"]
 PRETRAINED = ["huggingface_hub>=0.24", "tokenizers>=0.23.3"]
 # onnx 1.19.0 fails to import beside the ml_dtypes of TensorFlow 2.15.
 EXPORT = [*PRETRAINED, "onnx>=1.17,!=1.19.0", "onnxruntime>=1.23"]
@@ -58,7 +59,6 @@ setup(
         "icu4py>=1.1",
         "joblib>=1.3",
         "matplotlib>=3.7",
-        "nltk>=3.9.1",
         "numba>=0.59",
         "numpy>=1.24",
         "pebble>=5.1",
@@ -88,13 +88,14 @@ setup(
         "pretrained": PRETRAINED,
         "export": EXPORT,
         "serve": SERVE,
-        "spacy": ["spacy>=3.8"],
+        "spacy": SPACY,
         "tables": TABLES,
         "bench": ["hmmlearn", "psutil"],  # Flair and spaCy are in benchmarks/requirements.txt.
         "dev": [
             *CLUSTER,
             *EXPORT,
             *SERVE,
+            *SPACY,
             *TABLES,
             "hmmlearn",
             "hypothesis",

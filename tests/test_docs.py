@@ -24,7 +24,7 @@ from seqtag.formats.registry import formats
 from ssd_tf.config.methods import NEURAL_METHODS, Method
 from tests.conftest import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "BUILD.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.M | re.S)
 
 

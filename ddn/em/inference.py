@@ -1,6 +1,6 @@
-"""Baum-Welch and Viterbi, as pure functions of arrays.
+"""The forward-backward algorithm, as a pure function of arrays.
 
-These are the plain statements of both. EM and tagging run `ddn.em.kernels`, which is held to them.
+Tagging runs this plain statement. EM runs `ddn.em.kernels`, which is held to it.
 
 Shapes: T tokens, B sentences of that same length, S states.
     start [S]: P(Y_1 = y).
@@ -57,14 +57,3 @@ def forward_backward(
         beta = ahead @ transitions.T
         alpha[t - 1] *= beta
     return Posteriors(alpha, pairs * transitions, float(np.log(scale, dtype=np.float64).sum()))
-
-
-def viterbi(start: np.ndarray, transitions: np.ndarray, evidence: np.ndarray) -> np.ndarray:
-    """The most probable states. [T, B]"""
-    best = [np.log(start * evidence[0])]
-    for seen in evidence[1:]:
-        best.append((best[-1][:, :, None] + np.log(transitions)).max(axis=1) + np.log(seen))
-    path = [best.pop().argmax(axis=1)]
-    for before in reversed(best):
-        path.append((before + np.log(transitions.T[path[-1]])).argmax(axis=1))
-    return np.array(path[::-1])

@@ -1,4 +1,4 @@
-"""The E-step and Viterbi of `ddn.em.inference`, each as one compiled pass over a block.
+"""The E-step of `ddn.em.inference`, and Viterbi, each as one compiled pass over a block.
 
 The evidence of token t of sentence b is `table[rows[t, b]]`, which spares copying it out.
 """
@@ -62,7 +62,11 @@ def add_expected_counts(
 def viterbi(
     start: np.ndarray, transitions: np.ndarray, table: np.ndarray, rows: np.ndarray
 ) -> np.ndarray:
-    """The most probable states, by scaled products instead of sums of logarithms. [T, B]"""
+    """The most probable states, by scaled products instead of sums of logarithms. [T, B]
+
+    It skips the states that cannot win, which makes it several times as fast as the taggers'
+    `best_path` on an HMM's many states. That needs one matrix of transitions for a whole block.
+    """
     (length, size), states = rows.shape, len(start)
     paths, best = np.empty((length, size), np.int32), np.empty((length, states), start.dtype)
     reverse, scores = np.ascontiguousarray(transitions.T), np.empty(states, start.dtype)

@@ -69,16 +69,3 @@ class CRF(Layer):
         if addons_text is not None and transitions.shape.rank == 2:
             return addons_text.crf_log_likelihood(emissions, tags, lengths, transitions)[0]
         return crf.log_likelihood(emissions, transitions, tags, lengths)
-
-    def decode(self, scores: tuple[tf.Tensor, tf.Tensor], lengths: tf.Tensor) -> tf.Tensor:
-        """The most probable legal tags. [B, T]
-
-        Example:
-            >>> scores = tf.constant([[[2.0, 0.0], [0.0, 1.0]]]), tf.zeros([2, 2])
-            >>> CRF(["N", "V"]).decode(scores, tf.constant([2])).numpy().tolist()
-            [[0, 1]]
-        """
-        emissions, transitions = scores
-        if addons_text is not None and transitions.shape.rank == 2:
-            return addons_text.crf_decode(emissions, transitions, lengths)[0]
-        return crf.viterbi(emissions, transitions, lengths)

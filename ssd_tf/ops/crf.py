@@ -1,4 +1,4 @@
-"""Linear-chain CRF inference, as pure functions of scores.
+"""A linear-chain CRF's likelihood, as pure functions of scores.
 
 Shapes: B sentences, T tokens, K tags.
     emissions [B, T, K]: the score of each tag at each token.
@@ -64,24 +64,3 @@ def log_partition(emissions: tf.Tensor, transitions: tf.Tensor, lengths: tf.Tens
     alphas = tf.concat([steps[:1], tf.scan(advance, rotated, steps[0])], axis=0)  # [T+1, B, K]
     last = tf.gather_nd(alphas, tf.stack([lengths - 1, tf.range(tf.size(lengths))], axis=1))
     return tf.cast(tf.reduce_logsumexp(last, axis=1), emissions.dtype)
-
-
-def viterbi(emissions: tf.Tensor, transitions: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
-    """The most probable tags, Eq. 10. [B, T]"""
-    size = tf.shape(emissions)[2]
-    stay = tf.broadcast_to(tf.range(size), tf.shape(emissions[:, 0]))  # [B, K]
-
-    def advance(state: tuple[tf.Tensor, tf.Tensor], t: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        best = state[0]
-        pairs = transitions if transitions.shape.rank == 2 else transitions[:, t]
-        scores = best[:, :, None] + pairs  # [B, previous, K]
-        moves = ((t > 0) & (t < lengths))[:, None]
-        return (
-            tf.where(moves, tf.reduce_max(scores, axis=1) + emissions[:, t], best),
-            tf.where(moves, tf.argmax(scores, axis=1, output_type=tf.int32), stay),
-        )
-
-    best, back = tf.scan(advance, tf.range(tf.shape(emissions)[1]), (emissions[:, 0], stay))
-    last = tf.argmax(best[-1], axis=1, output_type=tf.int32)
-    before = tf.scan(lambda tag, row: tf.gather(row, tag, batch_dims=1), back, last, reverse=True)
-    return tf.transpose(tf.concat([before[1:], last[None]], axis=0))

@@ -17,6 +17,17 @@ def blocks_of(model, tags):
     return make_blocks(model.lexicon_.encode(SENTENCES), ids)
 
 
+def plain_viterbi(start, transitions, evidence):
+    """The most probable states. [T, B]"""
+    best = [np.log(start * evidence[0])]
+    for seen in evidence[1:]:
+        best.append((best[-1][:, :, None] + np.log(transitions)).max(axis=1) + np.log(seen))
+    path = [best.pop().argmax(axis=1)]
+    for before in reversed(best):
+        path.append((before + np.log(transitions.T[path[-1]])).argmax(axis=1))
+    return np.array(path[::-1])
+
+
 def joint_table(model, words, tags):
     """P(words, states), times the label layer's factors, for every path: the paper's Figure 1."""
     table = {}
@@ -42,7 +53,7 @@ def test_posteriors_counts_and_paths_match_enumeration(labelled, seed):
     start, pairs, emissions, total = np.zeros(3), np.zeros((3, 3)), np.zeros((5, 3)), 0
     for block in blocks:
         arguments = (*model._model[:2], model._model.evidence(block))
-        found, best = inference.forward_backward(*arguments), inference.viterbi(*arguments)
+        found, best = inference.forward_backward(*arguments), plain_viterbi(*arguments)
         examples += [model._labels.examples(block.words, block.tags, best)] if labelled else []
         for b, words in enumerate(block.words.T):
             table = joint_table(model, words, list(block.tags[:, b]) if labelled else None)
@@ -91,7 +102,7 @@ def test_the_compiled_passes_are_the_plain_ones(states, spread):
     model = [softmax(spread * random.normal(size=shape), axis=-1) for shape in shapes]
     words = random.integers(30, size=(40, 9), dtype=np.int32)
     given, single = (*model[:2], model[2][words]), [array.astype(np.float32) for array in model]
-    np.testing.assert_array_equal(kernels.viterbi(*single, words), inference.viterbi(*given))
+    np.testing.assert_array_equal(kernels.viterbi(*single, words), plain_viterbi(*given))
     counts, plain = tuple(map(np.zeros, shapes)), inference.forward_backward(*given)
     value = kernels.add_expected_counts(*single, words, words, counts)
     assert value == pytest.approx(plain.log_likelihood, abs=1e-3)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
+from seqtag.tagging import decoding
 from seqtag.text import schemes
 from ssd_tf import layers
 from ssd_tf.ops import crf
@@ -28,14 +29,12 @@ def enumerated(emissions, transitions):
 
 @pytest.mark.parametrize("scale", [1.0, 50.0])
 @pytest.mark.parametrize("pairwise", [False, True])
-def test_likelihood_and_best_path_match_enumeration(pairwise, scale):
+def test_the_likelihood_matches_enumeration(pairwise, scale):
     emissions, transitions, tags = problem(pairwise, scale)
     likelihoods = crf.log_likelihood(emissions, transitions, tags, LENGTHS).numpy()
-    paths = crf.viterbi(emissions, transitions, LENGTHS).numpy()
     for i, scores in enumerate(enumerated(emissions, transitions)):
         exact = scores[tuple(tags[i, : LENGTHS[i]])] - log_total(scores)
         assert likelihoods[i] == pytest.approx(exact, abs=1e-5 * scale)
-        assert tuple(paths[i, : LENGTHS[i]]) == max(scores, key=scores.get)
 
 
 @pytest.mark.parametrize("pairwise", [False, True])
@@ -62,9 +61,6 @@ def test_ours_is_addons():
     for source in (emissions, transitions):
         gradients = [tf.convert_to_tensor(tape.gradient(y, source)) for y in (ours, theirs)]
         np.testing.assert_allclose(*gradients, atol=1e-5)
-    real = tf.sequence_mask(LENGTHS)
-    best = addons_text.crf_decode(emissions, transitions, LENGTHS)[0]
-    np.testing.assert_array_equal(crf.viterbi(emissions, transitions, LENGTHS)[real], best[real])
 
 
 @pytest.mark.parametrize("compiled", [False, True])
@@ -83,9 +79,12 @@ def test_a_layer_shares_all_probability_among_legal_paths(kind, compiled):
 @pytest.mark.parametrize("kind", [layers.CRF, layers.PairwiseCRF])
 def test_decoding_is_legal_whatever_the_scores(kind):
     layer = kind(TAGS)
-    scores = layer(1e6 * tf.random.stateless_normal([200, 6, 4], [0, 0]))
-    for path in layer.decode(scores, np.full(200, 6, np.int32)).numpy():
-        tags = [TAGS[k] for k in path]
+    emissions, transitions = map(
+        np.array, layer(1e6 * tf.random.stateless_normal([200, 6, 4], [0, 0]))
+    )
+    for i, own in enumerate(emissions):
+        pairs = transitions[None] if transitions.ndim == 2 else transitions[i]
+        tags = decoding.decode(decoding.CRFScores(own, pairs), TAGS, False).tags
         assert schemes.convert(tags) == tags
 
 

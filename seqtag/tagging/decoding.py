@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqtag.system.deferred import deferred_kernel
-from seqtag.tagging import vectorised
+from seqtag.tagging.recursions import best_path, forward_backward
 from seqtag.text import schemes
 
 ILLEGAL = -1e30
@@ -40,32 +39,6 @@ def penalties(tags: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """What to add to the first token's emissions [K] and to the transitions [K, K]."""
     first, pairs = schemes.allowed_transitions(tags)
     return np.where(first, 0.0, ILLEGAL), np.where(pairs, 0.0, ILLEGAL)
-
-
-def _steps(emissions: np.ndarray, transitions: np.ndarray) -> int:
-    return emissions.size * emissions.shape[1]
-
-
-@deferred_kernel(_steps, vectorised.best_path)
-def best_path(emissions: np.ndarray, transitions: np.ndarray) -> np.ndarray:
-    """The Viterbi path."""
-    length, size = emissions.shape
-    back = np.zeros((length, size), np.int32)
-    best, reached = emissions[0].astype(np.float64), np.empty(size)
-    for t in range(1, length):
-        pairs = transitions[min(t, len(transitions) - 1)]
-        reached[:] = -np.inf
-        for j in range(size):
-            for k in range(size):
-                if best[j] + pairs[j, k] > reached[k]:
-                    reached[k], back[t, k] = best[j] + pairs[j, k], j
-        for k in range(size):
-            best[k] = reached[k] + emissions[t, k]
-    path = np.empty(length, np.int32)
-    path[-1] = np.argmax(best)
-    for t in range(length - 1, 0, -1):
-        path[t - 1] = back[t, path[t]]
-    return path
 
 
 def decode(scores: CRFScores, tags: Sequence[str], confidence: bool) -> Decoded:
@@ -108,7 +81,7 @@ def span_probabilities(
     if not found:
         return result
     emitted, moved = _potentials(emissions, transitions)
-    alpha, beta, scale = _forward_backward(emitted, moved)
+    alpha, beta, scale = forward_backward(emitted, moved)
     last = len(moved) - 1
     for label, start, end in found:
         mass = alpha[start, path[start]]
@@ -125,7 +98,7 @@ def span_probabilities(
 
 def marginals(scores: CRFScores) -> np.ndarray:
     """The probability of each tag at each token. [T, K]"""
-    alpha, beta, _ = _forward_backward(*_potentials(*scores))
+    alpha, beta, _ = forward_backward(*_potentials(*scores))
     return alpha * beta
 
 
@@ -135,40 +108,3 @@ def _potentials(emissions: np.ndarray, transitions: np.ndarray) -> tuple[np.ndar
     emitted = np.exp(emissions - emissions.max(axis=1, keepdims=True))
     moved = np.exp(transitions.astype(np.float64) - transitions.max(axis=(1, 2), keepdims=True))
     return emitted, moved
-
-
-def scaled_forward_backward(
-    emitted: np.ndarray, moved: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Rabiner's scaled recursions: `alpha * beta` is each tag's marginal probability."""
-    length, size = emitted.shape
-    alpha, beta, scale = np.zeros((length, size)), np.zeros((length, size)), np.empty(length)
-    for t in range(length):
-        pairs = moved[min(t, len(moved) - 1)]
-        if t == 0:
-            alpha[t] = 1.0
-        else:
-            for j in range(size):
-                for k in range(size):
-                    alpha[t, k] += alpha[t - 1, j] * pairs[j, k]
-        total = 0.0
-        for k in range(size):
-            alpha[t, k] *= emitted[t, k]
-            total += alpha[t, k]
-        scale[t] = max(total, 1e-300)
-        for k in range(size):
-            alpha[t, k] /= scale[t]
-    beta[-1], ahead = 1.0, np.empty(size)
-    for t in range(length - 1, 0, -1):
-        pairs = moved[min(t, len(moved) - 1)]
-        for k in range(size):
-            ahead[k] = emitted[t, k] * beta[t, k] / scale[t]
-        for j in range(size):
-            total = 0.0
-            for k in range(size):
-                total += pairs[j, k] * ahead[k]
-            beta[t - 1, j] = total
-    return alpha, beta, scale
-
-
-_forward_backward = deferred_kernel(_steps, vectorised.forward_backward)(scaled_forward_backward)

@@ -11,9 +11,11 @@ import numba
 import numpy as np
 import tensorflow as tf
 
+from seqtag.system.deferred import register_steps
 from seqtag.system.kernels import kernel
-from seqtag.tagging.decoding import scaled_forward_backward
+from seqtag.tagging.recursions import scaled_forward_backward
 
+register_steps()
 # Not cached: numba's cache ignores these options, and would confuse it with decoding's form.
 forward_backward = numba.njit(
     scaled_forward_backward, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy"

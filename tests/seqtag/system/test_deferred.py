@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from seqtag.system.deferred import deferred_kernel
+from seqtag.system.deferred import deferred_kernel, inner_step
 
 
 def test_a_loop_is_compiled_once_its_calls_add_up_to_much_work(monkeypatch):
@@ -22,8 +22,7 @@ def test_a_loop_is_compiled_once_its_calls_add_up_to_much_work(monkeypatch):
     assert deferred_kernel(len)(np.sum)(np.ones(1)) == -1
 
 
-def test_without_numba_the_stand_in_runs(monkeypatch):
-    monkeypatch.setattr("seqtag.system.deferred.sys", SimpleNamespace(modules={}))
-    assert deferred_kernel(len, min)(max)([1, 2]) == 2
+def test_without_numba_a_loop_stays_python_and_its_steps_are_numpys(monkeypatch):
     monkeypatch.setitem(sys.modules, "numba", None)
-    assert deferred_kernel(len, min)(max)([1, 2]) == 1
+    assert deferred_kernel(len)(max) is max
+    assert inner_step(min)(max) is min

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,25 +12,23 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ddn.config import FeatureConfig
-from ddn.em import estep, inference, initialise, kernels, shards, stepwise
-from ddn.em.blocks import Block, by_sentence, make_blocks
-from ddn.em.estep import Expected, Parameters
+from ddn.em import estep, initialise, shards, stepwise
+from ddn.em.blocks import Block, make_blocks
+from ddn.em.estep import Expected
 from ddn.em.initialise import Counts
-from ddn.em.label_layer import LabelLayer
 from ddn.em.lexicon import Lexicon
 from ddn.em.shards import EStep
+from ddn.em.states import Infer, Sentences, States, tokens_of
 from seqtag.system.errors import UserError
-from seqtag.text.arguments import as_tokens, each_sentence
-from seqtag.text.sentence import Sentence, Tokens
+from seqtag.text.sentence import Tokens
 
-Sentences = Iterable[Sentence | Tokens]
 _Self = TypeVar("_Self", bound="HMM")
 
 _DEFAULT = FeatureConfig()
 _FLOOR = 1e-10  # The least count, so that an unused state or an unseen word is never 0 / 0.
 
 
-class HMM(BaseEstimator):
+class HMM(States, BaseEstimator):
     """Hidden states of words, learned by Baum-Welch (Huang and Yates, 2009).
 
     Args:
@@ -61,7 +59,6 @@ class HMM(BaseEstimator):
         (2, 2)
     """
 
-    _labels: LabelLayer | None = None  # Only a DDN has one.
     _running: Counts | None = None  # Only stepwise EM keeps them.
 
     def __init__(
@@ -102,17 +99,6 @@ class HMM(BaseEstimator):
             pass
         return self
 
-    def transform(self, sentences: Sentences) -> list[list[int]]:
-        """Each sentence's Viterbi states, found without any labels.
-
-        Example:
-            >>> model = ddn.HMM(2, min_count=1, random_state=0).fit([["the", "cat"], ["a", "dog"]])
-            >>> [len(states) for states in model.transform([["the", "old", "dog"], ["a"]])]
-            [3, 1]
-        """
-        paths = self._infer(sentences, self._viterbi, np.empty(0, int))
-        return [path.tolist() for path in paths]
-
     def fit_transform(
         self,
         sentences: Sentences,
@@ -125,19 +111,8 @@ class HMM(BaseEstimator):
             >>> ddn.HMM(n_states=1).fit_transform([["the", "cat"], ["dogs"]])
             [[0, 0], [0]]
         """
-        sentences = _tokens(sentences)
+        sentences = tokens_of(sentences)
         return self.fit(sentences, tags, unlabelled).transform(sentences)
-
-    def predict_proba(self, sentences: Sentences) -> list[np.ndarray]:
-        """Each sentence's posterior probabilities. [tokens, states]
-
-        Example:
-            >>> model = ddn.HMM(2, min_count=1, random_state=0).fit([["the", "cat"], ["a", "dog"]])
-            >>> model.predict_proba([["the", "old", "dog"]])[0].shape
-            (3, 2)
-        """
-        empty = np.empty((0, self.n_states))
-        return self._infer(sentences, self._posteriors, empty)
 
     def score(self, sentences: Sentences, tags: None = None) -> float:
         """The log-likelihood of the words of `sentences`.
@@ -147,19 +122,7 @@ class HMM(BaseEstimator):
             >>> bool(model.score([["the", "dog"]]) > model.score([["unseen", "words"]]))
             True
         """
-        return self._expect(self._blocks(_tokens(sentences))).log_likelihood
-
-    @property
-    def words_(self) -> list[str]:
-        return self.lexicon_.words
-
-    def _word_posteriors(self, sentences: Sentences) -> list[np.ndarray]:
-        """P(Y | X) for each token's word alone, with the chain's long-run share of each state."""
-        prior = self.start_ @ np.linalg.matrix_power(self.transitions_, 64)
-        joints = (
-            self._model.by_word[words] * prior for words in self.lexicon_.encode(_tokens(sentences))
-        )
-        return [joint / joint.sum(axis=1, keepdims=True) for joint in joints]
+        return self._expect(self._blocks(tokens_of(sentences))).log_likelihood
 
     def _iterate(
         self,
@@ -169,7 +132,7 @@ class HMM(BaseEstimator):
         resume: Mapping[str, np.ndarray] | None = None,
     ) -> Iterator[float]:
         """EM, from the start or from an earlier `_state`. Yields a token's log-likelihood."""
-        blocks = self._prepare(_tokens(sentences), tags, _tokens(unlabelled))
+        blocks = self._prepare(tokens_of(sentences), tags, tokens_of(unlabelled))
         if resume is not None:
             self._restore(resume)
         tokens = sum(block.words.size for block in blocks)
@@ -242,7 +205,7 @@ class HMM(BaseEstimator):
             start = initialise.at_random(frequencies, self.n_states, random)
         self._prepare_labels(labelled, len(ids))
         self._maximise(start)
-        self.log_likelihoods_: list[float] = []
+        self.log_likelihoods_ = []
         self._running = None
         return blocks
 
@@ -270,52 +233,18 @@ class HMM(BaseEstimator):
             normalised(counts.emissions, 0).T,
         )
 
-    def _set(self, start: np.ndarray, transitions: np.ndarray, emissions: np.ndarray) -> None:
-        self.start_, self.transitions_, self.emissions_ = start, transitions, emissions
-        peaks = emissions.max(axis=0)
-        by_word = np.divide(
-            emissions.T, peaks[:, None], out=np.empty(emissions.T.shape, self.dtype)
-        )
-        chain = start.astype(self.dtype), transitions.astype(self.dtype)
-        self._model = Parameters(*chain, by_word, np.log(peaks), self._labels)
-
     def _state(self) -> dict[str, np.ndarray]:
-        """All that EM has learned. Tagging needs no name that has a slash."""
         running = self._running._asdict() if self._running else {}
-        return {
-            **{f"running/{name}": counts for name, counts in running.items()},
-            "start": self.start_,
-            "transitions": self.transitions_,
-            "emissions": np.ascontiguousarray(self.emissions_),
-            "log_likelihoods": np.array(self.log_likelihoods_),
-        }
+        return super()._state() | {f"running/{name}": counts for name, counts in running.items()}
 
     def _restore(self, state: Mapping[str, np.ndarray]) -> None:
-        self._set(state["start"], state["transitions"], state["emissions"])
-        self.log_likelihoods_ = state["log_likelihoods"].tolist()
+        super()._restore(state)
         if "running/start" in state:
             self._running = Counts(*(state[f"running/{name}"].copy() for name in Counts._fields))
 
     def _blocks(self, sentences: list[Tokens]) -> list[Block]:
         check_is_fitted(self)
-        return make_blocks(self.lexicon_.encode(sentences))
+        return super()._blocks(sentences)
 
-    def _infer(
-        self, sentences: Sentences, infer: Callable[[Block], np.ndarray], empty: np.ndarray
-    ) -> list[np.ndarray]:
-        tokens = _tokens(sentences)
-        blocks = self._blocks(tokens)
-        values = shards.in_threads(infer, blocks, self.n_jobs)
-        return by_sentence(blocks, values, len(tokens), empty)
-
-    def _viterbi(self, block: Block) -> np.ndarray:
-        model = self._model
-        return kernels.viterbi(model.start, model.transitions, model.by_word, block.words)
-
-    def _posteriors(self, block: Block) -> np.ndarray:
-        model = self._model
-        return inference.forward_backward(*model[:2], model.evidence(block)).states
-
-
-def _tokens(sentences: Sentences) -> list[Tokens]:
-    return list(map(as_tokens, each_sentence(sentences)))
+    def _each(self, infer: Infer, blocks: Sequence[Block]) -> Iterable[np.ndarray]:
+        return shards.in_threads(infer, blocks, self.n_jobs)

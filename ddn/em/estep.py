@@ -10,29 +10,7 @@ import numpy as np
 from ddn.em import kernels
 from ddn.em.blocks import Block
 from ddn.em.initialise import Counts
-from ddn.em.label_layer import LabelLayer
-
-
-class Parameters(NamedTuple):
-    """A model as inference needs it.
-
-    Attributes:
-        by_word: P(X | Y) over its largest value, which keeps products within float32. [words, S]
-        log_peaks: The log of that largest value. [words]
-    """
-
-    start: np.ndarray
-    transitions: np.ndarray
-    by_word: np.ndarray
-    log_peaks: np.ndarray
-    labels: LabelLayer | None = None
-
-    def evidence(self, block: Block) -> np.ndarray:
-        """The probability of what each token shows, under each state. [T, B, S]"""
-        evidence = np.take(self.by_word, block.words, axis=0)
-        if block.tags is not None and self.labels is not None:
-            evidence *= self.labels.factor(block.words, block.tags, evidence.dtype)
-        return evidence
+from ddn.em.states import Parameters
 
 
 class Expected(NamedTuple):

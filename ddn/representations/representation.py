@@ -10,12 +10,13 @@ import safetensors.numpy
 
 from ddn.config import FeatureConfig
 from ddn.em.lexicon import Lexicon
+from ddn.em.states import States
 from ddn.representations import features
 from ddn.representations.features import Features
+from seqtag.system import threads
 from seqtag.text.sentence import Sentence
 
 if TYPE_CHECKING:
-    from ddn.hmm import HMM
     from ddn.representations.projection import Projection
 
 
@@ -27,7 +28,7 @@ def numbered(name: str, index: int) -> str:
 class Representation(NamedTuple):
     """Any state models, and perhaps a projection. The plain CRF has neither."""
 
-    states: Sequence[HMM] = ()
+    states: Sequence[States] = ()
     projection: Projection | None = None
 
     def __call__(self, sentences: Sequence[Sentence], config: FeatureConfig) -> Iterator[Features]:
@@ -36,12 +37,13 @@ class Representation(NamedTuple):
         paths, posteriors = {}, {}
         for index, model in enumerate(self.states):
             name = numbered("state", index)
-            if config.posteriors:
-                posteriors[name] = model.predict_proba(sentences)
-            if config.word_posteriors:
-                posteriors[f"word {name}"] = model._word_posteriors(sentences)
-            if config.state_window or not config.posteriors:
-                paths[name] = model.transform(sentences)
+            with threads.one_thread():
+                if config.posteriors:
+                    posteriors[name] = model.predict_proba(sentences)
+                if config.word_posteriors:
+                    posteriors[f"word {name}"] = model._word_posteriors(sentences)
+                if config.state_window or not config.posteriors:
+                    paths[name] = model.transform(sentences)
         projected = self.projection([s.tokens for s in sentences]) if self.projection else None
         rich, shape = config.features == "rich", config.word_shape != "off"
         for i, sentence in enumerate(sentences):
@@ -71,14 +73,10 @@ class Representation(NamedTuple):
     @classmethod
     def from_files(cls, files: Mapping[str, bytes]) -> Representation:
         """The reverse of `files`."""
-        states: list[HMM] = []
+        states: list[States] = []
         while f"{(name := numbered('states', len(states)))}.json" in files:
-            from ddn.hmm import HMM  # Without labels, every state model infers as an HMM does.
-
             state = safetensors.numpy.load(files[f"{name}.safetensors"])
-            states.append(HMM(len(state["start"])))
-            states[-1].lexicon_ = Lexicon(**json.loads(files[f"{name}.json"]))
-            states[-1]._restore(state)
+            states.append(States._restored(Lexicon(**json.loads(files[f"{name}.json"])), state))
         if "projection.json" not in files:
             return cls(states)
         from ddn.representations.projection import Projection

@@ -7,6 +7,7 @@ from typing import Any
 import tensorflow as tf
 
 from ssd_tf.layers.base import DTYPE, Layer, Shape, use_kernels
+from ssd_tf.ops.fusing import fused
 from ssd_tf.ops.lstm_kernel import recur
 from ssd_tf.ops.stack import keras, variable
 
@@ -39,12 +40,19 @@ class BiLSTM(Layer):
 
     def call(self, inputs: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
         """[B, T, features] to [B, T, 2 * units]."""
-        if not use_kernels():
-            return tf.concat(self._through_keras(inputs, lengths), axis=2)
-        size, steps = tf.shape(inputs)[0], tf.shape(inputs)[1]
-        rows = tf.reshape(inputs, [-1, inputs.shape[2]])
-        states = tf.concat(self._through_kernel(rows, tf.range(size) * steps, lengths), axis=1)
-        return tf.reshape(states, [size, steps, 2 * self.units])
+        if use_kernels():
+            size, steps = tf.shape(inputs)[0], tf.shape(inputs)[1]
+            rows = tf.reshape(inputs, [-1, inputs.shape[2]])
+            states = tf.concat(self._through_kernel(rows, tf.range(size) * steps, lengths), axis=1)
+            states = tf.reshape(states, [size, steps, 2 * self.units])
+        else:
+            states = tf.concat(self._through_keras(inputs, lengths), axis=2)
+        return fused(states, "bilstm", inputs, lengths, *self.both_ways)
+
+    @property
+    def both_ways(self) -> list[tf.Tensor]:
+        """The kernel, the recurrent kernel and the bias: the forward LSTM's, then the other's."""
+        return [variable(weight) for weight in (*self.forward.weights, *self.backward.weights)]
 
     def last_states(self, rows: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
         """Each direction's last state [B, 2 * units], for sequences end to end in [N, features].

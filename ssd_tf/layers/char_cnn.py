@@ -7,6 +7,7 @@ from typing import Any
 import tensorflow as tf
 
 from ssd_tf.layers.base import Layer, Shape, dense
+from ssd_tf.ops.fusing import fused
 from ssd_tf.ops.stack import keras, variable
 
 
@@ -43,4 +44,5 @@ class CharCNN(Layer):
         """Character ids [windows, width] and sorted word indices [windows] to [words, filters]."""
         embedded = tf.gather(variable(self.embedding), windows)
         features = self.convolution(tf.reshape(embedded, [-1, windows.shape[1] * self.size]))
-        return tf.tanh(tf.math.unsorted_segment_max(features, owners, owners[-1] + 1))
+        pooled = tf.math.unsorted_segment_max(features, owners, owners[-1] + 1)
+        return tf.tanh(fused(pooled, "max_by_spelling", features))

@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from ssd_tf.layers.base import Layer, Shape
 from ssd_tf.layers.bilstm import BiLSTM
+from ssd_tf.ops.fusing import fused
 from ssd_tf.ops.stack import keras, variable
 
 
@@ -45,4 +46,6 @@ class CharLSTM(Layer):
         """Character ids [windows, width] and sorted word indices [windows] to [words, filters]."""
         lengths = tf.math.segment_sum(tf.ones_like(owners), owners)
         embedded = tf.gather(variable(self.embedding), windows[:, windows.shape[1] // 2])
-        return self.bilstm.last_states(embedded, lengths)[:, : self.filters]
+        last = self.bilstm.last_states(embedded, lengths)
+        last = fused(last, "bilstm_by_spelling", embedded, *self.bilstm.both_ways)
+        return last[:, : self.filters]

@@ -7,7 +7,8 @@ from typing import Any
 import tensorflow as tf
 
 from ssd_tf.layers.base import DTYPE, Layer, Shape, dense, per_token
-from ssd_tf.ops.stack import keras
+from ssd_tf.ops.fusing import fused
+from ssd_tf.ops.stack import keras, variable
 
 
 class SelfAttention(Layer):
@@ -48,4 +49,7 @@ class SelfAttention(Layer):
         heads = tf.transpose(tf.nn.softmax(scores) @ value, [0, 2, 1, 3])  # Eq. 6.
         joined = tf.reshape(heads, [size, steps, self.heads * self.head_size])
         outputs = per_token(self.merge, joined)  # Eq. 7.
-        return self.norm(inputs + outputs) if self.residual else outputs
+        if not self.residual:
+            return outputs
+        total, own = inputs + outputs, map(variable, self.norm.weights)
+        return fused(self.norm(total), "layer_norm", total, *own, epsilon=self.norm.epsilon)

@@ -7,6 +7,10 @@ PRECISIONS = FLOAT32, INT8 = "float32", "int8"
 TENSORS = "tensors.safetensors"
 ENCODER = "encoder.onnx"
 
+# A network's graph takes these in place of a batch's `owners`.
+LETTERS = "letters"  # Each spelling's rows of `windows`, padded with its last. [S, longest]
+SIZES = "sizes"  # How many windows each spelling has. [S]
+
 
 def network_file(domain: str) -> str:
     """The graph that scores the tags of `domain`."""

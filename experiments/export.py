@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib.util
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -34,6 +35,9 @@ def main(argv: Sequence[str]) -> None:
     values = command.parse(argv)
     command.require("model_dir", "output")
     _check_output(values.model_dir, values.output, values.overwrite)
+    if importlib.util.find_spec("tensorflow") is None:
+        raise UserError("Exporting needs TensorFlow. Install ssd-tf with all its dependencies.")
+    console.import_tensorflow()
     from ssd_tf.onnx.export.model import export
 
     exported = export(model_folder.read(values.model_dir), values.precision)

@@ -1,12 +1,16 @@
-"""Holding the BLAS to one thread while our own threads, or TensorFlow's, share out the work."""
+"""Sharing out work among our own threads, and holding the BLAS to one thread meanwhile."""
 
 from __future__ import annotations
 
 import contextlib
 import functools
 import threading
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+_A = TypeVar("_A")
+_B = TypeVar("_B")
 
 _lock = threading.Lock()
 _restore = contextlib.ExitStack()
@@ -47,6 +51,15 @@ def alone() -> Iterator[None]:
         yield
     finally:
         _own.alone = False
+
+
+def side_by_side(function: Callable[[_A], _B], batches: Sequence[_A]) -> Iterator[_B]:
+    """Yields `function` of each batch, on a thread for each core if there are several batches."""
+    if len(batches) < 2:
+        yield from map(function, batches)
+        return
+    with ThreadPoolExecutor(useful_threads()) as pool:
+        yield from pool.map(function, batches)
 
 
 def useful_threads() -> int:

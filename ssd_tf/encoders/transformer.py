@@ -12,38 +12,54 @@ from typing import Any
 import tensorflow as tf
 
 from ssd_tf.encoders.encoder_files import Sizes
+from ssd_tf.ops.fusing import fused
 
 Weights = Mapping[str, Any]
 
 
-def hidden_states(
+def piece_vectors(
     weights: Weights, sizes: Sizes, depth: int, pieces: tf.Tensor, lengths: tf.Tensor
-) -> list[tf.Tensor]:
-    """The embeddings, then each block's output, for ids [W, L]. Each is [W * L, width]."""
+) -> tf.Tensor:
+    """The mean of the top three fifths of `depth` blocks, for ids [W, L]. [W, L, width]"""
     count, steps, head_size = tf.shape(pieces)[0], tf.shape(pieces)[1], sizes.width // sizes.heads
-    padding = tf.where(tf.sequence_mask(lengths, steps), 0.0, -1e9)[:, None, None, :]
+    real = tf.sequence_mask(lengths, steps)
+    padding = tf.where(real, 0.0, -1e9)[:, None, None, :]
+
+    # Only attention needs the windows. All else reads rows, of which an export drops the padding.
+    def as_rows(windows: tf.Tensor) -> tf.Tensor:
+        return fused(tf.reshape(windows, [-1, sizes.width]), "pack", windows, real)
+
+    def as_windows(rows: tf.Tensor) -> tf.Tensor:
+        return fused(tf.reshape(rows, [count, steps, sizes.width]), "pad", rows, real)
 
     def dense(name: str, rows: tf.Tensor) -> tf.Tensor:
-        return tf.nn.bias_add(tf.matmul(rows, weights[f"{name}/kernel"]), weights[f"{name}/bias"])
+        kernel, bias = weights[f"{name}/kernel"], weights[f"{name}/bias"]
+        found = tf.nn.bias_add(tf.matmul(rows, kernel), bias)
+        return fused(found, "dense", rows, kernel, bias, name=name)
 
     def norm(name: str, rows: tf.Tensor) -> tf.Tensor:
+        kernel, bias = weights[f"{name}/kernel"], weights[f"{name}/bias"]
         centred = rows - tf.reduce_mean(rows, axis=1, keepdims=True)
         scale = tf.math.rsqrt(tf.reduce_mean(tf.square(centred), 1, keepdims=True) + sizes.epsilon)
-        return centred * scale * weights[f"{name}/kernel"] + weights[f"{name}/bias"]
+        found = centred * scale * kernel + bias
+        return fused(found, "layer_norm", rows, kernel, bias, epsilon=sizes.epsilon)
 
     def by_head(rows: tf.Tensor) -> tf.Tensor:
-        return tf.transpose(tf.reshape(rows, [count, steps, sizes.heads, head_size]), [0, 2, 1, 3])
+        split = tf.reshape(as_windows(rows), [count, steps, sizes.heads, head_size])
+        return tf.transpose(split, [0, 2, 1, 3])
 
-    embedded = tf.gather(weights["pieces"], pieces) + weights["positions"][:steps]
-    states = [norm("norm", tf.reshape(embedded, [-1, sizes.width]))]
+    looked_up = fused(tf.gather(weights["pieces"], pieces), "lookup", weights["pieces"], pieces)
+    states = [norm("norm", as_rows(looked_up + weights["positions"][:steps]))]
     for i in range(depth):
         query, key, value = (
             by_head(dense(f"{i}/{name}", states[-1])) for name in ("query", "key", "value")
         )
         scores = tf.matmul(query, key, transpose_b=True) * head_size**-0.5 + padding
         heads = tf.transpose(tf.nn.softmax(scores) @ value, [0, 2, 1, 3])
-        merged = dense(f"{i}/merge", tf.reshape(heads, [-1, sizes.width]))
+        merged = dense(f"{i}/merge", as_rows(tf.reshape(heads, [count, steps, sizes.width])))
         attended = norm(f"{i}/attention_norm", states[-1] + merged)
-        changed = dense(f"{i}/contract", tf.nn.gelu(dense(f"{i}/expand", attended)))
+        expanded = dense(f"{i}/expand", attended)
+        changed = dense(f"{i}/contract", fused(tf.nn.gelu(expanded), "gelu", expanded))
         states.append(norm(f"{i}/output_norm", attended + changed))
-    return states
+    first, *rest = states[2 * depth // 5 + 1 :]
+    return as_windows(sum(rest, first) / (1 + len(rest)))

@@ -7,23 +7,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import tensorflow as tf
 
 from ddn.representations.representation import Representation
 from seqtag.system.progress import OnProgress, ignore
 from seqtag.text.sentence import Tokens
 from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.encoders.piece_vectors import PieceVectors
+from ssd_tf.encoders.pretrained import PretrainedEncoder, Recorded
 from ssd_tf.inputs.batches import Extras
 
 if TYPE_CHECKING:
-    from ssd_tf.encoders.pretrained import PretrainedEncoder
+    from ssd_tf.encoders.trainable import TrainableEncoder
 
 _SAMPLE_SENTENCES = 300
 
 
 class Context:
-    """Any of those sources of features, or none.
+    """Any of those sources of features, or none, for a network in Keras or an exported one.
 
     Attributes:
         cache: The folder that frozen features are kept in, while there is one.
@@ -39,6 +39,11 @@ class Context:
         self.encoder, self.states, self.pieces = encoder, states or Representation(), pieces
         self.cache: Path | None = None
         self.report: OnProgress = ignore
+
+    @classmethod
+    def from_files(cls, encoder: PretrainedEncoder | None, files: Mapping[str, bytes]) -> Context:
+        """The `encoder`, and the states and the pieces that a model's `files` hold."""
+        return cls(encoder, Representation.from_files(files), PieceVectors.from_files(files))
 
     def for_training(self) -> Context:
         """The same, for a network that must not change another's encoder."""
@@ -58,23 +63,11 @@ class Context:
         }
         return {name: width for name, width in widths.items() if width}
 
-    def spec(self) -> dict[str, Any]:
-        """The signature of a batch's `extras`."""
-        spec = {name: tf.TensorSpec([None, None, n]) for name, n in self.fixed_widths.items()}
-        if self.encoder and self.encoder.variables:
-            from ssd_tf.encoders.pretrained import PIECES_SPEC
-
-            spec["pieces"] = PIECES_SPEC
-        elif self.encoder:
-            spec["vectors"] = tf.TensorSpec([None, None, self.encoder.width], tf.float16)
-        return spec
-
     def extras(self, sentences: Sequence[Tokens]) -> Extras:
         """A function from a batch's sentence numbers [B] and token numbers [B, T] to its extras."""
         tables, encoder = {}, self.encoder
         for model in self.states.states:
-            both = model.predict_proba(sentences), model._word_posteriors(sentences)
-            tables["states"] = np.hstack([np.concatenate(each, dtype=np.float32) for each in both])
+            tables["states"] = model._both_posteriors(sentences)
         if encoder and not encoder.variables:
             tables["vectors"] = np.concatenate(encoder.features(sentences, self.cache, self.report))
         lookup = self.pieces.lookup(sentences) if self.pieces else None
@@ -89,13 +82,6 @@ class Context:
             return found
 
         return of_batch
-
-    def vectors(self, extras: Mapping[str, Any], shape: tf.Tensor) -> tf.Tensor:
-        """The encoder's vectors for a batch of `shape` [B, T]. [B, T, width]"""
-        if self.encoder is None or "vectors" in extras:
-            return tf.cast(extras["vectors"], tf.float32)
-        flat = self.encoder(extras["pieces"], shape[0] * shape[1])
-        return tf.reshape(flat, [shape[0], shape[1], self.encoder.width])
 
     def moments(self, sentences: Sequence[Tokens]) -> dict[str, np.ndarray]:
         """The values that standardise the encoder's vectors. A few of its units dwarf the rest."""
@@ -113,18 +99,17 @@ class Context:
         """What a saved model records of its encoder."""
         if self.encoder is None:
             return None
-        name, revision, digest, _ = self.encoder.located
-        return {"name": name, "revision": revision, "digest": digest}
+        return Recorded(*self.encoder.located[:3])._asdict()
 
 
 def open_encoder(
     config: NeuralConfig, wanted: str | Mapping[str, Any] | None
-) -> PretrainedEncoder | None:
+) -> TrainableEncoder | None:
     """The encoder of that name or folder, or the one that a `Context.description` records."""
     if wanted is None:
         return None
     from ssd_tf.encoders import hub
-    from ssd_tf.encoders.pretrained import PretrainedEncoder
+    from ssd_tf.encoders.trainable import TrainableEncoder
 
     located = hub.locate(wanted) if isinstance(wanted, str) else hub.recorded(**wanted)
-    return PretrainedEncoder(located, config.encoder_layers, config.finetune_layers)
+    return TrainableEncoder(located, config.encoder_layers, config.finetune_layers)

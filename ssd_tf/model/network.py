@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import random
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 import tensorflow as tf
@@ -14,6 +14,7 @@ from seqtag.tagging.tagger import SOURCE, TARGET
 from ssd_tf import layers
 from ssd_tf.config.methods import PRIVATE, SHARED, Method
 from ssd_tf.config.settings import NeuralConfig
+from ssd_tf.encoders.trainable import PIECES_SPEC, TrainableEncoder
 from ssd_tf.inputs.batches import Batch
 from ssd_tf.inputs.vocabulary import Vocabulary
 from ssd_tf.model.context import Context
@@ -28,6 +29,7 @@ class Network:
     `seed` decides the initial weights.
 
     Attributes:
+        pretrained: The context's encoder, if it has one.
         reads_vectors: Whether the target's CRF also reads the pretrained encoder's vectors. They
             tell new types apart, of which the source has taught the layers between nothing.
     """
@@ -42,13 +44,13 @@ class Network:
         seed: int = 0,
     ) -> None:
         self.config, self.method, self.vocabulary = config, method, vocabulary
-        self.context = context
+        self.context, self.pretrained = context, cast("TrainableEncoder | None", context.encoder)
         self.input_size = (
             config.word_size + config.char_filters + sum(context.fixed_widths.values())
         )
-        self.input_size += config.encoder_size if context.encoder else 0
+        self.input_size += config.encoder_size if self.pretrained else 0
         self.latent_size = 2 * config.units
-        frozen = context.encoder is not None and not context.encoder.variables
+        frozen = self.pretrained is not None and not self.pretrained.variables
         self.reads_vectors = method.few_labels and frozen
         self.variables: dict[str, tf.Variable] = {}
         self._generator = random.Random(seed)
@@ -60,12 +62,7 @@ class Network:
         return initialising_from(self._generator)
 
     def _add_layers(self, tag_sets: Mapping[str, Sequence[str]]) -> None:
-        config, method, vocabulary, context = (
-            self.config,
-            self.method,
-            self.vocabulary,
-            self.context,
-        )
+        config, method, vocabulary = self.config, self.method, self.vocabulary
         sizes = vocabulary.trained_size, len(vocabulary.frozen), config.word_size
         self.words = self.source_words = self._add("words", layers.WordEmbedding(*sizes), None)
         if method.hierarchical and SOURCE in tag_sets:
@@ -74,10 +71,10 @@ class Network:
         sizes = vocabulary.alphabet_size, config.char_size, config.char_filters
         self.characters = self._add("characters", reader(*sizes), config.char_width)
 
-        if context.encoder:
+        if self.pretrained:
             projection = layers.Projection(config.encoder_size)
-            self.projection = self._add("context", projection, None, context.encoder.width)
-            self.variables |= context.encoder.variables
+            self.projection = self._add("context", projection, None, self.pretrained.width)
+            self.variables |= self.pretrained.variables
 
         heads = config.heads if method.attention else 0
         self.encoders = {
@@ -100,8 +97,8 @@ class Network:
             layer, size = crf(tags, config.compiled_crf), width
             if domain == TARGET and method.shared_labels:
                 layer = layers.SharedCRF(tags, len(tag_sets[SOURCE]), config.compiled_crf)
-            if domain == TARGET and context.encoder and self.reads_vectors:
-                size += context.encoder.width
+            if domain == TARGET and self.pretrained and self.reads_vectors:
+                size += self.pretrained.width
             self.crfs[domain] = self._add(f"crf/{domain}", layer, None, size)
 
     def _add(self, name: str, layer: _L, *shape: int | None) -> _L:
@@ -113,7 +110,12 @@ class Network:
         """The signature of a batch, so that a `tf.function` is traced once for all shapes."""
         shapes = [None, None], [None, None], [None, self.config.char_width], [None], [None]
         ids = [tf.TensorSpec(shape, tf.int32) for shape in (*shapes, [None, None])]
-        return Batch._make([*ids, self.context.spec()])
+        extras = {n: tf.TensorSpec([None, None, w]) for n, w in self.context.fixed_widths.items()}
+        if self.pretrained and self.pretrained.variables:
+            extras["pieces"] = PIECES_SPEC
+        elif self.pretrained:
+            extras["vectors"] = tf.TensorSpec([None, None, self.pretrained.width], tf.float16)
+        return Batch._make([*ids, extras])
 
     def embed(self, batch: Batch, domain: str, kept: tf.Tensor | None = None) -> tf.Tensor:
         """Each word's vector beside its characters' (Eq. 2), and any context. [B, T, input_size]
@@ -123,10 +125,17 @@ class Network:
         words = self.source_words if domain == SOURCE else self.words
         spelled = tf.gather(self.characters(batch.windows, batch.owners), batch.spellings)
         parts = [words(batch.words), spelled, *map(batch.extras.get, self.context.fixed_widths)]
-        if self.context.encoder:
-            vectors = self.context.vectors(batch.extras, tf.shape(batch.words))
-            parts.append(self.projection(vectors, kept))
+        if self.pretrained:
+            parts.append(self.projection(self._vectors(batch), kept))
         return tf.concat(parts, axis=2)
+
+    def _vectors(self, batch: Batch) -> tf.Tensor:
+        """The pretrained encoder's vectors, from the batch if it has them. [B, T, width]"""
+        if self.pretrained is None or "vectors" in batch.extras:
+            return tf.cast(batch.extras["vectors"], tf.float32)
+        shape = tf.shape(batch.words)
+        flat = self.pretrained.word_vectors(batch.extras["pieces"], shape[0] * shape[1])
+        return tf.reshape(flat, [shape[0], shape[1], self.pretrained.width])
 
     def encode(self, embedded: tf.Tensor, lengths: tf.Tensor, domain: str) -> dict[str, tf.Tensor]:
         """Each encoder's latent variables by its role. [B, T, latent_size]"""
@@ -152,8 +161,8 @@ class Network:
         """The CRF's scores, given the joined latents. `kept` is as for `embed`."""
         own = features
         if domain == TARGET and self.reads_vectors:
-            vectors = self.context.vectors(batch.extras, tf.shape(batch.words))
-            own = tf.concat([features, self.projection.standardised(vectors, kept)], axis=2)
+            vectors = self.projection.standardised(self._vectors(batch), kept)
+            own = tf.concat([features, vectors], axis=2)
         if domain == TARGET and self.method.shared_labels:
             source = self.crfs[SOURCE]
             return self.crfs[TARGET](own, (source(features)[0], variable(source.transitions)))
@@ -163,6 +172,14 @@ class Network:
         """Sets the variables that `values` names."""
         for name, value in values.items():
             self.variables[name].assign(value)
+
+
+def mean_scores(
+    networks: Sequence[Network], batches: Sequence[Batch], domain: str
+) -> list[tf.Tensor]:
+    """The mean of each network's scores of its batch, which is a CRF's scores too."""
+    each = (network.scores(b, domain) for network, b in zip(networks, batches, strict=True))
+    return [sum(rest, first) / len(networks) for first, *rest in zip(*each, strict=True)]
 
 
 def _name(role: str, domain: str) -> str:

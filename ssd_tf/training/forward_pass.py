@@ -26,7 +26,7 @@ class ForwardPass:
         self._network, config = network, network.config
         self._results: dict[object, tf.Tensor] = {}
         self._kept = None
-        if encoder := network.context.encoder:
+        if encoder := network.pretrained:
             shape = tf.concat([tf.shape(batch.words), [encoder.width]], axis=0)
             self._kept = dropout_mask(shape, config.encoder_dropout, fold(seed, 3))
         self.embedded = network.embed(batch, domain, self._kept)

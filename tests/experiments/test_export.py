@@ -29,19 +29,25 @@ main()
     return set(done.stderr.split()), done.stdout
 
 
-def test_neither_exporting_nor_tagging_loads_anything_heavy(write, monkeypatch):
+def test_tagging_with_an_export_loads_nothing_heavy(cli, write, monkeypatch):
     encoder = shutil.copytree(STORED / "encoders/bert", "encoder")
     monkeypatch.setenv("SSD_TF_ENCODER", encoder)
-    loaded, _ = imported_by("export", f"--model_dir={STORED}/v1/adapted-encoder", "--output=out")
-    assert "tensorflow" not in loaded
+    model = STORED / "v1-plus/models/multi-plus"  # It has states, a span typer and a gazetteer.
+    cli("export", f"--model_dir={model}", "--output=out")
     shutil.rmtree(encoder)
-    [(text, tags, _), *_] = json.loads((STORED / "v1/adapted-encoder.json").read_text())
+    text, entities = json.loads(model.with_suffix(".json").read_text())[1]
     flags = f"--input={write(text)}", "--input_format=tokens", "--output_format=jsonl"
     loaded, out = imported_by("tag", "--model_dir=out", *flags)
-    assert json.loads(out)["tags"] == tags.split()
+    found = [tag[2:] for tag in json.loads(out)["tags"] if tag.startswith("B-")]
+    assert found == [label for label, *_ in entities] != []
     assert "onnxruntime" in loaded
     heavy = "tensorflow onnx huggingface_hub numba scipy sklearn joblib requests"
     assert not loaded & set(heavy.split())
+
+
+def test_the_small_installation_cannot_export(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "tensorflow", None)
+    assert "needs TensorFlow" in cli("export", f"--model_dir={NEURAL}", "--output=o", status=1).err
 
 
 def test_evaluate_takes_the_folder(cli):

@@ -1,4 +1,4 @@
-"""Writing ONNX graphs, one operator at a time, and the maths that the networks share."""
+"""Writing ONNX graphs, one operator at a time."""
 
 from __future__ import annotations
 
@@ -31,8 +31,8 @@ class Graph:
         self._constants: dict[Value, TensorProto] = {}
         self._nodes: dict[str, Any] = {}
 
-    def input(self, name: str, dtype: type, *shape: int | str) -> Value:
-        """Declares an input. A size that is a string varies."""
+    def input(self, name: str, dtype: type, *shape: int | None) -> Value:
+        """Declares an input. A size that is None varies."""
         kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
         self._inputs[name] = helper.make_tensor_value_info(name, kind, shape)
         return name
@@ -79,34 +79,3 @@ class Graph:
         opsets = [helper.make_opsetid(*each) for each in _OPSETS.items()]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
         return model.SerializeToString()
-
-
-def steps(g: Graph, padded: Value) -> Value:
-    """0 to T - 1, for a tensor [B, T, ...]."""
-    return g("Range", 0, g("Gather", g("Shape", padded), 1), 1)
-
-
-def unpadded(g: Graph, padded: Value, lengths: Value) -> Value:
-    """Whether each place of a tensor [B, T, ...] is within its row's length. [B, T]"""
-    return g(
-        "Less", steps(g, padded), g("Cast", g("Unsqueeze", lengths, [1]), to=TensorProto.INT64)
-    )
-
-
-def attention(g: Graph, projected: Value, real: Value, heads: int, head_size: int) -> Value:
-    """Self-attention that ignores padding: [B, T, 3 * heads * size] to [B, T, heads * size].
-
-    `projected` is the queries, which are already scaled, then the keys, then the values. `real` is
-    the result of `unpadded`.
-    """
-    query, key, value = (
-        g("Transpose", g("Reshape", part, [0, 0, heads, head_size]), perm=order)
-        for part, order in zip(
-            g.several(3, "Split", projected, axis=2, num_outputs=3),
-            ([0, 2, 1, 3], [0, 2, 3, 1], [0, 2, 1, 3]),
-            strict=True,
-        )
-    )
-    padding = g("Where", g("Unsqueeze", real, [1, 2]), 0.0, -1e9)
-    shares = g("Softmax", g("Add", g("MatMul", query, key), padding))
-    return g("Reshape", g("Transpose", g("MatMul", shares, value), perm=[0, 2, 1, 3]), [0, 0, -1])

@@ -10,10 +10,10 @@ from collections.abc import Mapping
 import numpy as np
 from onnx import TensorProto
 
-from ssd_tf.encoders.encoder_files import Sizes
 from ssd_tf.encoders.word_pieces import Pieces
-from ssd_tf.onnx.export.encoder_graph import Float32, piece_vectors
+from ssd_tf.onnx.export.fused import FUSED
 from ssd_tf.onnx.export.graph import CONTRIB, Graph, Value
+from ssd_tf.onnx.export.tracing import Traced
 from ssd_tf.onnx.layout import ENCODER
 from ssd_tf.onnx.runtime.session import Session
 
@@ -21,8 +21,8 @@ _TINY = 1e-12
 _ZERO, _GELU_ZERO = 128, 16  # The level that stands for 0. A GELU is never far below it.
 
 
-class Int8(Float32):
-    """How a graph holds the encoder's large matrices: as integers.
+class Int8:
+    """The fused operators "lookup" and "dense", with their matrices as integers.
 
     A few of an encoder's units dwarf the rest, and would leave those only a few levels. So each
     input is first centred, and a wide unit is narrowed while its weights grow to match.
@@ -39,7 +39,7 @@ class Int8(Float32):
         rows = g("Gather", np.rint(table / scales).astype(np.int8), ids)
         return g("Mul", g("Cast", rows, to=TensorProto.FLOAT), g("Gather", scales, ids))
 
-    def dense(self, g: Graph, name: str, x: Value, kernel: np.ndarray, bias: np.ndarray) -> Value:
+    def dense(self, g: Graph, x: Value, kernel: np.ndarray, bias: np.ndarray, name: str) -> Value:
         if name.endswith("contract"):  # It reads a GELU, which is mostly 0 and best left so.
             return g("Add", product(g, x, kernel, _GELU_ZERO), bias)
         mean = self._inputs[name].mean(axis=0)
@@ -63,24 +63,18 @@ def product(g: Graph, rows: Value, kernel: np.ndarray, zero: int = _ZERO) -> Val
     return g("Mul", found, g("Unsqueeze", scales, [1]))
 
 
-class _Watched(Float32):
-    """Notes what each dense layer reads."""
-
-    def __init__(self) -> None:
-        self.inputs: dict[str, Value] = {}
-
-    def dense(self, g: Graph, name: str, x: Value, kernel: np.ndarray, bias: np.ndarray) -> Value:
-        self.inputs[name] = x
-        return super().dense(g, name, x, kernel, bias)
-
-
-def calibrated(weights: Mapping[str, np.ndarray], sizes: Sizes, depth: int, sample: Pieces) -> Int8:
+def calibrated(encoder: Traced, sample: Pieces) -> Int8:
     """The `Int8` that suits an encoder, from one run of it in float32 on `sample`."""
     tensors: dict[str, np.ndarray] = {}
-    g, watched = Graph(tensors), _Watched()
-    piece_vectors(g, [weights], sizes, depth, watched)
-    found = Session(ENCODER, g.finish(**watched.inputs), tensors)(sample._asdict())
+    g, read = Graph(tensors), dict[str, Value]()
+
+    def watched(g: Graph, rows: Value, *weights: np.ndarray, name: str) -> Value:
+        read.setdefault(name, rows)  # An ensemble's first member stands for all.
+        return FUSED["dense"](g, rows, *weights, name=name)
+
+    encoder.write(g, {"dense": watched})
+    found = Session(ENCODER, g.finish(**read), tensors)(sample._asdict())
     # The markers at a window's ends are left out, since they are unlike the pieces of words.
     ends = np.cumsum(sample.lengths)
     markers = np.concatenate([ends - sample.lengths, ends - 1])
-    return Int8({n: np.delete(x, markers, 0) for n, x in zip(watched.inputs, found, strict=True)})
+    return Int8({n: np.delete(x, markers, 0) for n, x in zip(read, found, strict=True)})

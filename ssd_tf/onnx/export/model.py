@@ -2,36 +2,37 @@
 
 from __future__ import annotations
 
-import json
+import itertools
 import random
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import safetensors.numpy
+import tensorflow as tf
 
-from ddn.representations.representation import numbered
 from seqtag.system.errors import UserError
 from seqtag.tagging.model_folder import Stored
-from ssd_tf.config.methods import NEURAL_KIND, Method
-from ssd_tf.config.settings import NeuralConfig
-from ssd_tf.encoders import encoder_files, hub, tokenizer
-from ssd_tf.encoders.piece_vectors import PieceVectors
-from ssd_tf.encoders.word_pieces import PieceSplitter
+from ssd_tf.config.methods import NEURAL_KIND
+from ssd_tf.encoders import hub, tokenizer
+from ssd_tf.encoders.trainable import PIECES_SPEC, TrainableEncoder
+from ssd_tf.inputs.batches import Batch
+from ssd_tf.model.network import Network, mean_scores
+from ssd_tf.model.network_tagger import weights_file
+from ssd_tf.model.neural_tagger import NeuralTagger
 from ssd_tf.onnx import layout
-from ssd_tf.onnx.runtime.context import Encoder, States
+from ssd_tf.onnx.runtime.encoder import ExportedEncoder
 from ssd_tf.onnx.runtime.session import Session
 
 try:
-    from ssd_tf.onnx.export import encoder_graph, int8, network_graph
+    from ssd_tf.onnx.export import int8
     from ssd_tf.onnx.export.graph import Graph
+    from ssd_tf.onnx.export.tracing import Traced
 except ImportError as error:
     raise UserError(
         "Exporting and int8 need onnx. Install ssd-tf with its export extra."
     ) from error
 
-_TUNED = "pretrained/"  # Before the name of an encoder's weight that the model has trained.
 _SENTENCES, _WORDS = 32, 16  # The sample on which int8 measures the encoder's units.
 _PIECES = 20_000  # A tokenizer's commoner pieces come first.
 
@@ -42,45 +43,35 @@ def export(model: Stored, precision: str = layout.FLOAT32) -> Stored:
     Its other files, such as its vocabulary and its gazetteer, carry over as they are.
     """
     _check(model, precision)
-    description, files = model.description, dict(model.files)
+    tagger, files = NeuralTagger.from_stored(model), dict(model.files)
     tensors: dict[str, np.ndarray] = {}
-    config = NeuralConfig.from_stored(description["config"])
-    names = (f"{numbered('weights', i)}.safetensors" for i in range(config.ensemble))
-    first, *others = (safetensors.numpy.load(files.pop(name)) for name in names)
-    members = [first, *(first | own for own in others)]
-    method = Method.from_json(description["architecture"])
-    fixed = {"states": States.from_files(files), "piece_vectors": PieceVectors.from_files(files)}
-    widths = {name: source.width for name, source in fixed.items() if source}
-    design = network_graph.Design(config, method, description["tag_sets"], widths)
-    for domain in design.tag_sets:
-        graph = network_graph.write(Graph(tensors), design, members, domain)
-        files[layout.network_file(domain)] = graph
-    details: dict[str, Any] = {"version": layout.VERSION, "precision": precision}
-    if description.get("encoder"):
-        folder = hub.recorded(**description["encoder"]).folder
-        vocabulary = json.loads(files["vocabulary.json"])
-        words = [*vocabulary["known"], *vocabulary["trained"]] if precision == layout.INT8 else None
-        tuned = list(map(_tuned, members)) if config.finetune_layers else [{}]
-        files[layout.ENCODER] = _encoder(
-            Graph(tensors), folder, config.encoder_layers, tuned, words
-        )
-        files[hub.TOKENIZER] = tokenizer.definition(folder).encode()
-        details["positions"] = encoder_files.read_sizes(folder).positions
+    networks, details = tagger.networks, dict[str, Any](version=layout.VERSION, precision=precision)
+    for index in range(len(networks)):
+        del files[weights_file(index)]
+    # The members of an ensemble share one encoder, unless each has tuned its own.
+    encoders = list(dict.fromkeys(each.pretrained for each in networks if each.pretrained))
+    for domain in tagger.tag_sets:
+        files[layout.network_file(domain)] = _network(Graph(tensors), networks, encoders, domain)
+    if encoders:
+        words = [*sorted(tagger.known_words), *tagger.network.vocabulary.trained]
+        measured = words if precision == layout.INT8 else None
+        files[layout.ENCODER] = _encoder(Graph(tensors), encoders, measured)
+        files[hub.TOKENIZER] = tokenizer.definition(encoders[0].located.folder).encode()
+        details["positions"] = encoders[0].sizes.positions
     files[layout.TENSORS] = safetensors.numpy.save(tensors)
-    return Stored(layout.EXPORTED_KIND, description | {"export": details}, files)
+    return Stored(layout.EXPORTED_KIND, model.description | {"export": details}, files)
 
 
-def int8_encoder(folder: Path, depth: int) -> Encoder:
-    """The first `depth` blocks of the encoder in `folder`, in int8, for no model in particular.
+def int8_encoder(encoder: TrainableEncoder) -> ExportedEncoder:
+    """The same encoder in int8, for no model in particular. Keep its cache apart from the other's.
 
     Its units are measured on its own word pieces, so its vectors depend on nothing else.
     """
     tensors: dict[str, np.ndarray] = {}
-    words = [each.strip() for each in tokenizer.spellings(folder, _PIECES) if each.strip()]
-    graph = _encoder(Graph(tensors), folder, depth, [{}], words)
-    session = Session(layout.ENCODER, graph, tensors)
-    positions = encoder_files.read_sizes(folder).positions
-    return Encoder(session, tokenizer.definition(folder).encode(), positions, tuned=False)
+    spellings = tokenizer.spellings(encoder.located.folder, _PIECES)
+    words = [each.strip() for each in spellings if each.strip()]
+    session = Session(layout.ENCODER, _encoder(Graph(tensors), [encoder], words), tensors)
+    return ExportedEncoder(encoder.located, encoder.splitter, session, cache_key=encoder.cache_key)
 
 
 def _check(model: Stored, precision: str) -> None:
@@ -97,30 +88,43 @@ def _check(model: Stored, precision: str) -> None:
         )
 
 
-def _encoder(
-    g: Graph,
-    folder: Path,
-    layers: int,
-    tuned: Sequence[network_graph.Weights],
-    words: Sequence[str] | None,
+def _network(
+    g: Graph, networks: Sequence[Network], encoders: Sequence[TrainableEncoder], domain: str
 ) -> bytes:
-    """The graph of the encoder in `folder`, once with each set of `tuned` weights.
+    """The graph of the networks' mean scores. It is given the vectors of each of the `encoders`."""
+    inputs = networks[0].batch_spec._asdict()
+    inputs |= inputs.pop("extras")
+    inputs.pop("pieces", None)
+    if encoders:
+        inputs["vectors"] = tf.TensorSpec([None, None, None, encoders[0].width])
+
+    def scores(**given: tf.Tensor) -> dict[str, tf.Tensor]:
+        fields = {name: given.pop(name) for name in Batch._fields if name != "extras"}
+        own = [given | {"vectors": given["vectors"][:, :, i]} for i in range(len(encoders))]
+        extras = itertools.islice(itertools.cycle(own or [given]), len(networks))
+        batches = [Batch(**fields, extras=each) for each in extras]
+        emissions, transitions = mean_scores(networks, batches, domain)
+        return {"emissions": emissions, "transitions": transitions}
+
+    return g.finish(**Traced(scores, inputs).write(g))
+
+
+def _encoder(g: Graph, encoders: Sequence[TrainableEncoder], words: Sequence[str] | None) -> bytes:
+    """The graph of each encoder's vectors. [W, L, encoders, width]
 
     It is in int8 if there are `words` to measure its units on.
     """
-    sizes = encoder_files.read_sizes(folder)
-    depth = sizes.blocks(layers)
-    frozen = encoder_files.read_weights(folder, sizes, depth)
-    encoders = [{**frozen, **own} for own in tuned]
-    matrices = encoder_graph.Float32()
-    if words is not None:
-        splitter, sample = PieceSplitter(tokenizer.load(folder), sizes.positions), _sample(words)
-        matrices = int8.calibrated(encoders[0], sizes, depth, splitter(sample, [0] * len(sample)))
-    return g.finish(vectors=encoder_graph.piece_vectors(g, encoders, sizes, depth, matrices))
 
+    def vectors(ids: tf.Tensor, lengths: tf.Tensor) -> dict[str, tf.Tensor]:
+        return {"vectors": tf.stack([each.piece_vectors(ids, lengths) for each in encoders], 2)}
 
-def _tuned(weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    return {n.removeprefix(_TUNED): array for n, array in weights.items() if n.startswith(_TUNED)}
+    for encoder in encoders:
+        encoder.load()
+    traced = Traced(vectors, {"ids": PIECES_SPEC.ids, "lengths": PIECES_SPEC.lengths})
+    if words is None:
+        return g.finish(**traced.write(g))
+    matrices = int8.calibrated(traced, encoders[0].splitter(_sample(words), [0] * _SENTENCES))
+    return g.finish(**traced.write(g, {"lookup": matrices.lookup, "dense": matrices.dense}))
 
 
 def _sample(words: Sequence[str]) -> list[list[str]]:

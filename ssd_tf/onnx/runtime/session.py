@@ -3,17 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from collections.abc import Mapping
 
 import numpy as np
 
-from seqtag.system import threads
 from seqtag.system.errors import UserError
-
-_A = TypeVar("_A")
-_B = TypeVar("_B")
 
 
 class Session:
@@ -63,11 +57,3 @@ class Session:
     def __call__(self, inputs: Mapping[str, np.ndarray]) -> list[np.ndarray]:
         """The graph's outputs. It takes what it needs of `inputs`."""
         return self._session.run(None, {name: inputs[name] for name in self._inputs})
-
-
-def side_by_side(function: Callable[[_A], _B], batches: Sequence[_A]) -> list[_B]:
-    """`function` of each batch, on a thread for each core if there are several batches."""
-    if len(batches) < 2:
-        return list(map(function, batches))
-    with ThreadPoolExecutor(threads.useful_threads()) as pool:
-        return list(pool.map(function, batches))

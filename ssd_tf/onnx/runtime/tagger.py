@@ -2,32 +2,26 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Sequence
+import importlib.util
 
 import numpy as np
 import safetensors.numpy
 
 from seqtag.system.errors import UserError
-from seqtag.tagging.chain import ChainTagger
-from seqtag.tagging.decoding import CRFScores
 from seqtag.tagging.model_folder import Stored
-from seqtag.tagging.tagger import TARGET
-from seqtag.text.sentence import Sentence
+from ssd_tf.encoders import tokenizer
 from ssd_tf.encoders.hub import TOKENIZER
-from ssd_tf.encoders.piece_vectors import PieceVectors
-from ssd_tf.inputs.batches import Batch, Encoded
-from ssd_tf.inputs.vocabulary import Vocabulary
-from ssd_tf.model.span_typer import SpanTyper
+from ssd_tf.encoders.pretrained import Recorded
+from ssd_tf.encoders.word_pieces import PieceSplitter
+from ssd_tf.inputs.batches import Batch
+from ssd_tf.model.context import Context
+from ssd_tf.model.network_tagger import NetworkTagger, read_typer, read_words
 from ssd_tf.onnx import layout
-from ssd_tf.onnx.runtime.context import Context, Encoder, States
-from ssd_tf.onnx.runtime.session import Session, side_by_side
-
-_TYPER = "span_typer.safetensors"
-_KEPT = ("vocabulary.json", "states.json", "states.safetensors", TOKENIZER, _TYPER)
+from ssd_tf.onnx.runtime.encoder import ExportedEncoder
+from ssd_tf.onnx.runtime.session import Session
 
 
-class ExportedTagger(ChainTagger):
+class ExportedTagger(NetworkTagger):
     """Tags through ONNX Runtime, with what `ssd_tf.onnx.export.model` has stored."""
 
     def __init__(self, stored: Stored) -> None:
@@ -37,56 +31,38 @@ class ExportedTagger(ChainTagger):
                 f"The model was exported in format version {details['version']}, newer than the "
                 f"{layout.VERSION} that this release reads. Upgrade ssd-tf."
             )
-        words, config = json.loads(files["vocabulary.json"]), description["config"]
-        super().__init__(description["method"], description["tag_sets"], words["known"])
-        self._tensors = safetensors.numpy.load(files[layout.TENSORS])
-        own = {
-            name: data for name, data in files.items() if name.endswith(".onnx") or name in _KEPT
-        }
+        self._tensors, config = safetensors.numpy.load(files[layout.TENSORS]), description["config"]
+        own = {n: data for n, data in files.items() if n.endswith(".onnx") or n == TOKENIZER}
         self._rest = stored._replace(files=own)
 
         def session(name: str) -> Session:
             return Session(name, files[name], self._tensors)
 
-        self._vocabulary = Vocabulary(words["trained"], words["frozen"], words["characters"])
-        self._char_width = config["char_width"]
-        self._networks = {d: session(layout.network_file(d)) for d in self.tag_sets}
         encoder = None
-        if description.get("encoder"):
-            options = details["positions"], config["finetune_layers"] > 0
-            encoder = Encoder(session(layout.ENCODER), files[TOKENIZER], *options)
-        self._context = Context(encoder, States.from_files(files), PieceVectors.from_files(files))
-        self.typer = SpanTyper(**safetensors.numpy.load(files[_TYPER])) if _TYPER in files else None
+        if recorded := description.get("encoder"):
+            splitter = _splitter(files[TOKENIZER], details["positions"])
+            options = session(layout.ENCODER), config["finetune_layers"] > 0
+            encoder = ExportedEncoder(Recorded(**recorded), splitter, *options)
+        vocabulary, known_words = read_words(files)
+        inputs = vocabulary, config["char_width"], Context.from_files(encoder, files)
+        super().__init__(description["method"], description["tag_sets"], known_words, *inputs)
+        self._networks = {d: session(layout.network_file(d)) for d in self.tag_sets}
+        self.typer = read_typer(files)
 
-    def _scores(self, windows: Sequence[Sentence], domain: str) -> list[CRFScores]:
-        sentences = [window.tokens for window in windows]
-        encoded = Encoded(sentences, self._vocabulary, self._char_width, self._context)
-        groups = list(encoded.by_length())
-        found = side_by_side(lambda rows: self._batch_scores(encoded.batch(rows), domain), groups)
-        flat = [scores for batch in found for scores in batch]
-        return [flat[i] for i in np.argsort(np.concatenate(groups))]
-
-    def _batch_scores(self, batch: Batch, domain: str) -> list[CRFScores]:
+    def _run(self, batch: Batch, domain: str) -> list[np.ndarray]:
         sizes = np.bincount(batch.owners)
         within = np.minimum(np.arange(sizes.max()), sizes[:, None] - 1)
         letters = (np.cumsum(sizes) - sizes)[:, None] + within
-        spelled = {"letters": letters.astype(np.int32), "sizes": sizes.astype(np.int32)}
-        emissions, transitions = self._networks[domain](batch._asdict() | spelled | batch.extras)
-        results = []
-        for i, length in enumerate(batch.lengths.tolist()):
-            pairs = transitions[None] if transitions.ndim == 2 else transitions[i, :length]
-            scores = CRFScores(emissions[i, :length], pairs)
-            if self.typer and domain == TARGET:
-                vectors = batch.extras["vectors"][i, :, 0]
-                scores = self.typer.rescored(scores, vectors, self.tag_sets[TARGET])
-            results.append(scores)
-        return results
+        inputs = batch._asdict() | batch.extras
+        inputs |= {layout.LETTERS: letters.astype(np.int32), layout.SIZES: sizes.astype(np.int32)}
+        if (vectors := inputs.get("vectors")) is not None:  # The graph has an axis of encoders.
+            by_encoder = vectors.reshape(*batch.words.shape, -1, vectors.shape[-1])
+            inputs["vectors"] = by_encoder.astype(np.float32, copy=False)
+        return self._networks[domain](inputs)
 
     def _contents(self) -> Stored:
         tensors = {layout.TENSORS: safetensors.numpy.save(self._tensors)}
-        pieces = self._context.piece_vectors
-        files = self._rest.files | tensors | (pieces.files() if pieces else {})
-        return self._rest._replace(files=files)
+        return self._rest._replace(files=self._rest.files | tensors | self._shared_files())
 
     @classmethod
     def _from_contents(cls, stored: Stored) -> ExportedTagger:
@@ -98,3 +74,10 @@ class ExportedTagger(ChainTagger):
         except safetensors.SafetensorError as error:
             files = " or ".join(name for name in stored.files if name.endswith(".safetensors"))
             raise UserError(f"The model's {files} is damaged: {error}. {advice}") from error
+
+
+def _splitter(definition: bytes, positions: int) -> PieceSplitter:
+    if importlib.util.find_spec("tokenizers") is None:
+        raise UserError("This model needs tokenizers. Install ssd-tf with its export extra.")
+    parsed = tokenizer.parse(definition.decode(), f"The model's {TOKENIZER}")
+    return PieceSplitter(parsed, positions)

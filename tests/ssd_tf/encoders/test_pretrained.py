@@ -11,7 +11,7 @@ from seqtag.corpora import demo
 from seqtag.corpora.nearest import nearest
 from seqtag.system import progress
 from ssd_tf.encoders import hub
-from ssd_tf.encoders.pretrained import PretrainedEncoder
+from ssd_tf.encoders.trainable import TrainableEncoder
 from tests.conftest import ROOT
 
 ENCODERS = ROOT / "tests/stored/encoders"
@@ -21,7 +21,7 @@ TEST = demo.entities("demo_social", "test")[:30]
 
 
 def features(name, sentences, cache=None):
-    encoder = PretrainedEncoder(hub.locate(str(name)), 0, 0)
+    encoder = TrainableEncoder(hub.locate(str(name)), 0, 0)
     return encoder.features(sentences, cache, progress.ignore)
 
 
@@ -64,7 +64,7 @@ def test_a_model_of_the_hub_does_too_and_is_found_again_by_its_revision(mini):
 
 @pytest.mark.parametrize("length", [1, 38, 39, 40, 41, 97, 300])
 def test_windows_give_each_piece_once_with_context_on_both_sides(length):
-    splitter = PretrainedEncoder(hub.locate(str(ENCODERS / "bert")), 0, 0).splitter
+    splitter = TrainableEncoder(hub.locate(str(ENCODERS / "bert")), 0, 0).splitter
     words = ["abcdefgh"[i % 7] for i in range(length)]
     pieces = splitter([words], [0])
     assert pieces.owners.tolist() == list(range(length))
@@ -84,7 +84,7 @@ def test_any_token_gets_a_vector_and_none_is_read_as_a_marker(family):
     [found] = features(ENCODERS / family, [odd])
     assert np.isfinite(found).all()
     assert np.abs(found).sum(axis=1).min() > 0
-    splitter = PretrainedEncoder(hub.locate(str(ENCODERS / family)), 0, 0).splitter
+    splitter = TrainableEncoder(hub.locate(str(ENCODERS / family)), 0, 0).splitter
     assert splitter([["</s>"]], [0]).ids[0].tolist().count(2) == 1
 
 
@@ -115,7 +115,7 @@ def test_a_saved_model_needs_the_very_encoder_that_it_had(
     answers = [sentence.entities for sentence in tagger.annotate(TEST)]
     assert [sentence.entities for sentence in ssd_tf.load("model").annotate(TEST)] == answers
 
-    fresh = PretrainedEncoder(hub.locate(str(folder)), 0, tuned).variables
+    fresh = TrainableEncoder(hub.locate(str(folder)), 0, tuned).variables
     trained = {name: v for name, v in tagger.network.variables.items() if "pretrained" in name}
     assert {name.split("/")[1] for name in trained} == ({"2"} if tuned else set())
     assert all(np.any(trained[n].numpy() != fresh[n].numpy()) for n in trained if "kernel" in n)

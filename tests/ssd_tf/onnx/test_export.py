@@ -4,6 +4,7 @@ import dataclasses
 import json
 
 import numpy as np
+import onnx
 import pytest
 
 import ddn
@@ -13,6 +14,7 @@ from seqtag.tagging import model_folder
 from seqtag.tagging.gazetteer import Gazetteer
 from ssd_tf.config.methods import NEURAL_METHODS
 from ssd_tf.config.settings import NeuralConfig
+from ssd_tf.encoders.piece_vectors import PieceVectors
 from ssd_tf.inputs.vocabulary import Vocabulary
 from ssd_tf.model.context import Context, open_encoder
 from ssd_tf.model.network import Network
@@ -21,6 +23,7 @@ from ssd_tf.model.span_typer import SpanTyper
 from ssd_tf.onnx import layout
 from ssd_tf.onnx.export.model import export
 from ssd_tf.onnx.runtime.tagger import ExportedTagger
+from ssd_tf.ops import stack
 from tests.conftest import ROOT
 
 STORED = ROOT / "tests/stored"
@@ -32,13 +35,15 @@ TAGS = {
 }
 
 
-def untrained(method, encoder=None, states=False, **settings):
+def untrained(method, encoder=None, states=False, pieces=False, **settings):
     """Random weights, none of them zero, try every part of a network harder than trained ones."""
     random, kind = np.random.default_rng(0), NEURAL_METHODS[method]
     config = NeuralConfig.from_preset("smoke", **{"encoder_size": 6, "units": 5} | settings)
     hmm = [ddn.HMM(3, 1, min_count=1, random_state=0).fit(SENTENCES)] if states else []
     pretrained = open_encoder(config, encoder and str(STORED / "encoders" / encoder))
-    context = Context(pretrained, Representation(hmm))
+    table = random.integers(-48, 48, (4, 3), np.int8)
+    vectors = PieceVectors(["", " the", " a", "e"], True, table) if pieces else None
+    context = Context(pretrained, Representation(hmm), vectors)
     vocabulary = Vocabulary.of(SENTENCES[:8], ["zebra", "x"])
     tags = TAGS if kind.source else {"target": TAGS["target"]}
     networks = []
@@ -57,21 +62,22 @@ def untrained(method, encoder=None, states=False, **settings):
     return tagger
 
 
-def slow(method, **settings):
-    return pytest.param(method, settings, marks=pytest.mark.slow, id=f"{method}-{settings}")
+def costly(method, **settings):
+    return pytest.param(method, settings, marks=pytest.mark.costly, id=f"{method}-{settings}")
 
 
 @pytest.mark.parametrize(
     ("method", "settings"),
     [
         ("multi_plus", {"encoder": "roberta", "ensemble": 2}),
-        *map(slow, NEURAL_METHODS),
-        slow("ssd_plus", encoder="xlm-roberta", states=True, ensemble=2),
-        slow("in_domain_plus", encoder="distilbert", encoder_layers=2),
-        slow("multi_plus", encoder="bert", finetune_layers=1, ensemble=2),
-        slow("ssd", crf="pairwise", residual=False, ensemble=3, char_width=4),
-        slow("mtcl", char_filters=5, char_width=2, states=True),
-        slow("layer_adaptation", word_size=3, encoder="bert"),
+        *map(costly, NEURAL_METHODS),
+        costly("ssd_plus", encoder="xlm-roberta", states=True, ensemble=2),
+        costly("in_domain_plus", encoder="distilbert", encoder_layers=2),
+        costly("multi_plus", encoder="bert", finetune_layers=1, ensemble=2),
+        costly("ssd", crf="pairwise", residual=False, ensemble=3, char_width=4),
+        costly("mtcl", char_filters=5, char_width=2, states=True),
+        costly("in_domain", pieces=True, states=True),
+        costly("layer_adaptation", word_size=3, encoder="bert"),
     ],
 )
 def test_the_scores_and_tags_are_those_of_the_original(method, settings):
@@ -100,6 +106,29 @@ def test_a_released_model_exports_and_tags_as_it_did(name, monkeypatch):
         [sentence] = tagger.annotate([text.split()])
         assert sentence.tags == tags.split()
         assert [e.confidence for e in sentence.entities] == pytest.approx(confidences, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["multi-plus", "ssd-plus", "in-domain-plus"])
+def test_the_files_and_the_graphs_inputs_and_outputs_are_those_of_version_1(name, monkeypatch):
+    def interface(model):
+        graphs = {n: onnx.load_from_string(x).graph for n, x in model.files.items() if ".onnx" in n}
+        tensors = {n: [(t.name, t.type.tensor_type) for t in g.input] for n, g in graphs.items()}
+        inputs = {n: {k: (t.elem_type, len(t.shape.dim)) for k, t in x} for n, x in tensors.items()}
+        outputs = {n: [t.name for t in graph.output] for n, graph in graphs.items()}
+        return set(model.files), model.description["export"], inputs, outputs
+
+    monkeypatch.setenv("SSD_TF_ENCODER", str(STORED / "encoders/bert"))
+    precision, models = "int8" if name == "multi-plus" else "float32", STORED / "v1-plus/models"
+    found = export(model_folder.read(models / name), precision)
+    assert interface(found) == interface(model_folder.read(models / f"{name}-{precision}"))
+
+
+@pytest.mark.costly
+def test_a_machine_with_a_gpu_writes_the_same_files(monkeypatch):
+    model = model_folder.read(STORED / "v1/mtcl")
+    usual = export(model).files[layout.TENSORS]
+    monkeypatch.setattr(stack, "HAS_GPU", True)
+    assert export(model).files[layout.TENSORS] == usual
 
 
 def test_the_members_of_an_ensemble_share_what_is_alike_in_them(monkeypatch):

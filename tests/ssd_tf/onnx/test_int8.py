@@ -9,7 +9,7 @@ from ssd_tf.onnx.runtime.session import Session
 def run(build, rows):
     tensors = {}
     g = Graph(tensors)
-    graph = g.finish(y=build(g, g.input("x", np.float32, "rows", rows.shape[1])))
+    graph = g.finish(y=build(g, g.input("x", np.float32, None, rows.shape[1])))
     return Session("test", graph, tensors)({"x": rows})[0]
 
 
@@ -46,4 +46,4 @@ def test_outlying_units_do_not_drown_the_others():
     kernel[:2] /= 100
     matrices, wanted = Int8({"layer": outlying(normal(200, 64))}), rows @ kernel + bias
     assert error(run(lambda g, x: product(g, x, kernel), rows) + bias, wanted) > 0.3
-    assert error(run(lambda g, x: matrices.dense(g, "layer", x, kernel, bias), rows), wanted) < 0.06
+    assert error(run(lambda g, x: matrices.dense(g, x, kernel, bias, "layer"), rows), wanted) < 0.06

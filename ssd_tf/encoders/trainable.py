@@ -1,0 +1,75 @@
+"""A pretrained encoder in TensorFlow, whose top blocks a network may train."""
+
+from __future__ import annotations
+
+import numpy as np
+import tensorflow as tf
+
+from seqtag.system.errors import UserError
+from ssd_tf.encoders import encoder_files, tokenizer, transformer
+from ssd_tf.encoders.hub import Located
+from ssd_tf.encoders.pretrained import PretrainedEncoder
+from ssd_tf.encoders.word_pieces import Pieces, PieceSplitter
+from ssd_tf.ops import forks
+from ssd_tf.ops.stack import Function
+
+PIECES_SPEC = Pieces(*(tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 1, 1, 1)))
+
+
+class TrainableEncoder(PretrainedEncoder):
+    """The encoder whose files are `located`.
+
+    Args:
+        depth: How many blocks to run; 0 is five sixths of them. The last ones serve the
+            task of pretraining, and tell less of entities.
+        tuned: How many of those, from the top, are trained.
+    """
+
+    located: Located
+    cache_key: str
+
+    def __init__(self, located: Located, depth: int, tuned: int) -> None:
+        forks.refuse_if_forked()
+        self.sizes = encoder_files.read_sizes(located.folder)
+        self.width, self.depth = self.sizes.width, self.sizes.blocks(depth)
+        for name, value, most in (
+            ("encoder_layers", self.depth, self.sizes.depth),
+            ("finetune_layers", tuned, self.depth),
+        ):
+            if value > most:
+                raise UserError(f"`{name}` is {value}, but {located.name} has {most} to use.")
+        splitter = PieceSplitter(tokenizer.load(located.folder), self.sizes.positions)
+        super().__init__(located, splitter, f"{located.digest[:16]}-{self.depth}")
+        self._tuned = tuple(f"{i}/" for i in range(self.depth - tuned, self.depth))
+        self._frozen = Function(self.piece_vectors, PIECES_SPEC[:2])
+        self._weights: dict[str, tf.Variable] = {}
+        if tuned:
+            self.load()
+        self.variables = {f"pretrained/{n}": v for n, v in self._weights.items() if v.trainable}
+
+    def for_training(self) -> TrainableEncoder:
+        return TrainableEncoder(self.located, self.depth, len(self._tuned)) if self._tuned else self
+
+    def load(self) -> None:
+        """Reads the weights, once. A run whose features are all cached never needs them."""
+        if not self._weights:
+            arrays = encoder_files.read_weights(self.located.folder, self.sizes, self.depth)
+            for name in list(arrays):
+                trainable = name.startswith(self._tuned)
+                self._weights[name] = tf.Variable(arrays.pop(name), trainable=trainable)
+
+    def piece_vectors(self, ids: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
+        """The vectors [W, L, width] of windows [W, L]. The weights must be loaded."""
+        return transformer.piece_vectors(self._weights, self.sizes, self.depth, ids, lengths)
+
+    def word_vectors(self, pieces: Pieces, words: tf.Tensor) -> tf.Tensor:
+        """The vectors [words, width], with gradients. A word that owns no piece gets zeros."""
+        flat = tf.reshape(self.piece_vectors(pieces.ids, pieces.lengths), [-1, self.width])
+        return tf.math.unsorted_segment_mean(tf.gather(flat, pieces.places), pieces.owners, words)
+
+    def _prepare(self) -> None:
+        self.load()
+        self._frozen.get_concrete_function()
+
+    def _run(self, pieces: Pieces) -> np.ndarray:
+        return self._frozen(pieces.ids, pieces.lengths).numpy()

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import abc
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,29 +24,28 @@ class Recorded(NamedTuple):
     digest: str
 
 
-class PretrainedEncoder(abc.ABC):
-    """A word's vector is the mean of its pieces'. A subclass runs the transformer.
+class PretrainedEncoder:
+    """A word's vector is the mean of its pieces', as `dtype`. `run` gives those. [W, L, ..., width]
 
     Attributes:
         variables: The weights that are trained, by their names in a saved model.
-        cache_key: What tells its frozen features from another encoder's. Without one, they are
-            never cached.
+        cache_key: What tells its frozen features from another encoder's. None caches nothing.
     """
 
-    _dtype: type = np.float16
-
     def __init__(
-        self, located: Located | Recorded, splitter: PieceSplitter, cache_key: str | None
+        self,
+        located: Located | Recorded,
+        splitter: PieceSplitter,
+        run: Callable[[Pieces], np.ndarray],
+        cache_key: str | None = None,
+        dtype: type = np.float16,
     ) -> None:
         self.located, self.splitter, self.cache_key = located, splitter, cache_key
+        self._transformer, self._dtype = run, dtype
         self.variables: dict[str, Any] = {}
 
-    @abc.abstractmethod
-    def _run(self, pieces: Pieces) -> np.ndarray:
-        """Each piece's vector. [W, L, ..., width]"""
-
-    def _prepare(self) -> None:  # noqa: B027
-        """Does what must come before several threads call `_run`."""
+    def _prepare(self) -> None:
+        """Does what must come before several threads run the transformer."""
 
     def for_training(self) -> PretrainedEncoder:
         """Itself if it is frozen. Else a new one, so that no other model's weights change."""
@@ -75,7 +73,7 @@ class PretrainedEncoder(abc.ABC):
     def _compute(self, sentences: Sequence[Tokens]) -> list[np.ndarray]:
         ends = np.cumsum(list(map(len, sentences)))
         pieces = self.splitter(sentences, [0, *ends[:-1]])
-        padded, counts = self._run(pieces), np.bincount(pieces.owners)
+        padded, counts = self._transformer(pieces), np.bincount(pieces.owners)
         vectors, firsts = padded.reshape(-1, *padded.shape[2:]), np.cumsum(counts) - counts
         sums = vectors[pieces.places[firsts]]
         for i in range(1, counts.max()):  # In order, so that it rounds as TensorFlow's mean does.

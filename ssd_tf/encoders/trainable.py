@@ -39,7 +39,7 @@ class TrainableEncoder(PretrainedEncoder):
             if value > most:
                 raise UserError(f"`{name}` is {value}, but {located.name} has {most} to use.")
         splitter = PieceSplitter(tokenizer.load(located.folder), self.sizes.positions)
-        super().__init__(located, splitter, f"{located.digest[:16]}-{self.depth}")
+        super().__init__(located, splitter, self._run, f"{located.digest[:16]}-{self.depth}")
         self._tuned = tuple(f"{i}/" for i in range(self.depth - tuned, self.depth))
         self._frozen = Function(self.piece_vectors, PIECES_SPEC[:2])
         self._weights: dict[str, tf.Variable] = {}

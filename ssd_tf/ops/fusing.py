@@ -2,23 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator
 from contextvars import ContextVar
-from typing import Any, NamedTuple
+from typing import Any
 
 import tensorflow as tf
 
-
-class Mark(NamedTuple):
-    """The arguments of `fused`."""
-
-    kind: str
-    inputs: list[tf.Tensor]
-    options: dict[str, Any]
-
-
-_marks: ContextVar[dict[str, Mark] | None] = ContextVar("marks", default=None)
+# While an export traces: the other arguments of `fused`, by the name of each result.
+MARKS: ContextVar[dict[str, tuple[str, list[tf.Tensor], dict[str, Any]]]] = ContextVar("marks")
 
 
 def fused(result: tf.Tensor, kind: str, *inputs: Any, **options: Any) -> tf.Tensor:
@@ -26,19 +16,8 @@ def fused(result: tf.Tensor, kind: str, *inputs: Any, **options: Any) -> tf.Tens
 
     `kind` is a key of `ssd_tf.onnx.export.fused.FUSED`, whose function gets the other arguments.
     """
-    if (marks := _marks.get()) is not None:
-        mark = Mark(kind, list(map(tf.convert_to_tensor, inputs)), options)
+    if (marks := MARKS.get(None)) is not None:
+        mark = kind, list(map(tf.convert_to_tensor, inputs)), options
         result = tf.identity(result)
         marks[result.name] = mark
     return result
-
-
-@contextlib.contextmanager
-def marking() -> Iterator[dict[str, Mark]]:
-    """Gathers the marks of a graph that this thread traces, by the names of their results."""
-    marks: dict[str, Mark] = {}
-    token = _marks.set(marks)
-    try:
-        yield marks
-    finally:
-        _marks.reset(token)

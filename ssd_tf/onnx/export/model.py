@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import random
 from collections.abc import Sequence
@@ -15,14 +16,15 @@ from seqtag.system.errors import UserError
 from seqtag.tagging.model_folder import Stored
 from ssd_tf.config.methods import NEURAL_KIND
 from ssd_tf.encoders import hub, tokenizer
+from ssd_tf.encoders.pretrained import PretrainedEncoder
 from ssd_tf.encoders.trainable import PIECES_SPEC, TrainableEncoder
 from ssd_tf.inputs.batches import Batch
 from ssd_tf.model.network import Network, mean_scores
 from ssd_tf.model.network_tagger import weights_file
 from ssd_tf.model.neural_tagger import NeuralTagger
 from ssd_tf.onnx import layout
-from ssd_tf.onnx.runtime.encoder import ExportedEncoder
 from ssd_tf.onnx.runtime.session import Session
+from ssd_tf.onnx.runtime.tagger import piece_vectors
 
 try:
     from ssd_tf.onnx.export import int8
@@ -62,7 +64,7 @@ def export(model: Stored, precision: str = layout.FLOAT32) -> Stored:
     return Stored(layout.EXPORTED_KIND, model.description | {"export": details}, files)
 
 
-def int8_encoder(encoder: TrainableEncoder) -> ExportedEncoder:
+def int8_encoder(encoder: TrainableEncoder) -> PretrainedEncoder:
     """The same encoder in int8, for no model in particular. Keep its cache apart from the other's.
 
     Its units are measured on its own word pieces, so its vectors depend on nothing else.
@@ -71,7 +73,8 @@ def int8_encoder(encoder: TrainableEncoder) -> ExportedEncoder:
     spellings = tokenizer.spellings(encoder.located.folder, _PIECES)
     words = [each.strip() for each in spellings if each.strip()]
     session = Session(layout.ENCODER, _encoder(Graph(tensors), [encoder], words), tensors)
-    return ExportedEncoder(encoder.located, encoder.splitter, session, cache_key=encoder.cache_key)
+    run = functools.partial(piece_vectors, session, False)
+    return PretrainedEncoder(encoder.located, encoder.splitter, run, encoder.cache_key)
 
 
 def _check(model: Stored, precision: str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextvars
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -25,8 +26,10 @@ class Traced:
         self, function: Callable[..., Mapping[str, tf.Tensor]], inputs: Mapping[str, tf.TensorSpec]
     ) -> None:
         self._function = tf.function(lambda given: function(**given), autograph=False)
-        with fusing.marking() as self._marks:
-            self._graph = self._function.get_concrete_function(dict(inputs)).graph
+        self._marks: dict[str, Any] = {}
+        own = contextvars.copy_context()
+        own.run(fusing.MARKS.set, self._marks)
+        self._graph = own.run(self._function.get_concrete_function, dict(inputs)).graph
         placeholders = zip(sorted(inputs), self._graph.inputs, strict=False)  # Captures follow.
         self._inputs = {tensor.name: name for name, tensor in placeholders}
         self._constants: dict[str, np.ndarray] = {}
@@ -40,9 +43,9 @@ class Traced:
         forms = {**FUSED, **(instead or {})}
         for op in self._steps:
             first = op.outputs[0]
-            if mark := self._marks.get(first.name):
-                inputs = (values[each.name] for each in mark.inputs)
-                found: Any = forms[mark.kind](g, *inputs, **mark.options)
+            if first.name in self._marks:
+                kind, inputs, options = self._marks[first.name]
+                found: Any = forms[kind](g, *(values[each.name] for each in inputs), **options)
             elif name := self._inputs.get(first.name):
                 found = g.input(name, first.dtype.as_numpy_dtype, *first.shape)
                 found = cast(g, found, first.dtype) if first.dtype.is_integer else found
@@ -66,7 +69,7 @@ class Traced:
             if op in needed or name in self._constants:
                 continue
             if name in self._marks:
-                waiting += self._marks[name].inputs
+                waiting += self._marks[name][1]
             elif (value := captured.get(name, tf.get_static_value(tensor))) is not None:
                 array = np.asarray(memoryview(value) if tf.is_tensor(value) else value)  # No copy.
                 self._constants[name] = array.astype(np.int64) if array.dtype == np.int32 else array

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib.util
 
 import numpy as np
@@ -11,13 +12,12 @@ from seqtag.system.errors import UserError
 from seqtag.tagging.model_folder import Stored
 from ssd_tf.encoders import tokenizer
 from ssd_tf.encoders.hub import TOKENIZER
-from ssd_tf.encoders.pretrained import Recorded
-from ssd_tf.encoders.word_pieces import PieceSplitter
+from ssd_tf.encoders.pretrained import PretrainedEncoder, Recorded
+from ssd_tf.encoders.word_pieces import Pieces, PieceSplitter
 from ssd_tf.inputs.batches import Batch
 from ssd_tf.model.context import Context
 from ssd_tf.model.network_tagger import NetworkTagger, read_typer, read_words
 from ssd_tf.onnx import layout
-from ssd_tf.onnx.runtime.encoder import ExportedEncoder
 from ssd_tf.onnx.runtime.session import Session
 
 
@@ -41,8 +41,10 @@ class ExportedTagger(NetworkTagger):
         encoder = None
         if recorded := description.get("encoder"):
             splitter = _splitter(files[TOKENIZER], details["positions"])
-            options = session(layout.ENCODER), config["finetune_layers"] > 0
-            encoder = ExportedEncoder(Recorded(**recorded), splitter, *options)
+            tuned = config["finetune_layers"] > 0
+            run = functools.partial(piece_vectors, session(layout.ENCODER), tuned)
+            dtype = np.float32 if tuned else np.float16  # As in training.
+            encoder = PretrainedEncoder(Recorded(**recorded), splitter, run, dtype=dtype)
         vocabulary, known_words = read_words(files)
         inputs = vocabulary, config["char_width"], Context.from_files(encoder, files)
         super().__init__(description["method"], description["tag_sets"], known_words, *inputs)
@@ -74,6 +76,12 @@ class ExportedTagger(NetworkTagger):
         except safetensors.SafetensorError as error:
             files = " or ".join(name for name in stored.files if name.endswith(".safetensors"))
             raise UserError(f"The model's {files} is damaged: {error}. {advice}") from error
+
+
+def piece_vectors(encoder: Session, tuned: bool, pieces: Pieces) -> np.ndarray:
+    """[W, L, width], or if `tuned`, for each member of an ensemble. [W, L, members, width]"""
+    [vectors] = encoder(pieces._asdict())
+    return vectors if tuned else vectors[:, :, 0]
 
 
 def _splitter(definition: bytes, positions: int) -> PieceSplitter:

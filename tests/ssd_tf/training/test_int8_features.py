@@ -16,7 +16,7 @@ def test_training_reads_int8_features_and_keeps_them_from_other_runs(
     quick = {"preset": "smoke", "rounds": 1, "pretrain_steps": 0, "model_steps": 1}
     given = {"target": corpora["target"], "dev": corpora["dev"], "cache_dir": tmp_path}
     with monkeypatch.context() as patch:
-        patch.setattr(TrainableEncoder, "_run", None)
+        patch.setattr(TrainableEncoder, "_compute", None)
         tagger = ssd_tf.train(**given, encoder=ENCODER, int8_features=True, **quick)
     assert [file.parent.name for file in tmp_path.rglob("*.sqlite")] == ["int8"]
 

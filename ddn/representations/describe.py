@@ -12,7 +12,7 @@ from seqtag.evaluation.scores import percent
 from seqtag.text.sentence import Sentence, tags_of
 
 if TYPE_CHECKING:
-    from ddn.hmm import HMM
+    from ddn.em.states import States
 
 _MOST_SENTENCES = 20_000  # An evenly spaced sample of these gives shares to well under 0.1%.
 
@@ -34,7 +34,7 @@ class StateSummary(NamedTuple):
 
 
 def describe_states(
-    model: HMM, source: Sequence[Sentence], target: Sequence[Sentence]
+    model: States, source: Sequence[Sentence], target: Sequence[Sentence]
 ) -> list[StateSummary]:
     """Summarises the Viterbi states of labelled `source` sentences and of `target` text."""
     source, target = (text[:: 1 + len(text) // _MOST_SENTENCES] for text in (source, target))

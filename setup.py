@@ -99,7 +99,7 @@ setup(
             *TABLES,
             "hmmlearn",
             "hypothesis",
-            "import-linter",
+            "import-linter>=2.18",
             "mypy",
             "psutil",
             "pytest",

@@ -89,7 +89,7 @@ class NeuralTagger(NetworkTagger):
         description, files = stored.description, stored.files
         method = Method.from_json(description["architecture"])
         config = NeuralConfig.from_stored(description["config"])
-        context = Context.from_files(open_encoder(config, description.get("encoder")), files)
+        context = Context.from_files(open_encoder(config, description["encoder"]), files)
         vocabulary, known_words = read_words(files)
         shared = config, method, vocabulary, description["tag_sets"]
         first, networks = safetensors.numpy.load(files[weights_file(0)]), []

@@ -11,7 +11,6 @@ from seqtag.tagging.tagger import WINDOW
 from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.encoders.feature_cache import FeatureCache
 from ssd_tf.model.context import open_encoder
-from ssd_tf.training.preparation import capped_source
 
 
 def cached(job: Job, config: NeuralConfig, wanted: str | Mapping[str, Any] | None) -> Job:
@@ -25,7 +24,7 @@ def cached(job: Job, config: NeuralConfig, wanted: str | Mapping[str, Any] | Non
     from ssd_tf.onnx.export.model import int8_encoder
 
     places = dataclasses.replace(job.places, features=job.places.feature_cache / "int8")
-    sentences = (*job.target, *job.dev, *job.monitored, *capped_source(job, config))
+    sentences = (*job.target, *job.dev, *job.monitored, *job.near_source)
     text = sorted({tuple(sentence.tokens[:WINDOW]) for sentence in sentences})
     stored = FeatureCache(places.feature_cache, encoder.cache_key).get(text)
     if missing := [each for each, found in zip(text, stored, strict=True) if found is None]:

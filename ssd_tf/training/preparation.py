@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
-from collections.abc import Sequence
 
 from ddn.config import FeatureConfig, StateSettings
 from ddn.representations.representation import Representation
-from seqtag.corpora.nearest import nearest
 from seqtag.migrations import checkpoints
 from seqtag.system.checkpoint import Checkpoint, Stages, fingerprint
 from seqtag.tagging.job import Job
 from seqtag.tagging.tagger import WINDOW
-from seqtag.text.sentence import Sentence
 from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.config.usage import STATES_METHOD
 from ssd_tf.model.context import Context, open_encoder
@@ -49,13 +46,6 @@ def prepare_features(job: Job, context: Context) -> None:
         sentences = (*job.target, *job.dev, *job.near_source)
         text = [sentence.tokens[:WINDOW] for sentence in sentences]
         context.encoder.features(text, job.places.feature_cache, job.places.progress)
-
-
-def capped_source(job: Job, config: NeuralConfig) -> Sequence[Sentence]:
-    """The source, or as much of it as the settings keep."""
-    if not 0 < config.source_sentences < len(job.source):
-        return job.source
-    return nearest(job.source, [*job.target, *job.unlabelled] or job.dev, config.source_sentences)
 
 
 def identity(method: str, config: NeuralConfig, context: Context) -> list[object]:

@@ -85,7 +85,7 @@ def _check(model: Stored, precision: str) -> None:
             f"Only neural models are exported. This {model.description['method']} model needs no "
             "TensorFlow and no network, so deploy its folder as it is."
         )
-    if precision == layout.INT8 and not model.description.get("encoder"):
+    if precision == layout.INT8 and not model.description["encoder"]:
         raise UserError(
             "int8 is for a pretrained encoder, and this model has none. Leave `precision` out."
         )

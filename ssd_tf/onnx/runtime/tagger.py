@@ -39,7 +39,7 @@ class ExportedTagger(NetworkTagger):
             return Session(name, files[name], self._tensors)
 
         encoder = None
-        if recorded := description.get("encoder"):
+        if recorded := description["encoder"]:
             splitter = _splitter(files[TOKENIZER], details["positions"])
             tuned = config["finetune_layers"] > 0
             run = functools.partial(piece_vectors, session(layout.ENCODER), tuned)

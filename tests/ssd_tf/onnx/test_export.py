@@ -86,10 +86,7 @@ def test_the_scores_and_tags_are_those_of_the_original(method, settings):
     # A frozen encoder's vectors are rounded to half precision, in which the last bit may differ.
     tolerance = 2e-3 if "encoder" in settings else 2e-5
     for domain in original.tag_sets:
-        both = (
-            [scores for _, windows in tagger._scored(TEXT, domain) for _, scores in windows]
-            for tagger in (exported, original)
-        )
+        both = (list(tagger.tag_scores(TEXT, labels=domain)) for tagger in (exported, original))
         for found, wanted in zip(*both, strict=True):
             for ours, theirs in zip(found, wanted, strict=True):
                 np.testing.assert_allclose(ours, theirs, atol=tolerance, rtol=1e-5)

@@ -117,14 +117,14 @@ TEXT = [sentence.tokens for sentence in demo.entities("demo_social", "test")[:25
 SOURCE = demo.entities("demo_news", "train")[:20]
 
 
-def resumed(name, call, **given):
+def resumed(name, call, stored=PLUS, **given):
     """What `call` makes from the stored checkpoints, what it made unbroken, and its progress."""
-    folder, seen = shutil.copytree(PLUS / "checkpoints" / name, Path("run")), []
+    folder, seen = shutil.copytree(stored / "checkpoints" / name, Path("run")), []
     place = {"checkpoint": folder / "checkpoint.safetensors"}
     if call is learning_curve:
         place = {"work_dir": folder / "work"}
     made = call(**given, **place, progress=seen.append)
-    return made, json.loads((PLUS / "checkpoints/expected.json").read_text())[name], seen
+    return made, json.loads((stored / "checkpoints/expected.json").read_text())[name], seen
 
 
 @pytest.mark.costly
@@ -139,6 +139,21 @@ def resumed(name, call, **given):
 def test_a_stored_run_is_finished_as_it_was_begun(name, task, given):
     tagger, f1, seen = resumed(name, ssd_tf.train, target=TARGET, **given, **TINY)
     assert next(at.done for at in seen if at.task == task) == 20
+    assert tagger.summary["dev"]["f1"] == pytest.approx(f1)
+
+
+@pytest.mark.costly
+@pytest.mark.parametrize(
+    ("name", "task", "given"),
+    [
+        ("held-out", "training", dict(method="in_domain", learning_rate=0.1)),
+        ("folds", "fold 2 of 2: training", dict(folds=2)),
+    ],
+)
+def test_a_run_of_version_2_resumes(name, task, given):
+    stored = STORED.parent / "v2"
+    tagger, f1, seen = resumed(name, ssd_tf.train, stored, target=TARGET, **given, **TINY)
+    assert seen[0][:2] == (task, 20)
     assert tagger.summary["dev"]["f1"] == pytest.approx(f1)
 
 

@@ -18,7 +18,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from absl import flags as absl_flags
 
 import ssd_tf
 from benchmarks import manual, mi_curves
@@ -176,7 +175,7 @@ def main(argv: Sequence[str]) -> None:
     command = Command("benchmarks.tuning", __doc__, program="python -m")
     command.string("methods", "The methods, with commas between.", ",".join(METHODS))
     command.string("recipes", f"Any of {', '.join(RECIPES)}, with commas between.", BASE)
-    command.define(absl_flags.DEFINE_integer, "jobs", 2, "Runs side by side.", lower_bound=1)
+    command.integer("jobs", "Runs side by side.", 2, lower_bound=1)
     command.string("results_dir", "Where result files go.", str(RESULTS))
     command.string("cache_dir", "Where sources' models and logs go.", "runs/shared")
     folders.define_data_dir(command)

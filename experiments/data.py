@@ -13,8 +13,6 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from absl import flags as absl_flags
-
 import seqtag
 from experiments.cli import audit_report, console, training
 from flags import files, folders
@@ -42,7 +40,7 @@ def _command() -> Command:
     files.define_reading(command)
     command.boolean("json", "Make inspect or audit print JSON.")
     help = "How many findings of each kind audit shows. Its JSON has them all."
-    command.define(absl_flags.DEFINE_integer, "count", 20, help, lower_bound=1)
+    command.integer("count", help, 20, lower_bound=1)
     help = "A pretrained encoder for audit's models to build on. It is slower than the default CRF."
     command.input("encoder", help)
     files.define_writing(command)

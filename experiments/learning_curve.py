@@ -9,8 +9,6 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from absl import flags as absl_flags
-
 from experiments.cli import console, training
 from experiments.reporting import gains, plots
 from flags.command import Command
@@ -35,9 +33,9 @@ def _command() -> Command:
     command.output("output", "The PNG file to draw the curve in.", "learning_curve.png")
     command.boolean("json", "Print JSON in place of the tables.")
     help = "How many sizes to try, each half of the next."
-    command.define(absl_flags.DEFINE_integer, "points", 4, help)
+    command.integer("points", help, 4)
     help = "With --dev, how many times the subsets are drawn. The default is 3."
-    command.define(absl_flags.DEFINE_integer, "samples", None, help)
+    command.integer("samples", help)
     training.define(command)
     for name, help in _HELP.items():
         command.values[name].help = help

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from absl import flags as absl_flags
-
 from experiments.cli import console
 from experiments.papers import latent_views, probing, runs
 from experiments.papers.probing import COLUMNS
@@ -26,7 +24,7 @@ def _command() -> Command:
     command = Command("probe", __doc__, examples=_EXAMPLES)
     command.files("run", "The folder of an experiment's run; its dev sets are used. Repeatable.")
     help = "Also probe the ssd_rd run of the same data and seed; beside ssd_plus, the ssd run."
-    command.define(absl_flags.DEFINE_boolean, "beside", True, help)
+    command.boolean("beside", help, default=True)
     command.section("Or a model of your own")
     command.input("model_dir", "A saved model.")
     command.files(SOURCE, "Text of the source that it was not trained on.")

@@ -46,8 +46,8 @@ def _command() -> Command:
 
 def _options(values: Any) -> planning.GridOptions:
     seeds = lists.numbers("seeds", values.seeds, int)
-    if not all(0 <= seed < 2**31 for seed in seeds):
-        raise UserError(f"A seed must be from 0 to {2**31 - 1}.")
+    if not all(0 <= seed <= settings.MAX_SEED for seed in seeds):
+        raise UserError(f"A seed must be from 0 to {settings.MAX_SEED}.")
     pairs = lists.names("pair", values.pairs, list(_PAIRS)) if values.pairs else []
     return planning.GridOptions(
         data_dir=Path(os.path.abspath(data_folder(values.data_dir))),

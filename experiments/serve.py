@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from absl import flags as absl_flags
-
 from experiments.cli import console, models
 from flags.command import Command
 from seqtag.system.errors import UserError
@@ -21,13 +19,12 @@ def _command() -> Command:
     models.define(command)
     help = "The address to listen on. Give 0.0.0.0 to let other machines connect."
     command.string("host", help, "127.0.0.1")
-    integer = absl_flags.DEFINE_integer
     help = "The port to listen on, or 0 for any free one."
-    command.define(integer, "port", 8000, help, lower_bound=0, upper_bound=65535)
+    command.integer("port", help, 8000, lower_bound=0, upper_bound=65535)
     help = "The largest request body. A larger one gets status 413."
-    command.define(integer, "max_bytes", 1_000_000, help, lower_bound=1)
+    command.integer("max_bytes", help, 1_000_000, lower_bound=1)
     help = "How many requests may wait for the model. One more gets status 503."
-    command.define(integer, "max_waiting", 128, help, lower_bound=1)
+    command.integer("max_waiting", help, 128, lower_bound=1)
     command.common("model_dir", "host", "port", "max_bytes", "max_waiting")
     return command
 

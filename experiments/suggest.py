@@ -8,8 +8,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from absl import flags as absl_flags
-
 import seqtag
 from experiments.cli import console, models
 from flags import files
@@ -32,20 +30,18 @@ _SOME_SKIPPED = 3  # The exit status when there is output, but some files could 
 
 def _command() -> Command:
     command = Command("suggest", __doc__, examples=_EXAMPLES)
-
-    def number(name: str, default: int, help: str, least: int = 1) -> None:
-        command.define(absl_flags.DEFINE_integer, name, default, help, lower_bound=least)
-
     models.define(command)
     help = "The file or folder to pick from, or - for standard input. Repeat the flag for more."
     command.files("input", help, "-", additive=False)
-    number("count", COUNT, "How many texts to pick.")
+    command.integer("count", "How many texts to pick.", COUNT, lower_bound=1)
     help = "An export, corpus or earlier batch whose texts are not to be picked. Repeat for more."
     command.files("exclude", help)
     help = "A longer document is offered by the sentence, and a longer sentence is passed over."
-    number("max_tokens", MAX_TOKENS, help)
-    number("sample", SAMPLE, "The most texts to choose among. It bounds time and memory.")
-    number("seed", 0, "The random seed, which draws that sample and breaks ties.", least=0)
+    command.integer("max_tokens", help, MAX_TOKENS, lower_bound=1)
+    help = "The most texts to choose among. It bounds time and memory."
+    command.integer("sample", help, SAMPLE, lower_bound=1)
+    help = "The random seed, which draws that sample and breaks ties."
+    command.integer("seed", help, 0, lower_bound=0)
     files.define_reading(command)
     files.define_writing(command)
     command.common("model_dir", "input", "count", "exclude", "output", "output_format")

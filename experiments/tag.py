@@ -8,8 +8,6 @@ import os
 import sys
 from collections.abc import Sequence
 
-from absl import flags as absl_flags
-
 from experiments.cli import console, models, tagging
 from flags import files, resources
 from flags.command import Command
@@ -33,7 +31,7 @@ def _command() -> Command:
     files.define_reading(command)
     files.define_writing(command)
     help = "Leave out the entities whose probability is below this, from 0 to 1."
-    command.define(absl_flags.DEFINE_float, "min_confidence", 0.0, help)
+    command.real("min_confidence", help, 0.0)
     resources.define(command, "parts of the input side by side", jobs=1)
     command.common(
         "model_dir",

@@ -68,26 +68,27 @@ class Command:
         """Chooses the flags that --help lists. --helpfull lists them all."""
         self._common += names
 
-    def define(
-        self, define: Callable[..., Any], name: str, default: Any, help: str, **options: Any
-    ) -> None:
-        """Adds a flag, given one of absl's `DEFINE_` functions."""
-        define(name, default, help=help, flag_values=self.values, module_name=self.name, **options)
-        self._section.append(name)
-
     def string(self, name: str, help: str, default: str | None = None) -> None:
         """Adds a text flag."""
-        self.define(absl_flags.DEFINE_string, name, default, help)
+        self._define(absl_flags.DEFINE_string, name, default, help)
 
-    def boolean(self, name: str, help: str) -> None:
-        """Adds a switch that is off by default."""
-        self.define(absl_flags.DEFINE_boolean, name, False, help)
+    def boolean(self, name: str, help: str, default: bool | None = False) -> None:
+        """Adds a switch."""
+        self._define(absl_flags.DEFINE_boolean, name, default, help)
+
+    def integer(self, name: str, help: str, default: int | None = None, **bounds: int) -> None:
+        """Adds a flag for a whole number, within any `lower_bound` and `upper_bound`."""
+        self._define(absl_flags.DEFINE_integer, name, default, help, **bounds)
+
+    def real(self, name: str, help: str, default: float | None = None) -> None:
+        """Adds a flag for any number."""
+        self._define(absl_flags.DEFINE_float, name, default, help)
 
     def choice(
         self, name: str, choices: Sequence[str], help: str, default: str | None = None
     ) -> None:
         """Adds a flag that takes one of `choices`."""
-        self.define(absl_flags.DEFINE_enum, name, default, help, enum_values=list(choices))
+        self._define(absl_flags.DEFINE_enum, name, default, help, enum_values=list(choices))
 
     def input(self, name: str, help: str, default: str | None = None) -> None:
         """Adds a flag that names one file or folder to read."""
@@ -101,7 +102,7 @@ class Command:
 
         Its values add to those of an earlier flagfile, or if not `additive` override them.
         """
-        self.define(absl_flags.DEFINE_multi_string, name, default, help)
+        self._define(absl_flags.DEFINE_multi_string, name, default, help)
         self._input_flags.append(name)
         if additive:
             self._additive.add(name)
@@ -145,6 +146,13 @@ class Command:
         """Declares files to write that no flag names, and checks them against the inputs."""
         self._outputs += [os.fspath(path) for path in paths]
         self._check_places()
+
+    def _define(
+        self, define: Callable[..., Any], name: str, default: Any, help: str, **options: Any
+    ) -> None:
+        """Adds a flag, given one of absl's `DEFINE_` functions."""
+        define(name, default, help=help, flag_values=self.values, module_name=self.name, **options)
+        self._section.append(name)
 
     def _check_places(self) -> None:
         for output in self._outputs:

@@ -5,16 +5,11 @@ from __future__ import annotations
 import dataclasses
 from typing import Any
 
-from absl import flags as absl_flags
-
 from flags.command import Command
 from seqtag.system.settings import DEFAULT_PRESET, PRESETS, Settings
 
-_DEFINERS: dict[type, Any] = {
-    bool: absl_flags.DEFINE_boolean,
-    int: absl_flags.DEFINE_integer,
-    float: absl_flags.DEFINE_float,
-}
+MAX_SEED = 2**31 - 1
+_DEFINERS: dict[type, Any] = {bool: Command.boolean, int: Command.integer, float: Command.real}
 
 
 def define(command: Command, seed: bool = True, **families: type[Settings]) -> None:
@@ -22,8 +17,8 @@ def define(command: Command, seed: bool = True, **families: type[Settings]) -> N
     help = "How long to train: smoke takes seconds, cpu takes minutes, and paper is as published."
     command.choice("preset", PRESETS, help, DEFAULT_PRESET)
     if seed:
-        help, most = "The random seed. It repeats a result on the same machine.", 2**31 - 1
-        command.define(absl_flags.DEFINE_integer, "seed", 0, help, lower_bound=0, upper_bound=most)
+        help = "The random seed. It repeats a result on the same machine."
+        command.integer("seed", help, 0, lower_bound=0, upper_bound=MAX_SEED)
     for family, config in families.items():
         for group in config.groups():
             title = str(group.__doc__).rstrip(".")
@@ -39,7 +34,7 @@ def _define(command: Command, field: dataclasses.Field[Any]) -> None:
     if field.metadata["choices"]:
         command.choice(field.name, field.metadata["choices"], help)
     else:
-        command.define(_DEFINERS[type(field.default)], field.name, None, help)
+        _DEFINERS[type(field.default)](command, field.name, help, default=None)
 
 
 def overrides(values: Any, *configs: type[Settings]) -> dict[str, Any]:

@@ -9,8 +9,6 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from absl import flags as absl_flags
-
 from benchmarks.few_labels import grid, report, systems
 from experiments.cli import console, workers
 from flags import folders, lists
@@ -29,7 +27,7 @@ def main(argv: Sequence[str]) -> None:
     command.string("sizes", "The numbers of labelled sentences.", "30,100,500")
     command.string("samples", "The numbers of the samples.", "0,1,2")
     command.string("systems", "The systems to run; none only rewrites the page.", "all")
-    command.define(absl_flags.DEFINE_integer, "jobs", 2, "Runs side by side.", lower_bound=1)
+    command.integer("jobs", "Runs side by side.", 2, lower_bound=1)
     command.string("peers_python", "A Python that has transformers and torch.", sys.executable)
     command.string("results_dir", "Where result files go.", str(_ROOT / "results/few_labels"))
     command.string("cache_dir", "Where features, sources' models and logs go.", "runs/shared")

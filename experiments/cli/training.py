@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from absl import flags as absl_flags
-
 from ddn.config import FEATURE_METHODS, FeatureConfig
 from experiments.cli import console, models
 from flags import files, folders, resources, settings
@@ -45,7 +43,7 @@ def define(command: Command) -> None:
         "note says which that is. auto tries several of the papers' methods and keeps the best.",
     )
     help = "How many minutes --method=auto may take. The default is 30."
-    command.define(absl_flags.DEFINE_float, "time_budget", None, help)
+    command.real("time_budget", help)
     command.string(
         "label_map",
         "Which of the source's types the target's correspond to, as in person=PER,geo-loc=LOC. "
@@ -55,7 +53,7 @@ def define(command: Command) -> None:
         "gazetteer", "A file of names and their types, which the model takes as evidence."
     )
     help = "Also score the method by cross-validation in this many folds; 0 never does."
-    command.define(absl_flags.DEFINE_integer, "folds", None, help)
+    command.integer("folds", help)
     folders.define_data_dir(command)
     files.define_encoder(command)
     help = "The folder in which an encoder's features are kept. By default it is your cache."

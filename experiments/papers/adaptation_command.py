@@ -6,8 +6,6 @@ import itertools
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from absl import flags as absl_flags
-
 from ddn.config import FEATURE_METHODS, FeatureConfig
 from experiments.cli import console
 from experiments.cli.score_tables import print_by_type
@@ -48,7 +46,7 @@ def run(experiment: adaptation.Experiment, command: Command, argv: Sequence[str]
 def _define(command: Command) -> None:
     command.string("method", f"Any of {', '.join(FEATURE_METHODS)}, with commas between.", "ddn")
     help = "Use only this many of the labelled source sentences."
-    command.define(absl_flags.DEFINE_integer, "labelled_sentences", None, help, lower_bound=1)
+    command.integer("labelled_sentences", help, lower_bound=1)
     command.boolean("show_states", "Print each state's words, tags and share of each domain.")
     folders.define_data_dir(command)
     folders.define_output_dir(command)

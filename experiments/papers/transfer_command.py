@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from absl import flags as absl_flags
-
 from experiments.cli import console
 from experiments.cli.score_tables import print_by_type
 from experiments.papers import peeking, runs, transfer
@@ -55,7 +53,7 @@ def _define(experiment: transfer.Experiment, command: Command) -> None:
     command.input("tgt", "The target, likewise. With neither, the first pair that can be had.")
     command.string("method", f"Any of {', '.join(METHODS)}, with commas between.", "ssd")
     help = "How much of the target's training set to use. By default, as much as the paper."
-    command.define(absl_flags.DEFINE_float, "target_fraction", None, help)
+    command.real("target_fraction", help)
     default = "the data folder's 100-d GloVe, for English" if experiment.glove else NO_VECTORS
     command.input("embeddings", f"A file of word vectors, or {NO_VECTORS}. By default {default}.")
     files.define_encoder(command)

@@ -11,7 +11,7 @@ from absl import flags as absl_flags
 
 from flags import flagfiles, overwriting
 from flags.flagfiles import Argument
-from flags.overwriting import Place
+from flags.overwriting import GivenPath
 from seqtag.system.errors import UserError, unknown
 from seqtag.system.textfile import PathLike
 
@@ -56,7 +56,7 @@ class Command:
         self._input_flags: list[str] = []
         self._output_flags: list[str] = []
         self._additive: set[str] = set()
-        self.inputs: list[Place] = []
+        self.inputs: list[GivenPath] = []
         self._outputs: list[str] = []
         self.section("Flags")
 
@@ -125,10 +125,10 @@ class Command:
         for name in {*self._input_flags, *self._output_flags} - self._additive:
             if name in occurrences:
                 self._settle_repeats(name, occurrences[name])
-        self.inputs = self._places(self._input_flags)
-        self.inputs += [Place("--flagfile", f) for f in {a.flagfile for a in arguments} if f]
-        self._outputs = [place.path for place in self._places(self._output_flags)]
-        self._check_places()
+        self.inputs = [GivenPath(f"--{n}", p) for n in self._input_flags for p in self._paths(n)]
+        self.inputs += [GivenPath("--flagfile", f) for f in {a.flagfile for a in arguments} if f]
+        self._outputs = [path for name in self._output_flags for path in self._paths(name)]
+        self._check_outputs()
         return self.values
 
     def require(self, *names: str) -> None:
@@ -139,13 +139,13 @@ class Command:
 
     def reads(self, *paths: PathLike) -> None:
         """Declares inputs that no flag names, and checks the outputs against them."""
-        self.inputs += [Place("given as", os.fspath(path)) for path in paths]
-        self._check_places()
+        self.inputs += [GivenPath("given as", os.fspath(path)) for path in paths]
+        self._check_outputs()
 
     def writes(self, *paths: PathLike) -> None:
         """Declares files to write that no flag names, and checks them against the inputs."""
         self._outputs += [os.fspath(path) for path in paths]
-        self._check_places()
+        self._check_outputs()
 
     def _define(
         self, define: Callable[..., Any], name: str, default: Any, help: str, **options: Any
@@ -154,16 +154,13 @@ class Command:
         define(name, default, help=help, flag_values=self.values, module_name=self.name, **options)
         self._section.append(name)
 
-    def _check_places(self) -> None:
+    def _check_outputs(self) -> None:
         for output in self._outputs:
             overwriting.check(self.inputs, output)
 
     def _paths(self, name: str) -> list[Any]:
         value = self.values[name].value
         return [each for each in (value if isinstance(value, list) else [value]) if each]
-
-    def _places(self, names: Iterable[str]) -> list[Place]:
-        return [Place(f"--{name}", path) for name in names for path in self._paths(name)]
 
     def _parse(self, argv: Sequence[str]) -> None:
         try:

@@ -13,14 +13,14 @@ from seqtag.system.errors import UserError
 from seqtag.tagging import model_folder
 
 
-class Place(NamedTuple):
+class GivenPath(NamedTuple):
     """A file or folder to read, and the `role` that it was given in. "-" is standard input."""
 
     role: str
     path: str
 
 
-def check(inputs: Iterable[Place], output: str) -> None:
+def check(inputs: Iterable[GivenPath], output: str) -> None:
     """Raises if writing `output` would replace one of `inputs`, under any name, or harm a model."""
     real = Path(os.path.realpath(output))  # Where the writer will put it.
     target = _identity("-" if output == "-" else str(real), sys.stdout)

@@ -20,7 +20,7 @@ from experiments.cli import console
 from experiments.papers import peeking, state_report
 from experiments.papers.tasks import DataSpec, Task
 from flags import flagfiles
-from flags.overwriting import Place
+from flags.overwriting import GivenPath
 from seqtag.evaluation.correctness import Correctness
 from seqtag.evaluation.outcomes import is_span_task, of_tags
 from seqtag.evaluation.scores import main_metric
@@ -92,7 +92,7 @@ class FinishedRun(NamedTuple):
 
 
 def execute(
-    spec: RunSpec, inputs: Iterable[Place] = (), peek: bool = False, **resources: Any
+    spec: RunSpec, inputs: Iterable[GivenPath] = (), peek: bool = False, **resources: Any
 ) -> FinishedRun:
     """Makes the run, or resumes it.
 

@@ -40,31 +40,17 @@ class Experiment(NamedTuple):
         spans: Whether the tags are chunks, and not parts of speech.
         target: The folder of the labelled target, in the data folder.
         unlabelled: The folder of the target's unlabelled text.
-        published: The paper's score for each method.
     """
 
-    command: str
     spans: bool
     target: str
     unlabelled: str
-    published: Mapping[str, float]
 
 
-POS_TAGGING = Experiment(
-    command="pos_tagging",
-    spans=False,
-    target="genia",
-    unlabelled="medline-unlabelled",
-    published=published.POS_TAGGING,
-)
-CHUNKING = Experiment(
-    command="chunking",
-    spans=True,
-    target="masc-fiction",
-    unlabelled="brown-unlabelled",
-    published=published.CHUNKING,
-)
-EXPERIMENTS = {each.command: each for each in (POS_TAGGING, CHUNKING)}
+EXPERIMENTS = {
+    "pos_tagging": Experiment(spans=False, target="genia", unlabelled="medline-unlabelled"),
+    "chunking": Experiment(spans=True, target="masc-fiction", unlabelled="brown-unlabelled"),
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -159,7 +145,7 @@ def _task(data: AdaptationData) -> Task:
         for role, name in zip(("source", "test"), usual, strict=True)
     ]
     return Task(
-        command=experiment.command,
+        command=data.command,
         source_name=names[0],
         target_name=names[1],
         source=source,
@@ -174,7 +160,7 @@ def _task(data: AdaptationData) -> Task:
             "synthetic": paths is None,
         },
         overrides={role: [Path(f).name for f in files] for role, files in own.items()},
-        published={} if paths is None else experiment.published,
+        published={} if paths is None else published.DDN_SCORES[data.command],
         unlabelled=corpora["unlabelled_target"],
         unlabelled_source=corpora["unlabelled_source"],
     )

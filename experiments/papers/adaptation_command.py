@@ -20,8 +20,9 @@ from seqtag.evaluation.correctness import Correctness
 from seqtag.evaluation.scores import main_metric
 
 
-def run(experiment: adaptation.Experiment, command: Command, argv: Sequence[str]) -> None:
-    """Gives `command` its flags, runs each method that `argv` asks for, and prints the scores."""
+def run(name: str, description: str, examples: Sequence[str], argv: Sequence[str]) -> None:
+    """Runs each method that `argv` asks for in the experiment `name`, and prints the scores."""
+    command = Command(name, description, examples=examples)
     _define(command)
     values, finished = command.parse(argv), {}
     methods = lists.names("method", values.method, FEATURE_METHODS)
@@ -29,14 +30,14 @@ def run(experiment: adaptation.Experiment, command: Command, argv: Sequence[str]
     config = FeatureConfig.from_preset(values.preset, **changed)
     files = {role: values[role].value for role in ROLES if values[role].value}
     data = adaptation.AdaptationData(
-        experiment.command, data_folder(values.data_dir), values.labelled_sentences, files
+        name, data_folder(values.data_dir), values.labelled_sentences, files
     )
-    specs = [runs.RunSpec(data, m, config, values.preset, values.seed, output_dir) for m in methods]
-    for method, spec in zip(methods, specs, strict=True):
+    for method in methods:
+        spec = runs.RunSpec(data, method, config, values.preset, values.seed, output_dir)
         made = finished[method] = runs.execute(spec, command.inputs, **resources.given(values))
         if values.show_states and made.states:
             console.print_table(state_report.HEADER, made.states)
-        if experiment.spans:
+        if adaptation.EXPERIMENTS[name].spans:
             print(f"{method}, test set\n")
             print_by_type(made.result["test"])
     _print_scores(spec.task, finished)

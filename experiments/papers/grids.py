@@ -12,6 +12,7 @@ FRACTIONS = (0.2, 0.4, 0.6, 0.8, 1.0)  # Of the target, in SSD's Figure 4.
 SIZES = (1000, 2000, 4000, 8000)  # Labelled sentences in the DDN's figures, besides all of them.
 SMALL = FRACTIONS[0]
 OURS = "ssd_plus"  # It is in no paper. Tables 5 and 8 show it after the paper's methods.
+COMPARED = ("crf", "scl", "hmm", "ddn")  # In the DDN paper's tests and figures.
 PROBED = ("two_encoders", "ssd_rd", "ssd", OURS)
 
 
@@ -40,7 +41,6 @@ def _of(command: str, table: dict[Pair, dict[str, float]]) -> Grid:
 
 _DOMAINS = Grid("cross_domain", corpora=("ON", "R1", "GUM", "MM"))
 _TABLE_5, _TABLE_8 = _of("cross_domain", published.TABLE_5), _of("cross_lingual", published.TABLE_8)
-_COMPARED = ("crf", "scl", "hmm", "ddn")
 _CONTROLLED = ("in_domain", "multi", "two_encoders", "ssd_rd", "ssd")
 
 TABLES = {
@@ -64,9 +64,9 @@ TABLES = {
     ],
     "small_target": [Grid("cross_domain", _CONTROLLED, [("ON", "R1")], share=SMALL)],
     "ddn_table2": [Grid("pos_tagging", list(published.POS_TAGGING))],
-    "ddn_table3": [Grid("pos_tagging", _COMPARED)],
-    "ddn_figure2": [Grid("pos_tagging", _COMPARED, curve=True)],
+    "ddn_table3": [Grid("pos_tagging", COMPARED)],
+    "ddn_figure2": [Grid("pos_tagging", COMPARED, curve=True)],
     "ddn_table4": [Grid("chunking", list(published.CHUNKING))],
-    "ddn_table5": [Grid("chunking", _COMPARED)],
-    "ddn_figure3": [Grid("chunking", _COMPARED, curve=True)],
+    "ddn_table5": [Grid("chunking", COMPARED)],
+    "ddn_figure3": [Grid("chunking", COMPARED, curve=True)],
 }

@@ -88,6 +88,7 @@ _TAGGERS = ("crf", "aso", "self_crf", "plain_sem", "scl", "sem_crf", "hmm", "ddn
 POS_TAGGING = dict(zip(_TAGGERS, (88.3, 88.4, 88.5, 88.5, 88.9, 90.0, 90.5, 91.3), strict=True))
 POS_OOV = dict(zip(_TAGGERS, (67.3, 70.9, 70.4, 69.8, 72.0, 71.9, 75.2, 76.1), strict=True))
 CHUNKING = {"crf": 89.93, "self_crf": 90.21, "scl": 90.62, "hmm": 91.79, "ddn": 93.05}
+DDN_SCORES = {"pos_tagging": POS_TAGGING, "chunking": CHUNKING}
 UPC_CHUNKER = 91.73
 # The text under its Figures 2 and 3: ddn over crf with 1,000 labelled sentences.
 LEAD_WITH_FEWEST = {"pos_tagging": 2.4, "chunking": 2.52}

@@ -83,11 +83,10 @@ class RunSpec:
 
 
 class FinishedRun(NamedTuple):
-    """A run's folder, its `result.json`, its tags for the test set and its table of states."""
+    """A run's folder, its `result.json` and its table of states."""
 
     folder: Path
     result: dict[str, Any]
-    predicted: list[list[str]]
     states: list[list[object]]
 
 
@@ -142,13 +141,13 @@ def execute(
         states = state_report.write(tagger, task, folder)
         result = _result(spec, tagger, predicted)
         result |= {"resumed": resumed, "seconds": round(time.monotonic() - started, 1)}
+        metric = main_metric(result["test"])
         if peeked:
-            peeking.write(folder, peeked, result["test"][main_metric(result["test"])])
+            peeking.write(folder, peeked, result["test"][metric])
         atomic.write_text(folder / RESULT, json.dumps(result, indent=1) + "\n")
         checkpoint.unlink(missing_ok=True)
-    metric = main_metric(result["test"])
     console.logger.info("Test %s of %s: %.2f", metric, spec.method, result["test"][metric])
-    return FinishedRun(folder, result, predicted, states)
+    return FinishedRun(folder, result, states)
 
 
 def _write_seqeval_report(gold: list[list[str]], predicted: list[list[str]], file: Path) -> None:

@@ -36,7 +36,6 @@ class Experiment(NamedTuple):
         glove: Whether English runs take GloVe from the data folder.
     """
 
-    command: str
     directions: Sequence[Pair]
     demo: Pair
     shares: Mapping[str, float]
@@ -51,21 +50,20 @@ class Experiment(NamedTuple):
         return published.ssd_f1(*pair, method) if share == self.papers_share(pair[1]) else None
 
 
-CROSS_DOMAIN = Experiment(
-    command="cross_domain",
-    directions=published.CROSS_DOMAIN,
-    demo=("demo_news", "demo_social"),
-    shares={"ON": 0.1},
-    glove=True,
-)
-CROSS_LINGUAL = Experiment(
-    command="cross_lingual",
-    directions=published.CROSS_LINGUAL,
-    demo=("demo_english", "demo_dutch"),
-    shares=dict.fromkeys(("E", "S", "D"), 0.2),
-    glove=False,
-)
-EXPERIMENTS = {each.command: each for each in (CROSS_DOMAIN, CROSS_LINGUAL)}
+EXPERIMENTS = {
+    "cross_domain": Experiment(
+        directions=published.CROSS_DOMAIN,
+        demo=("demo_news", "demo_social"),
+        shares={"ON": 0.1},
+        glove=True,
+    ),
+    "cross_lingual": Experiment(
+        directions=published.CROSS_LINGUAL,
+        demo=("demo_english", "demo_dutch"),
+        shares=dict.fromkeys(("E", "S", "D"), 0.2),
+        glove=False,
+    ),
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -146,7 +144,7 @@ def _task(data: TransferData) -> Task:
     source, target = Dataset(data.src, data_dir), Dataset(data.tgt, data_dir)
     fraction = experiment.papers_share(target.name) if fraction is None else fraction
     train, dev = splits.subset(target.train(), fraction), target.dev()
-    embeddings = _embeddings(experiment, target, data_dir, data.embeddings)
+    embeddings, usual_embeddings = _embeddings(data, target)
     encoder = data.encoder
     if encoder and os.path.isdir(encoder):
         encoder = os.path.abspath(encoder)
@@ -166,10 +164,10 @@ def _task(data: TransferData) -> Task:
     }
     metadata = {"target_fraction": fraction, "synthetic": source.synthetic or target.synthetic}
     overrides = {"encoder": Path(encoder).name} if encoder else {}
-    if embeddings != _usual_embeddings(experiment, target, data_dir):
+    if embeddings != usual_embeddings:
         overrides["embeddings"] = embeddings.name if embeddings else NO_VECTORS
     return Task(
-        command=experiment.command,
+        command=data.command,
         source_name=source.name,
         target_name=target.name,
         source=source_train,
@@ -187,23 +185,16 @@ def _task(data: TransferData) -> Task:
     )
 
 
-def _embeddings(
-    experiment: Experiment, target: Dataset, data_dir: Path, flag: str | None
-) -> Path | None:
-    if flag is not None:
-        return None if flag.lower() in (NO_VECTORS, "") else Path(os.path.abspath(flag))
-    found = _usual_embeddings(experiment, target, data_dir)
-    if found is None and _takes_glove(experiment, target):
+def _embeddings(data: TransferData, target: Dataset) -> tuple[Path | None, Path | None]:
+    """The file of word vectors to use, and the one that is used when no flag names any."""
+    english = target.entry is not None and target.entry.language == "English"
+    wanted = _VECTORS if EXPERIMENTS[data.command].glove and english else ()
+    found = (find(data.data_dir, file) for file in wanted)
+    usual = next((Path(os.path.abspath(path)) for path in found if path), None)
+    if (flag := data.embeddings) is not None:
+        return None if flag.lower() in (NO_VECTORS, "") else Path(os.path.abspath(flag)), usual
+    if wanted and not usual:
         logger.warning(
-            "There is no %s, so scores will be well below the paper's", data_dir / _VECTORS[0]
+            "There is no %s, so scores will be well below the paper's", data.data_dir / wanted[0]
         )
-    return found
-
-
-def _takes_glove(experiment: Experiment, target: Dataset) -> bool:
-    return experiment.glove and target.entry is not None and target.entry.language == "English"
-
-
-def _usual_embeddings(experiment: Experiment, target: Dataset, data_dir: Path) -> Path | None:
-    found = (find(data_dir, file) for file in _VECTORS if _takes_glove(experiment, target))
-    return next((Path(os.path.abspath(path)) for path in found if path), None)
+    return usual, usual

@@ -16,8 +16,10 @@ from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.request import config_for
 
 
-def run(experiment: transfer.Experiment, command: Command, argv: Sequence[str]) -> None:
-    """Gives `command` its flags, runs each method that `argv` asks for, and prints the scores."""
+def run(name: str, description: str, examples: Sequence[str], argv: Sequence[str]) -> None:
+    """Runs each method that `argv` asks for in the experiment `name`, and prints the scores."""
+    command = Command(name, description, examples=examples)
+    experiment = transfer.EXPERIMENTS[name]
     _define(experiment, command)
     values, rows = command.parse(argv), []
     methods = lists.names("method", values.method, METHODS)
@@ -26,15 +28,15 @@ def run(experiment: transfer.Experiment, command: Command, argv: Sequence[str]) 
     data_dir, output_dir = data_folder(values.data_dir), Path(values.output_dir)
     pair = transfer.choose_pair(experiment, values.src, values.tgt, data_dir)
     data = transfer.TransferData(
-        experiment.command,
+        name,
         *pair,
         data_dir,
         target_fraction=values.target_fraction,
         embeddings=values.embeddings,
         encoder=values.encoder,
     )
-    specs = [runs.RunSpec(data, m, config, values.preset, values.seed, output_dir) for m in methods]
-    for method, spec in zip(methods, specs, strict=True):
+    for method in methods:
+        spec = runs.RunSpec(data, method, config, values.preset, values.seed, output_dir)
         task, result = spec.task, runs.execute(spec, command.inputs, values.peek_at_test).result
         print(f"{method}, {task.source_name} → {task.target_name}, test set{task.caveat}\n")
         print_by_type(result["test"])

@@ -119,7 +119,9 @@ def _ssd() -> Iterator[Claim]:
         yield claim._replace(headline=rival in ("multi", "ssd_rd"))
 
 
-def _ddn(command: str, task: str, table: int, scores: Mapping[str, float]) -> Iterator[Claim]:
+def _ddn(command: str, task: str, table: int) -> Iterator[Claim]:
+    scores = published.DDN_SCORES[command]
+
     def claim(method: str, rival: str) -> Claim:
         text, paper = f"{task}: {method} beats {rival}", scores[method] - scores[rival]
         headline = method == "ddn" and rival in ("crf", "hmm")
@@ -141,8 +143,5 @@ def _ddn(command: str, task: str, table: int, scores: Mapping[str, float]) -> It
 
 CLAIMS = {
     "SSD": list(_ssd()),
-    "DDN": [
-        *_ddn("pos_tagging", "POS", 2, published.POS_TAGGING),
-        *_ddn("chunking", "Chunks", 4, published.CHUNKING),
-    ],
+    "DDN": [*_ddn("pos_tagging", "POS", 2), *_ddn("chunking", "Chunks", 4)],
 }

@@ -47,7 +47,7 @@ def tables(results: Results) -> Iterator[tuple[str, Table | LearningCurves]]:
             method: {
                 size: score(results.with_labels(command, method, size), None) for size in sizes
             }
-            for method in grids.TABLES[f"ddn_figure{figure}"][0].methods
+            for method in grids.COMPARED
         }
         if any(s.values for curve in curves.values() for s in curve.values()):
             panels = {f"{found[0]['source']}→{found[0]['target']}": curves}

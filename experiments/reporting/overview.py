@@ -75,11 +75,9 @@ def _panels(results: Results) -> Iterator[tuple[str, dict[str, Score]]]:
             f"{'→'.join(pair)}: F1",
             {m: score(seeds, published.ssd_f1(*pair, m)) for m, seeds in runs.items()},
         )
-    for command, name, papers in (
-        ("pos_tagging", "POS accuracy", published.POS_TAGGING),
-        ("chunking", "Chunk F1", published.CHUNKING),
-    ):
-        runs = {m: results.with_labels(command, m) for m in ("crf", "scl", "hmm", "ddn")}
+    for command, name in (("pos_tagging", "POS accuracy"), ("chunking", "Chunk F1")):
+        papers = published.DDN_SCORES[command]
+        runs = {m: results.with_labels(command, m) for m in grids.COMPARED}
         margins = {m: ddn_tables.over_crf(runs, m, papers) for m in runs if m != "crf"}
         yield f"{name} over crf", margins
 

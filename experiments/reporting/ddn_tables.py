@@ -44,9 +44,7 @@ def tables(results: Results) -> Iterator[tuple[str, Table | LearningCurves]]:
             yield f"ddn_table{table + 1}", _tests(title, runs, p_values, real)
         sizes = sorted({result["labelled_sentences"] for result in found})
         curves = {
-            method: {
-                size: score(results.with_labels(command, method, size), None) for size in sizes
-            }
+            method: {size: score(results.with_labels(command, method, size)) for size in sizes}
             for method in grids.COMPARED
         }
         if any(s.values for curve in curves.values() for s in curve.values()):
@@ -61,8 +59,8 @@ def tables(results: Results) -> Iterator[tuple[str, Table | LearningCurves]]:
 
 def over_crf(runs: Mapping[str, RunsBySeed], method: str, papers: Mapping[str, float]) -> Score:
     """Each seed's margin over the plain CRF, if that has been run, beside the paper's."""
-    plain = score(runs["crf"], None).mean
-    margins = [] if plain is None else [x - plain for x in score(runs[method], None).values]
+    plain = score(runs["crf"]).mean
+    margins = [] if plain is None else [x - plain for x in score(runs[method]).values]
     return Score(margins, round(papers[method] - papers["crf"], 2) if method in papers else None)
 
 

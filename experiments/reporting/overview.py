@@ -93,7 +93,7 @@ def _summary(results: Results) -> Table:
         runs = [results.with_labels(command, m) for m in ("crf", "hmm", "ddn")]
         tasks.append((name, "DDN", runs, None))
     rows: list[list[Cell]] = [
-        [name, method, *(score(seeds, None) for seeds in runs), paper]
+        [name, method, *(score(seeds) for seeds in runs), paper]
         for name, method, runs, paper in tasks
         if any(runs)
     ]

@@ -99,6 +99,9 @@ class Results:
         self._results = sorted(results, key=lambda result: result["finished"], reverse=True)
         self.synthetic = results[0]["synthetic"]
         self._warned: set[str] = set()
+        self._cells: dict[str, dict[int, Result]] = {}
+        for result in self._results:
+            self._cells.setdefault(_cell_key(result), {}).setdefault(result["seed"], result)
 
     def of(self, command: str) -> list[Result]:
         """A command's runs, the newest first."""
@@ -109,33 +112,32 @@ class Results:
         found = sorted({(result["source"], result["target"]) for result in self.of(command)})
         return list(dict.fromkeys([*(papers if found and not self.synthetic else ()), *found]))
 
-    def _seeds(
-        self, command: str, method: str, pair: Pair | None = None, **facts: Any
-    ) -> RunsBySeed:
-        """The newest run at each seed. A method that uses no source serves every direction."""
-        any_source = _serves_any_source(method)
-        found: dict[int, Result] = {}
-        for result in self.of(command):
-            if result["method"] != method or any(result[k] != v for k, v in facts.items()):
-                continue
-            if pair and (
-                result["target"] != pair[1] or not (any_source or result["source"] == pair[0])
-            ):
-                continue
-            newest = next(iter(found.values()), result)
-            if _identity(newest) == _identity(result):
-                found.setdefault(result["seed"], result)
-            elif method not in self._warned:
-                self._warned.add(method)
-                logger.warning("Leaving out the %s runs with older settings or data", method)
-        return dict(sorted(found.items()))
+    def cells(self, command: str, **facts: Any) -> list[RunsBySeed]:
+        """A command's runs with those `facts`, grouped with those that differ in seed alone.
+
+        A cell has the newest run at each seed, and the cell with the newest run comes first.
+        """
+        wanted = {"command": command, **facts}.items()
+        return [
+            dict(sorted(cell.items()))
+            for cell in self._cells.values()
+            if wanted <= next(iter(cell.values())).items()
+        ]
+
+    def _newest(self, command: str, method: str, **facts: Any) -> RunsBySeed:
+        newest, *older = self.cells(command, method=method, **facts) or [{}]
+        if older and method not in self._warned:
+            self._warned.add(method)
+            logger.warning("Leaving out the %s runs with older settings or data", method)
+        return newest
 
     def with_share(
         self, command: str, method: str, pair: Pair, share: float | None = None
     ) -> RunsBySeed:
         """A direction's runs with that `share` of the target, or else with the paper's."""
         share = share or transfer.EXPERIMENTS[command].papers_share(pair[1])
-        return self._seeds(command, method, pair, target_fraction=share)
+        source = {} if _serves_any_source(method) else {"source": pair[0]}
+        return self._newest(command, method, **source, target=pair[1], target_fraction=share)
 
     def by_method(self, grid: Grid, pair: Pair) -> dict[str, RunsBySeed]:
         """A direction's runs of each of the grid's methods, at the grid's share of the target."""
@@ -144,29 +146,22 @@ class Results:
     def with_labels(self, command: str, method: str, size: float | None = None) -> RunsBySeed:
         """The runs of a DDN experiment with `size` labelled sentences, or else with all."""
         size = size or next((result["source_sentences"] for result in self.of(command)), 0)
-        return self._seeds(command, method, labelled_sentences=size)
-
-    def cells(self, command: str) -> list[RunsBySeed]:
-        """A command's runs, grouped with those that differ from them in seed alone."""
-        found: dict[str, dict[int, Result]] = {}
-        for result in self.of(command):
-            data = [result.get(key) for key in ("target", "target_fraction", "labelled_sentences")]
-            source = None if _serves_any_source(result["method"]) else result["source"]
-            key = fingerprint([result["method"], source, data, _identity(result)])
-            found.setdefault(key, {}).setdefault(result["seed"], result)
-        return list(found.values())
+        return self._newest(command, method, labelled_sentences=size)
 
 
 def _serves_any_source(method: str) -> bool:
+    """The runs of a method that uses no source serve every direction."""
     return method in NEURAL_METHODS and not NEURAL_METHODS[method].needs_source
 
 
-def _identity(result: Result) -> object:
-    """What a cell's runs must share: the test set's size, and the settings that matter to them."""
-    family = _family(result)
+def _cell_key(result: Result) -> str:
+    """What a cell's runs share: the method, the data, and the settings that matter to them."""
+    method, family = result["method"], _family(result)
     config = family.from_stored({n: x for n, x in result["config"].items() if n in family.names()})
-    settings = config.that_matter(result["method"], encoder=result.get("encoder"))
-    return result["test"]["tokens"], settings
+    settings = config.that_matter(method, encoder=result.get("encoder"))
+    source = None if _serves_any_source(method) else result["source"]
+    data = [result.get(k) for k in ("command", "target", "target_fraction", "labelled_sentences")]
+    return fingerprint([method, source, data, result["test"]["tokens"], settings])
 
 
 def main_score(result: Result) -> float:
@@ -179,7 +174,7 @@ def oov_accuracy(result: Result) -> float | None:
     return result["test"]["oov_accuracy"] if result["test"]["oov_tokens"] else None
 
 
-def score(seeds: RunsBySeed, paper: float | None, metric: Metric = main_score) -> Score:
+def score(seeds: RunsBySeed, paper: float | None = None, metric: Metric = main_score) -> Score:
     """A figure of each seed that has it, beside the paper's."""
     return Score([x for x in map(metric, seeds.values()) if x is not None], paper)
 
@@ -212,7 +207,7 @@ def comparison(methods: Mapping[str, RunsBySeed], ours: str) -> list[Cell]:
     """The `COMPARISON` of the method `ours` with the best of the others."""
     from scipy.stats import ttest_ind
 
-    figures = {method: score(seeds, None).values for method, seeds in methods.items() if seeds}
+    figures = {method: score(seeds).values for method, seeds in methods.items() if seeds}
     mine = figures.pop(ours, None)
     if not mine or not figures:
         return [None] * len(COMPARISON)

@@ -71,7 +71,7 @@ def _scores(
             _name(pair),
             *(score(row[method], papers.get(pair, {}).get(method)) for method in theirs),
             *comparison({method: row[method] for method in theirs}, "ssd"),
-            *(score(row[method], None) for method in ours),
+            *(score(row[method]) for method in ours),
         ]
         for pair, row in cells.items()
     ]
@@ -93,7 +93,7 @@ def _average(directions: Sequence[RunsBySeed], papers: Sequence[float]) -> Score
     seeds = sorted(set.intersection(*(set(runs) for runs in directions)))
     means = [statistics.mean(runs[seed]["test"]["f1"] for runs in directions) for seed in seeds]
     if means:
-        whole = statistics.mean(statistics.mean(score(runs, None).values) for runs in directions)
+        whole = statistics.mean(statistics.mean(score(runs).values) for runs in directions)
         means = [whole + each - statistics.mean(means) for each in means]
     return Score(means, round(statistics.mean(papers), 2) if papers else None)
 
@@ -192,7 +192,7 @@ def _small_target(results: Results) -> Table:
     for pair in results.pairs(grid.command, ()) if results.synthetic else grid.pairs:
         row = results.by_method(grid, pair)
         for method, seeds in row.items() if any(row.values()) else ():
-            f1 = score(seeds, None)
+            f1 = score(seeds)
             rows.append([_name(pair), method, f1, f1.by_seed(), *_ssds_gap(row, method)])
     header = ["direction", "method", "test F1", "by seed", *_GAP]
     return Table(

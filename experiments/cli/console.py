@@ -211,6 +211,13 @@ class _ProgressLog:
             self._printed = when
 
 
+def cell_text(cell: object) -> str:
+    """What a table shows of a number, a text or None."""
+    if isinstance(cell, int | float):
+        return f"{cell:,}" if isinstance(cell, int) else f"{cell:.2f}"
+    return "" if cell is None else printable(str(cell))
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Prints a table. Numbers are set right, and no cell is read as markup."""
     from rich import box
@@ -218,17 +225,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     from rich.table import Table
     from rich.text import Text
 
-    def text(cell: object) -> str:
-        if isinstance(cell, int | float):
-            return f"{cell:,}" if isinstance(cell, int) else f"{cell:.2f}"
-        return "" if cell is None else printable(str(cell))
-
     rows = list(rows)
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for i, name in enumerate(header):
         numeric = any(isinstance(row[i], int | float) for row in rows)
         table.add_column(Text(name), justify="right" if numeric else "left", overflow="fold")
     for row in rows:
-        table.add_row(*(Text(text(cell)) for cell in row))
+        table.add_row(*(Text(cell_text(cell)) for cell in row))
     Console(width=None if sys.stdout.isatty() else 200).print(table)
     print()

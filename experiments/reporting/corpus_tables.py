@@ -14,9 +14,8 @@ from seqtag.system.errors import UserError
 
 DEFAULT_TYPES = Path(__file__).with_name("common_types.json")
 
-TypeMapping = Mapping[
-    str, Mapping[str, Sequence[str]]
-]  # By kind of entity, each corpus's labels for it.
+# By kind of entity, each corpus's labels for it.
+TypeMapping = Mapping[str, Mapping[str, Sequence[str]]]
 
 
 def read_types(file: Path) -> TypeMapping:

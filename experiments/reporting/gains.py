@@ -70,17 +70,13 @@ def to_json(curve: Curve) -> dict[str, Any]:
 
 def plot(curve: Curve, file: Path) -> None:
     """A panel for all types together, and one for each of the commonest."""
-    from matplotlib.figure import Figure
-
     panels = [("All types", _METRICS[curve.metric], curve.overall)]
     panels += [(label, "F1", each) for label, each in curve.by_type.items()][: _PANELS - 1]
-    columns = min(_COLUMNS, len(panels))
-    rows = -(-len(panels) // columns)
-    figure = Figure(figsize=(3.4 * columns, 0.6 + 2.5 * rows), layout="constrained")
-    shared = None
-    for i, (title, metric, (scores, _, support)) in enumerate(panels):
-        axes: Any = figure.add_subplot(rows, columns, i + 1, sharey=shared)
-        shared, colour = axes, "C1" if i else "C0"
+    figure, grid = plots.panelled(len(panels), _COLUMNS, size=(3.4, 2.5), margin=(0, 0.6))
+    for axes in grid[1:]:
+        axes.sharey(grid[0])
+    for axes, (title, metric, (scores, _, support)) in zip(grid, panels, strict=True):
+        colour = "C0" if axes is grid[0] else "C1"
         values, low, high = zip(*scores, strict=True)
         axes.plot(curve.sentences, values, "o-", color=colour, markersize=4)
         axes.fill_between(curve.sentences, low, high, color=colour, alpha=0.2, linewidth=0)

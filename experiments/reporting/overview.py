@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from experiments.papers import grids, published, transfer
 from experiments.reporting import ddn_tables, plots, verdicts
@@ -45,14 +45,9 @@ class SeedPlot(NamedTuple):
 
     def plot(self, file: Path) -> None:
         """A dot is a seed, a bar is their mean, and a cross is the paper's figure."""
-        from matplotlib.figure import Figure
-
-        columns = min(2, len(self.panels))
-        rows = -(-len(self.panels) // columns)
-        figure = Figure(figsize=(4.4 * columns, 0.5 + 2 * rows), layout="constrained")
+        figure, panels = plots.panelled(len(self.panels), 2, size=(4.4, 2), margin=(0, 0.5))
         keys = {}
-        for i, (panel, methods) in enumerate(self.panels.items(), 1):
-            axes: Any = figure.add_subplot(rows, columns, i)
+        for axes, (panel, methods) in zip(panels, self.panels.items(), strict=True):
             for y, each in enumerate(methods.values()):
                 [keys["one seed"]] = axes.plot(
                     each.values, [y] * len(each.values), "o", alpha=0.45, c="C0"

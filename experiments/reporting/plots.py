@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
@@ -36,21 +37,14 @@ class LearningCurves(NamedTuple):
 
     def plot(self, file: Path) -> None:
         """Bars are 95% confidence intervals over seeds. A cross is the paper's figure."""
-        from matplotlib.figure import Figure
-
-        columns = min(3, len(self.panels))
-        rows = -(-len(self.panels) // columns)
-        figure = Figure(figsize=(0.5 + 4.3 * columns, 3.6 * rows), layout="constrained")
+        figure, panels = panelled(len(self.panels), 3, size=(4.3, 3.6), margin=(0.5, 0))
         colours = {m: f"C{i}" for i, m in enumerate(self.table().header[2:])}
-        for i, (panel, curves) in enumerate(self.panels.items(), 1):
-            axes: Any = figure.add_subplot(rows, columns, i)
+        for axes, (panel, curves) in zip(panels, self.panels.items(), strict=True):
             shifts = _shifts(curves)
             for method, curve in curves.items():
                 ours = {x: score for x, score in sorted(curve.items()) if score.values}
-                means, bars = (
-                    [s.mean for s in ours.values()],
-                    [s.margin or 0 for s in ours.values()],
-                )
+                means = [score.mean for score in ours.values()]
+                bars = [score.margin or 0 for score in ours.values()]
                 if ours:
                     style = {"color": colours[method], "label": method, "capsize": 2, "marker": "."}
                     axes.errorbar([x + shifts[method] for x in ours], means, bars, **style)
@@ -75,6 +69,19 @@ def _shifts(curves: Mapping[str, Curve]) -> dict[str, float]:
     gaps = [after - before for before, after in pairwise(xs)] or [1.0]
     step = min(_SHIFT * sum(gaps), min(gaps) / (len(drawn) + 1))
     return {method: step * (i - (len(drawn) - 1) / 2) for i, method in enumerate(drawn)}
+
+
+def panelled(
+    count: int, columns: int, size: tuple[float, float], margin: tuple[float, float]
+) -> tuple[Any, list[Any]]:
+    """A figure and its `count` axes, up to `columns` in a row. Sizes are in inches, width first."""
+    from matplotlib.figure import Figure
+
+    columns = min(columns, count)
+    rows = math.ceil(count / columns)
+    whole = margin[0] + size[0] * columns, margin[1] + size[1] * rows
+    figure = Figure(figsize=whole, layout="constrained")
+    return figure, [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
 
 
 def save(figure: Any, table: Table, file: Path) -> None:

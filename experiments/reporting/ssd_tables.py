@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import statistics
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from experiments.papers import grids, probing, published, transfer
 from experiments.papers.grids import Grid
@@ -98,10 +98,11 @@ def _average(directions: Sequence[RunsBySeed], papers: Sequence[float]) -> Score
     return Score(means, round(statistics.mean(papers), 2) if papers else None)
 
 
-def share_of_f1(labels: Collection[str], within: bool, result: Result) -> float:
-    """The part of test F1 that the entities found of `labels`, or of the other types, make up."""
+def share_of_f1(types: TypeMapping, pair: Pair, kind: str, result: Result) -> float:
+    """The part of test F1 that the entities found of the "common" or "other" types make up."""
+    labels = common(types, *pair)
     found = {label: r["recall"] * r["support"] for label, r in result["test"]["by_type"].items()}
-    part = sum(count for label, count in found.items() if (label in labels) == within)
+    part = sum(count for label, count in found.items() if (label in labels) == (kind == "common"))
     return float(result["test"]["f1"] * part / sum(found.values())) if part else 0.0
 
 
@@ -116,7 +117,7 @@ def _by_kind(cells: Mapping[Pair, Mapping[str, RunsBySeed]], types: TypeMapping)
                 score(
                     row[method],
                     published.TABLE_7[kind].get(pair, {}).get(method),
-                    functools.partial(share_of_f1, common(types, *pair), kind == "common"),
+                    functools.partial(share_of_f1, types, pair, kind),
                 )
                 for kind, method in columns
             ),

@@ -10,7 +10,7 @@ import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from seqtag.formats.highlighting import printable
+from experiments.cli.console import cell_text
 from seqtag.formats.sheet import guard
 
 _LATEX = {
@@ -135,9 +135,7 @@ class Table(NamedTuple):
 def _text(cell: Cell) -> str:
     if isinstance(cell, PValue):
         return f"{cell:.2g}" if cell else "below 1e-300"
-    if isinstance(cell, int | float):
-        return f"{cell:,}" if isinstance(cell, int) else f"{cell:.2f}"
-    return "" if cell is None else " ".join(printable(str(cell)).split())
+    return " ".join(cell_text(cell).split())
 
 
 def _plain(text: str) -> str:

@@ -8,12 +8,12 @@ import statistics
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from experiments.papers import probing
+from experiments.papers import probing, published
 from experiments.papers.published import Pair
 from experiments.reporting import contrasts, ssd_tables
 from experiments.reporting.claims import CLAIMS, Claim
 from experiments.reporting.contrasts import Term
-from experiments.reporting.corpus_tables import TypeMapping, common
+from experiments.reporting.corpus_tables import TypeMapping
 from experiments.reporting.results import (
     Metric,
     Results,
@@ -70,7 +70,7 @@ def judge(claim: Claim, results: Results, types: TypeMapping) -> Verdict | None:
             gap += signed * statistics.mean(map(metric, seeds.values()))
             terms.append((signed, seeds))
     # A part of F1 is given the noise of the whole, since its types differ with the direction.
-    noisy = main_score if claim.metric in ("common", "other") else metric
+    noisy = main_score if claim.metric in published.TABLE_7 else metric
     noise = contrasts.pooled([_having(noisy, each) for each in results.cells(claim.command)], noisy)
     error = noise and contrasts.margin_of_error(terms, noise)
     counts = [len(seeds) for _, seeds in terms if seeded(seeds)]
@@ -91,9 +91,8 @@ def _having(metric: Metric, seeds: RunsBySeed) -> RunsBySeed:
 
 
 def _metric(claim: Claim, types: TypeMapping, pair: Pair | None) -> Metric:
-    if pair and claim.metric in ("common", "other"):
-        within = claim.metric == "common"
-        return functools.partial(ssd_tables.share_of_f1, common(types, *pair), within)
+    if pair and claim.metric in published.TABLE_7:
+        return functools.partial(ssd_tables.share_of_f1, types, pair, claim.metric)
     if claim.metric in probing.COLUMNS:
         return lambda result: result["probes"] and result["probes"][claim.metric]
     return main_score if claim.metric == "score" else oov_accuracy

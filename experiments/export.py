@@ -18,7 +18,8 @@ _EXAMPLES = (
 )
 
 
-def _command() -> Command:
+def main(argv: Sequence[str]) -> None:
+    """Runs the command."""
     command = Command("export", __doc__, examples=_EXAMPLES)
     command.input("model_dir", "The folder of a trained neural model.")
     command.string("output", "The folder to write. tag, evaluate and serve take it as --model_dir.")
@@ -26,12 +27,7 @@ def _command() -> Command:
     command.choice("precision", layout.PRECISIONS, help, layout.FLOAT32)
     command.boolean("overwrite", "Replace an exported model that is already in --output.")
     command.common("model_dir", "output", "precision", "overwrite")
-    return command
 
-
-def main(argv: Sequence[str]) -> None:
-    """Runs the command."""
-    command = _command()
     values = command.parse(argv)
     command.require("model_dir", "output")
     _check_output(values.model_dir, values.output, values.overwrite)

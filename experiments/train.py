@@ -27,17 +27,13 @@ _EXAMPLES = (
 )
 
 
-def _command() -> Command:
+def main(argv: Sequence[str]) -> None:
+    """Runs the command."""
     command = Command("train", __doc__, examples=_EXAMPLES)
     training.define(command)
     command.common("target", "source", "dev", "unlabelled", "model_dir", "overwrite")
     command.common("method", "preset", "encoder", "language", "label_map", "gazetteer")
-    return command
 
-
-def main(argv: Sequence[str]) -> None:
-    """Runs the command."""
-    command = _command()
     values = command.parse(argv)
     command.require("model_dir")
     model_folder.check_writable(values.model_dir, values.overwrite)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import statistics
 import time
 from collections.abc import Sequence
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import ssd_tf
-from experiments.cli import console, models
+from experiments.cli import console, models, training
 from experiments.cli.score_tables import headline, print_trained_on
 from flags import files, settings
 from flags.command import Command
@@ -63,12 +62,11 @@ def main(argv: Sequence[str]) -> None:
         for role in ("target", "dev")
         if values[role].value
     }
-    raw = {"encoding": values.encoding, "text_column": values.text_column, "language": language}
-    text = read_all(values.unlabelled, labelled=False, **raw)
+    text = training.read_unlabelled(values, language)
     console.import_tensorflow()
     teacher = models.load(values.teacher)
     teacher.splitting = language
-    work = Path(os.path.abspath(values.model_dir) + ".training")
+    work = training.work_dir(values.model_dir)
     with console.progress_bars() as progress:
         student = ssd_tf.distil(
             teacher=teacher,

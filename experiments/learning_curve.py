@@ -5,7 +5,6 @@ It takes the flags of train. If it is interrupted, the same command resumes it."
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -64,7 +63,7 @@ def main(argv: Sequence[str]) -> None:
             **arguments,
             points=values.points,
             samples=values.samples,
-            work_dir=os.path.abspath(plot) + ".training",
+            work_dir=training.work_dir(values.output),
             progress=progress,
         )
     if values.json:

@@ -25,7 +25,6 @@ _EXAMPLES = (
     "ssd-tf suggest --input=letters --output=first.json --output_format=label_studio",
     "ssd-tf suggest --model_dir=model --input=letters --exclude=export.json --output=next.jsonl",
 )
-_SOME_SKIPPED = 3  # The exit status when there is output, but some files could not be read.
 
 
 def _command() -> Command:
@@ -67,10 +66,7 @@ def main(argv: Sequence[str]) -> None:
     seqtag.write(
         _picks(values, inputs, language), values.output, format=format, overlaps=values.overlaps
     )
-    if inputs.skipped:
-        console.logger.warning(f"{inputs.skipped:,} file(s) were skipped. The rest were used.")
-        sys.stdout.flush()
-        raise SystemExit(_SOME_SKIPPED)
+    console.exit_if_skipped(inputs.skipped, "The rest were used.")
 
 
 def _picks(values: Any, inputs: Files, language: Splitting) -> Iterator[Document]:

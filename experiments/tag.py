@@ -20,7 +20,6 @@ _EXAMPLES = (
     "ssd-tf tag --model_dir=model --input=notes.txt",
     "ssd-tf tag --model_dir=model --input=letters --output=found.csv --output_format=entities",
 )
-_SOME_SKIPPED = 3  # The exit status when there is output, but not for every file.
 
 
 def _command() -> Command:
@@ -78,10 +77,7 @@ def main(argv: Sequence[str]) -> None:
             inputs.progress = stack.enter_context(console.progress_bars(resumes=False))
         format = values.output_format or ("terminal" if on_screen else None)
         write_checked(tagged, values.output, format, values.overlaps)
-    if inputs.skipped:
-        console.logger.warning(f"{inputs.skipped:,} file(s) were skipped. The rest are tagged.")
-        sys.stdout.flush()
-        raise SystemExit(_SOME_SKIPPED)
+    console.exit_if_skipped(inputs.skipped, "The rest are tagged.")
 
 
 if __name__ == "__main__":

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import ssd_tf
@@ -38,7 +36,7 @@ def main(argv: Sequence[str]) -> None:
     command.require("model_dir")
     model_folder.check_writable(values.model_dir, values.overwrite)
     arguments = training.arguments(values)
-    work = Path(os.path.abspath(values.model_dir) + ".training")
+    work = training.work_dir(values.model_dir)
     checkpoint = work / "checkpoint.safetensors"
     with console.progress_bars() as progress:
         tagger = ssd_tf.train(

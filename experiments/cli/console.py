@@ -46,7 +46,7 @@ def take_streams() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
 
 
-def run(main: Callable[[Sequence[str]], None], argv: Sequence[str] | None = None) -> NoReturn:
+def run(main: Callable[[Sequence[str]], None]) -> NoReturn:
     """Runs a command. A user's mistake becomes one message and a non-zero exit."""
     take_streams()
     Command.running = None
@@ -55,7 +55,7 @@ def run(main: Callable[[Sequence[str]], None], argv: Sequence[str] | None = None
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
         signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
-        main(sys.argv[1:] if argv is None else argv)
+        main(sys.argv[1:])
         sys.stdout.flush()
     except KeyboardInterrupt:
         _fail("Interrupted.", 130)
@@ -96,6 +96,14 @@ def _fail(message: str, status: int) -> NoReturn:
     with contextlib.suppress(OSError):  # The terminal may have hung up.
         print(printable(message), file=sys.stderr)
     raise SystemExit(status)
+
+
+def exit_if_skipped(files: int, rest: str) -> None:
+    """Exits with status 3 if there is output, but not from every file. `rest` tells of the rest."""
+    if files:
+        logger.warning(f"{files:,} file(s) were skipped. {rest}")
+        sys.stdout.flush()
+        raise SystemExit(3)
 
 
 @contextlib.contextmanager

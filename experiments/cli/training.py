@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from pathlib import Path
 from typing import Any
 
 from ddn.config import FEATURE_METHODS, FeatureConfig
@@ -10,6 +12,8 @@ from flags import files, folders, resources, settings
 from flags.command import Command
 from seqtag.corpora import datasets
 from seqtag.formats.reading import read_all
+from seqtag.text.corpus import Corpus
+from seqtag.text.splitting import Splitting
 from ssd_tf.config.methods import AUTO
 from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.config.usage import METHODS, Given, default_method
@@ -67,6 +71,17 @@ def define(command: Command) -> None:
     settings.define(command, neural=NeuralConfig, feature=FeatureConfig)
 
 
+def work_dir(output: str) -> Path:
+    """The folder beside `output` in which unfinished training keeps its checkpoints."""
+    return Path(os.path.abspath(output) + ".training")
+
+
+def read_unlabelled(values: Any, language: Splitting) -> Corpus:
+    """The text of --unlabelled. The flags for a labelled file's format do not apply to it."""
+    options = {"encoding": values.encoding, "text_column": values.text_column, "language": language}
+    return read_all(values.unlabelled or [], labelled=False, **options)
+
+
 def arguments(values: Any) -> dict[str, Any]:
     """Those flags as arguments of `ssd_tf.train`. TensorFlow is imported quietly if needed."""
     language = models.language(values.language, values.init_from)
@@ -80,13 +95,7 @@ def arguments(values: Any) -> dict[str, Any]:
         for role in _ROLES
         if values[role].value
     }
-    text = read_all(
-        values.unlabelled or [],
-        labelled=False,
-        encoding=values.encoding,
-        text_column=values.text_column,
-        language=language,
-    )
+    text = read_unlabelled(values, language)
     has = values.source, values.target, text, values.encoder, values.embeddings
     method = values.method or default_method(Given(*map(bool, has)))
     if models.is_neural(values.init_from) if values.init_from else method not in FEATURE_METHODS:

@@ -15,7 +15,7 @@ from experiments.cli.console import logger
 from experiments.papers import runs, transfer
 from experiments.papers.corpus_counts import COUNTS
 from experiments.papers.grids import Grid
-from experiments.papers.probing import PROBES
+from experiments.papers.probing import COLUMNS, PROBES
 from experiments.papers.published import Pair
 from experiments.reporting.tables import Cell, PValue, Score
 from seqtag.evaluation import significance
@@ -35,7 +35,7 @@ _RUN_KEYS = ("command", "method", "source", "target", "seed", "preset", "overrid
 _NEEDED = {
     runs.RESULT: (*_RUN_KEYS, "config", "test", "test_outcomes", "finished"),
     COUNTS: ("command", "name", "title", "synthetic", "tokens", "types"),
-    PROBES: ("domain_from_z", "domain_from_v", "mi_z_v", "points"),
+    PROBES: (*COLUMNS, "points"),
 }
 _UNSEEDED = ("crf", "self_crf")  # Nothing in them is random.
 COMPARISON = ["best baseline", "gap", "p, sentences", "p, seeds"]

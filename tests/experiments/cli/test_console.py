@@ -66,7 +66,7 @@ def test_a_hangup_is_still_ignored_under_nohup(monkeypatch):
     monkeypatch.setattr(signal, "getsignal", lambda _: signal.SIG_IGN)
     monkeypatch.setattr(signal, "signal", lambda number, _: handled.append(number))
     with pytest.raises(SystemExit):
-        console.run(lambda argv: None, [])
+        console.run(lambda argv: None)
     assert handled == [signal.SIGTERM]
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
@@ -24,10 +25,10 @@ from seqtag.text.sentence import Tokens
 
 _Self = TypeVar("_Self", bound="HMM")
 
-_DEFAULT = FeatureConfig()
 _FLOOR = 1e-10  # The least count, so that an unused state or an unseen word is never 0 / 0.
 
 
+@dataclass(eq=False, repr=False)  # As an estimator, it hashes by identity and has its own repr.
 class HMM(States, BaseEstimator):
     """Hidden states of words, learned by Baum-Welch (Huang and Yates, 2009).
 
@@ -59,28 +60,20 @@ class HMM(States, BaseEstimator):
         (2, 2)
     """
 
-    _running: Counts | None = None  # Only stepwise EM keeps them.
-
-    def __init__(
-        self,
-        n_states: int = _DEFAULT.n_states,
-        n_iter: int = _DEFAULT.n_iter,
-        *,
-        em_steps: int = 1,
-        tol: float | None = _DEFAULT.tol,
-        init: str = _DEFAULT.init,
-        min_count: int = _DEFAULT.min_count,
-        word_classes: bool = _DEFAULT.word_classes,
-        smoothing: float = _DEFAULT.smoothing,
-        dtype: str = "float32",
-        random_state: Any = None,
-        n_jobs: int | None = None,
-        scheduler: str | None = None,
-    ) -> None:
-        self.n_states, self.n_iter, self.tol, self.init = n_states, n_iter, tol, init
-        self.em_steps, self.min_count, self.word_classes = em_steps, min_count, word_classes
-        self.smoothing, self.dtype = smoothing, dtype
-        self.random_state, self.n_jobs, self.scheduler = random_state, n_jobs, scheduler
+    n_states: int = FeatureConfig.n_states
+    n_iter: int = FeatureConfig.n_iter
+    _: KW_ONLY
+    em_steps: int = 1
+    tol: float | None = FeatureConfig.tol
+    init: str = FeatureConfig.init
+    min_count: int = FeatureConfig.min_count
+    word_classes: bool = FeatureConfig.word_classes
+    smoothing: float = FeatureConfig.smoothing
+    dtype: str = "float32"
+    random_state: Any = None
+    n_jobs: int | None = None
+    scheduler: str | None = None
+    _running: Counts | None = field(default=None, init=False)  # Only stepwise EM keeps them.
 
     def fit(
         self: _Self,

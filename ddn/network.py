@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,9 +12,8 @@ from ddn.em.blocks import Block
 from ddn.em.label_layer import LabelLayer
 from ddn.hmm import HMM
 
-_DEFAULT = FeatureConfig()
 
-
+@dataclass(eq=False, repr=False, kw_only=True)
 class DDN(HMM):
     """An `HMM` whose states must also explain the tags of labelled sentences (Xiao et al., 2012).
 
@@ -36,39 +35,8 @@ class DDN(HMM):
         True
     """
 
-    def __init__(
-        self,
-        n_states: int = _DEFAULT.n_states,
-        n_iter: int = _DEFAULT.n_iter,
-        *,
-        l2: float = _DEFAULT.l2,
-        newton_steps: int = _DEFAULT.newton_steps,
-        em_steps: int = 1,
-        tol: float | None = _DEFAULT.tol,
-        init: str = _DEFAULT.init,
-        min_count: int = _DEFAULT.min_count,
-        word_classes: bool = _DEFAULT.word_classes,
-        smoothing: float = _DEFAULT.smoothing,
-        dtype: str = "float32",
-        random_state: Any = None,
-        n_jobs: int | None = None,
-        scheduler: str | None = None,
-    ) -> None:
-        super().__init__(
-            n_states,
-            n_iter,
-            em_steps=em_steps,
-            tol=tol,
-            init=init,
-            min_count=min_count,
-            word_classes=word_classes,
-            smoothing=smoothing,
-            dtype=dtype,
-            random_state=random_state,
-            n_jobs=n_jobs,
-            scheduler=scheduler,
-        )
-        self.l2, self.newton_steps = l2, newton_steps
+    l2: float = FeatureConfig.l2
+    newton_steps: int = FeatureConfig.newton_steps
 
     def _prepare_labels(self, labelled: list[Block], tags: int) -> None:
         self._labels = (

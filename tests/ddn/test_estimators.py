@@ -79,6 +79,8 @@ def test_scikit_learns_conventions():
     model = ddn.DDN(n_states=5, l2=2.0, tol=0.5, random_state=0)
     assert clone(model).get_params() == model.get_params()
     assert model.get_params().keys() - ddn.HMM().get_params().keys() == {"l2", "newton_steps"}
+    assert len({model, clone(model)}) == 2
+    assert repr(ddn.DDN(5, l2=2.0)) == "DDN(l2=2.0, n_states=5)"
     with pytest.raises(NotFittedError):
         model.transform(WORDS)
     assert model.fit_transform(WORDS, TAGS) == clone(model).fit(WORDS, TAGS).transform(WORDS)

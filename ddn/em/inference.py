@@ -1,6 +1,6 @@
 """The forward-backward algorithm, as a pure function of arrays.
 
-Tagging runs this plain statement. EM runs `ddn.em.kernels`, which is held to it.
+Tagging runs this, and so needs no compiler. EM runs `ddn.em.kernels`, which also counts.
 
 Shapes: T tokens, B sentences of that same length, S states.
     start [S]: P(Y_1 = y).
@@ -11,31 +11,13 @@ Shapes: T tokens, B sentences of that same length, S states.
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
 
-class Posteriors(NamedTuple):
-    """What a block of sentences says of its hidden states.
+def posteriors(start: np.ndarray, transitions: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+    """P(Y_t = y | sentence), Eq. 6, scaled as in Rabiner (1989). [T, B, S]
 
-    Attributes:
-        states: P(Y_t = y | sentence), Eq. 6. [T, B, S]
-        transitions: Eq. 7, summed over tokens and sentences. [S, S]
-        log_likelihood: Summed over sentences.
-    """
-
-    states: np.ndarray
-    transitions: np.ndarray
-    log_likelihood: float
-
-
-def forward_backward(
-    start: np.ndarray, transitions: np.ndarray, evidence: np.ndarray
-) -> Posteriors:
-    """The E-step, scaled as in Rabiner (1989): three matrix products a token.
-
-    As printed, Eq. 7 lacks the emission at t + 1, and Eq. 6 should divide by the sum of α_T.
+    As printed, Eq. 6 should divide by the sum of α_T.
     """
     length, size, states = evidence.shape
     alpha, scale = np.empty_like(evidence), np.empty((length, size, 1), evidence.dtype)
@@ -48,12 +30,10 @@ def forward_backward(
         np.matmul(alpha[t], ones, out=scale[t])
         alpha[t] /= scale[t]
 
-    pairs = np.zeros((states, states))
     beta = np.ones((size, states), evidence.dtype)
     for t in range(length - 1, 0, -1):
         ahead = evidence[t] * beta
         ahead /= scale[t]
-        pairs += alpha[t - 1].T @ ahead
         beta = ahead @ transitions.T
         alpha[t - 1] *= beta
-    return Posteriors(alpha, pairs * transitions, float(np.log(scale, dtype=np.float64).sum()))
+    return alpha

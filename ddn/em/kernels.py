@@ -1,4 +1,4 @@
-"""The E-step of `ddn.em.inference`, and Viterbi, each as one compiled pass over a block.
+"""The E-step and Viterbi, each as one compiled pass over a block. Shapes are `ddn.em.inference`'s.
 
 The evidence of token t of sentence b is `table[rows[t, b]]`, which spares copying it out.
 """
@@ -21,7 +21,10 @@ def add_expected_counts(
     words: np.ndarray,
     counts: tuple[np.ndarray, ...],
 ) -> float:
-    """Adds a block to the `counts` of starts, transitions and words. Returns its log-likelihood."""
+    """Adds a block to the `counts` of starts, transitions and words. Returns its log-likelihood.
+
+    The counts are Eqs. 6 and 7. As printed, Eq. 7 lacks the emission at t + 1.
+    """
     (length, size), states = rows.shape, len(start)
     one, zero = start.dtype.type(1), start.dtype.type(0)
     alpha = np.empty((length, size, states), start.dtype)

@@ -150,7 +150,7 @@ class States:
 
     def _posteriors(self, block: Block) -> np.ndarray:
         model = self._model
-        return inference.forward_backward(*model[:2], model.evidence(block)).states
+        return inference.posteriors(model.start, model.transitions, model.evidence(block))
 
 
 def tokens_of(sentences: Sentences) -> list[Tokens]:

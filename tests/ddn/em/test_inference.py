@@ -28,6 +28,18 @@ def plain_viterbi(start, transitions, evidence):
     return np.array(path[::-1])
 
 
+def plain_counts(start, transitions, evidence):
+    """Each token's posteriors [T, B, S], the expected transitions, and the log-likelihood."""
+    alpha, beta = [start * evidence[0]], [np.ones_like(evidence[0])]
+    for forward, backward in zip(evidence[1:], evidence[:0:-1], strict=True):
+        alpha.append(alpha[-1] @ transitions * forward)
+        beta.insert(0, (backward * beta[0]) @ transitions.T)
+    total = alpha[-1].sum(axis=1, keepdims=True)
+    alpha, beta = np.array(alpha) / total, np.array(beta)
+    pairs = np.einsum("tbx,xy,tby->xy", alpha[:-1], transitions, evidence[1:] * beta[1:])
+    return alpha * beta, pairs, np.log(total).sum()
+
+
 def joint_table(model, words, tags):
     """P(words, states), times the label layer's factors, for every path: the paper's Figure 1."""
     table = {}
@@ -53,7 +65,7 @@ def test_posteriors_counts_and_paths_match_enumeration(labelled, seed):
     start, pairs, emissions, total = np.zeros(3), np.zeros((3, 3)), np.zeros((5, 3)), 0
     for block in blocks:
         arguments = (*model._model[:2], model._model.evidence(block))
-        found, best = inference.forward_backward(*arguments), plain_viterbi(*arguments)
+        found, best = inference.posteriors(*arguments), plain_viterbi(*arguments)
         examples += [model._labels.examples(block.words, block.tags, best)] if labelled else []
         for b, words in enumerate(block.words.T):
             table = joint_table(model, words, list(block.tags[:, b]) if labelled else None)
@@ -62,7 +74,7 @@ def test_posteriors_counts_and_paths_match_enumeration(labelled, seed):
                 marginals[range(len(path)), path] += chance / evidence
                 for pair in itertools.pairwise(path):
                     pairs[pair] += chance / evidence
-            np.testing.assert_allclose(found.states[:, b], marginals)
+            np.testing.assert_allclose(found[:, b], marginals)
             assert tuple(best[:, b]) == max(table, key=table.get)
             start += marginals[0]
             np.add.at(emissions, words, marginals)
@@ -103,11 +115,10 @@ def test_the_compiled_passes_are_the_plain_ones(states, spread):
     words = random.integers(30, size=(40, 9), dtype=np.int32)
     given, single = (*model[:2], model[2][words]), [array.astype(np.float32) for array in model]
     np.testing.assert_array_equal(kernels.viterbi(*single, words), plain_viterbi(*given))
-    counts, plain = tuple(map(np.zeros, shapes)), inference.forward_backward(*given)
+    counts, (posteriors, pairs, log_likelihood) = tuple(map(np.zeros, shapes)), plain_counts(*given)
+    np.testing.assert_allclose(inference.posteriors(*given), posteriors)
     value = kernels.add_expected_counts(*single, words, words, counts)
-    assert value == pytest.approx(plain.log_likelihood, abs=1e-3)
-    by_word = np.eye(30)[words.ravel()].T @ plain.states.reshape(-1, states)
-    for ours, exact in zip(
-        counts, (plain.states[0].sum(0), plain.transitions, by_word), strict=True
-    ):
+    assert value == pytest.approx(log_likelihood, abs=1e-3)
+    by_word = np.eye(30)[words.ravel()].T @ posteriors.reshape(-1, states)
+    for ours, exact in zip(counts, (posteriors[0].sum(0), pairs, by_word), strict=True):
         np.testing.assert_allclose(ours, exact, atol=1e-4)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Mapping
-from typing import Any
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
 
 from seqtag.system.progress import OnProgress, ignore
 from seqtag.system.settings import DEFAULT_PRESET
@@ -12,6 +14,9 @@ from seqtag.tagging.tagger import Tagger
 from seqtag.text.splitting import Language
 from ssd_tf.corpora import Labelled, Unlabelled
 from ssd_tf.validation import Names
+
+if TYPE_CHECKING:
+    from ssd_tf.request import Request
 
 
 def train(
@@ -95,10 +100,19 @@ def train(
         >>> ssd_tf.train(target=labelled, method="crf").tag([["Dana", "left", "Turin"]])
         [['B-PER', 'O', 'B-LOC']]
     """
-    arguments = dict(locals())
+    call = SimpleNamespace(**locals())
     from seqtag.migrations import checkpoints  # These load NumPy, which `import ssd_tf` need not.
     from ssd_tf.methods import pipeline
     from ssd_tf.request import Request
 
-    request = Request(**arguments.pop("settings"), **arguments)
+    request = Request(call)
     return checkpoints.resumed(lambda way: pipeline.fit(*request.checked(way)), checkpoint)
+
+
+def request_for(**arguments: Any) -> Request:
+    """What `train` would make of these `arguments`, for a caller that does its own training."""
+    from ssd_tf.request import Request
+
+    call = inspect.signature(train).bind(**arguments)
+    call.apply_defaults()
+    return Request(SimpleNamespace(**call.arguments))

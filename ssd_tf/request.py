@@ -5,30 +5,28 @@ from __future__ import annotations
 import dataclasses
 import logging
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from ddn.config import FEATURE_METHODS, FeatureConfig
 from seqtag.migrations.checkpoints import TODAY, Way
 from seqtag.system.errors import UserError, unknown
-from seqtag.system.progress import OnProgress, ignore
 from seqtag.system.settings import DEFAULT_PRESET, Settings
 from seqtag.system.textfile import PathLike
 from seqtag.tagging.job import Job
 from seqtag.tagging.places import Places
 from seqtag.tagging.tagger import Tagger
 from seqtag.text import learnt_splitting
-from seqtag.text.splitting import Language, Splitting
+from seqtag.text.splitting import Splitting
 from ssd_tf import corpora, validation
 from ssd_tf.config import usage
 from ssd_tf.config.methods import AUTO, FEW_SENTENCES
 from ssd_tf.config.settings import ARCHITECTURE, WITH_ENCODER, NeuralConfig
 from ssd_tf.config.usage import METHODS
-from ssd_tf.corpora import Labelled, Unlabelled
 from ssd_tf.loading import load
 from ssd_tf.methods.plan import Plan
-from ssd_tf.validation import Names
 
 logger = logging.getLogger(__name__)
 
@@ -40,87 +38,54 @@ _ENCODER_NOTE = (
 
 
 class Request:
-    """The arguments of `ssd_tf.train`, which describes them, with the corpora read."""
+    """A `call` of `ssd_tf.train`, with its corpora read. Each argument is an attribute of that."""
 
-    def __init__(
-        self,
-        *,
-        source: Labelled = None,
-        target: Labelled = None,
-        dev: Labelled = None,
-        unlabelled: Unlabelled = None,
-        method: str | None = None,
-        preset: str = DEFAULT_PRESET,
-        seed: int = 0,
-        embeddings: PathLike | None = None,
-        init_from: Tagger | PathLike | None = None,
-        checkpoint: PathLike | None = None,
-        log_dir: PathLike | None = None,
-        progress: OnProgress = ignore,
-        unlabelled_source: Unlabelled = None,
-        encoder: PathLike | None = None,
-        time_budget: float | None = None,
-        cache_dir: PathLike | None = None,
-        jobs: int | None = None,
-        scheduler: str | None = None,
-        language: Language = None,
-        label_map: Mapping[str, str] | str | None = None,
-        gazetteer: Names = None,
-        folds: int | None = None,
-        calibrate: bool = True,
-        monitor: Labelled = None,
-        **settings: Any,
-    ) -> None:
-        validation.check_seed(seed)
-        validation.check_counts(jobs, folds)
-        start = load(init_from) if isinstance(init_from, str | os.PathLike) else init_from
-        validation.check_start(start, method)
-        rules = (start.splitting if start else Splitting()).with_language(language)
+    def __init__(self, call: SimpleNamespace) -> None:
+        validation.check_seed(call.seed)
+        validation.check_counts(call.jobs, call.folds)
+        old = call.init_from
+        start: Tagger | None = load(old) if isinstance(old, str | os.PathLike) else old
+        validation.check_start(start, call.method)
+        rules = (start.splitting if start else Splitting()).with_language(call.language)
+        places = _path(call.checkpoint), _path(call.log_dir), _path(call.cache_dir)
         job = Job(
             method="",
-            source=corpora.labelled("source", source, rules),
-            target=corpora.labelled("target", target, rules),
-            dev=corpora.labelled("dev", dev, rules),
-            monitored=corpora.labelled("monitor", monitor, rules),
-            unlabelled=corpora.unlabelled(unlabelled, rules),
-            unlabelled_source=corpora.unlabelled(unlabelled_source, rules),
+            source=corpora.labelled("source", call.source, rules),
+            target=corpora.labelled("target", call.target, rules),
+            dev=corpora.labelled("dev", call.dev, rules),
+            monitored=corpora.labelled("monitor", call.monitor, rules),
+            unlabelled=corpora.unlabelled(call.unlabelled, rules),
+            unlabelled_source=corpora.unlabelled(call.unlabelled_source, rules),
             splitting=rules,
-            seed=int(seed),
-            places=Places(_path(checkpoint), _path(log_dir), _path(cache_dir), progress),
-            jobs=jobs,
-            scheduler=scheduler,
+            seed=int(call.seed),
+            places=Places(*places, call.progress),
+            jobs=call.jobs,
+            scheduler=call.scheduler,
         )
         if not job.labelled:
             raise UserError("Training needs labelled sentences: give a source, a target or both.")
-        encoder = None if encoder is None else os.fspath(encoder)
-        has = job.source, job.target, job.unlabelled, _has_encoder(start, encoder), embeddings
+        encoder = None if call.encoder is None else os.fspath(call.encoder)
+        has = job.source, job.target, job.unlabelled, _has_encoder(start, encoder), call.embeddings
         self._given = usage.Given(*map(bool, has))
-        self._chosen = start.method if start else method
-        self._job, self._preset, self._settings = job, preset, settings
-        self._learns_splitting = not isinstance(language, Splitting)
-        self._label_map = label_map
-        self._names = list(gazetteer) if isinstance(gazetteer, Iterator) else gazetteer
-        self._plan = Plan(
-            FeatureConfig(), None, start, embeddings, encoder, None, time_budget, folds, calibrate
-        )
+        self._call, self._job, self._start, self._encoder = call, job, start, encoder
+        names = call.gazetteer
+        self._names = list(names) if isinstance(names, Iterator) else names
 
     def checked(self, way: Way = TODAY) -> tuple[Job, Plan]:
         """The job and its plan. Raises if the data or the settings cannot work."""
-        given, plan, start = self._given, self._plan, self._plan.start
-        method = self._chosen or self._default_method(way)
+        call, given, start, encoder = self._call, self._given, self._start, self._encoder
+        method = start.method if start else call.method or self._default_method(way)
         if method not in (*METHODS, AUTO):
             raise unknown("method", method, (*METHODS, AUTO))
-        used = usage.settings_used(method, *given, adapting=start is not None)
-        validation.check_settings(method, self._settings, used, self._preset)
-        settings = {**way.settings, **self._settings}
-        feature = FeatureConfig.from_preset(self._preset, **_among(FeatureConfig, settings))
+        used = usage.settings_used(method, given, adapting=start is not None)
+        validation.check_settings(method, call.settings, used, call.preset)
+        settings = {**way.settings, **call.settings}
+        feature = FeatureConfig.from_preset(call.preset, **_among(FeatureConfig, settings))
         neural = None
         if method not in FEATURE_METHODS:
-            neural = _neural_config(
-                self._preset, _among(NeuralConfig, settings), start, plan.encoder
-            )
+            neural = _neural_config(call.preset, _among(NeuralConfig, settings), start, encoder)
             validation.check_crf(method, neural)
-        validation.check_options(method, plan.encoder, plan.minutes, start)
+        validation.check_options(method, encoder, call.time_budget, start)
         validation.check_inputs(method, given, start)
         job = dataclasses.replace(self._job, method=method)
         if way.learns_splitting:
@@ -132,12 +97,20 @@ class Request:
         if start is not None:
             validation.check_labels_kept(job, start)
         shares = "share_labels" in used and settings.get("share_labels") != "off"
-        job = dataclasses.replace(
-            job, label_map=validation.label_map_of(self._label_map, job, shares)
-        )
+        label_map = validation.label_map_of(call.label_map, job, shares)
+        job = dataclasses.replace(job, label_map=label_map)
         names = validation.gazetteer_of(self._names, job) or (start.gazetteer if start else None)
-        return job, dataclasses.replace(
-            plan, feature=feature, neural=neural, gazetteer=names, way=way
+        return job, Plan(
+            feature=feature,
+            neural=neural,
+            start=start,
+            embeddings=call.embeddings,
+            encoder=encoder,
+            gazetteer=names,
+            minutes=call.time_budget,
+            folds=call.folds,
+            calibrate=call.calibrate,
+            way=way,
         )
 
     def _default_method(self, way: Way) -> str:
@@ -151,7 +124,7 @@ class Request:
     def _as_it_will_be_split(self, job: Job) -> Job:
         """The job with the tokens that its tagger will make of raw text."""
         rules = job.splitting
-        if self._learns_splitting:
+        if not isinstance(self._call.language, Splitting):
             rules = learnt_splitting.fitted(rules, job.labelled)
         views: dict[str, Any] = {
             role: corpora.to_learn_from(role, getattr(job, role), rules)

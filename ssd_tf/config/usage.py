@@ -14,13 +14,13 @@ STATES_METHOD = "ddn"  # What learns the states that a network reads of unlabell
 
 
 class Given(NamedTuple):
-    """Which inputs a run has, in the order of `settings_used`'s arguments."""
+    """Which inputs a run has. By default, the two labelled corpora."""
 
-    source: bool
-    target: bool
-    unlabelled: bool
-    encoder: bool
-    embeddings: bool
+    source: bool = True
+    target: bool = True
+    unlabelled: bool = False
+    encoder: bool = False
+    embeddings: bool = False
 
 
 def default_method(given: Given) -> str:
@@ -30,13 +30,12 @@ def default_method(given: Given) -> str:
     return "in_domain" if given.encoder else "ddn" if given.unlabelled else "crf"
 
 
-def candidates(
-    *, source: bool, target: bool, unlabelled: bool, encoder: bool
-) -> list[tuple[str, bool]]:
+def candidates(given: Given) -> list[tuple[str, bool]]:
     """The methods that `auto` tries, the cheapest first, and whether each reads the source.
 
     With no target, a network learns from the source in its place.
     """
+    source, target, unlabelled, encoder, _ = given
     methods = [("crf", not target), ("in_domain", not target)]
     transfer = source and target
     methods += [(method, True) for method in ("multi", "init_tuning", "ssd") if transfer]
@@ -46,34 +45,25 @@ def candidates(
     return methods
 
 
-def settings_used(
-    method: str,
-    source: bool = True,
-    target: bool = True,
-    unlabelled: bool = False,
-    encoder: bool = False,
-    embeddings: bool = False,
-    adapting: bool = False,
-) -> set[str]:
+def settings_used(method: str, given: Given | None = None, adapting: bool = False) -> set[str]:
     """The settings that have an effect on `method`, given which inputs it has.
 
     `adapting` is whether it starts from a trained tagger, whose states it then keeps.
     """
-    inputs = dict(source=source, target=target, unlabelled=unlabelled, encoder=encoder)
+    given = given or Given()
     if method == AUTO:
-        tried = [name for name, _ in candidates(**inputs)]
-        inputs["target"] = True  # Its networks read unlabelled text either way.
-        return set().union(*(settings_used(m, **inputs, embeddings=embeddings) for m in tried))
+        each = given._replace(target=True)  # Its networks read unlabelled text either way.
+        return set().union(*(settings_used(name, each) for name, _ in candidates(given)))
     if method not in NEURAL_METHODS:
         return _used(CRFSettings if adapting else FeatureConfig, FeatureConfig.parts_of(method))
     neural = NEURAL_METHODS[method]
-    if adapting and not (source and neural.source):
+    if adapting and not (given.source and neural.source):
         neural = neural.on_target_alone()
-    given = {name for name, has in (("encoder", encoder), ("embeddings", embeddings)) if has}
-    used = _used(NeuralConfig, {method, *neural.parts, *given})
-    if not target:  # The source stands in for it, and is capped.
+    inputs = (name for name in ("encoder", "embeddings") if getattr(given, name))
+    used = _used(NeuralConfig, {method, *neural.parts, *inputs})
+    if not given.target:  # The source stands in for it, and is capped.
         return used | {"source_sentences"}
-    if unlabelled and not adapting:
+    if given.unlabelled and not adapting:
         used |= _used(StateSettings, FeatureConfig.parts_of(STATES_METHOD))
     return used
 

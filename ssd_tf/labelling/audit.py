@@ -21,8 +21,8 @@ from seqtag.text import schemes
 from seqtag.text.sentence import Sentence, tags_of
 from seqtag.text.splitting import Splitting
 from ssd_tf import corpora
+from ssd_tf.api import request_for
 from ssd_tf.methods import folds, single
-from ssd_tf.request import Request
 
 logger = logging.getLogger(__name__)
 
@@ -105,7 +105,7 @@ def predict(
     # These settings leave nothing to choose on dev, so no more is held out.
     crf = {"method": "crf", "word_shape": "on", "crf_iterations": _CRF_ITERATIONS}
     options: dict[str, Any] = {"method": "in_domain_plus", "encoder": encoder} if encoder else crf
-    job, plan = Request(target=plain, language=Splitting(), **options).checked()
+    job, plan = request_for(target=plain, language=Splitting(), **options).checked()
     job, trials = single.prepared(job, plan), []
     for number, part in enumerate(parts):
         rest, held_out = splits.split(plain, part)

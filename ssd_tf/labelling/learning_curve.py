@@ -22,11 +22,11 @@ from seqtag.tagging.places import Places
 from seqtag.text import schemes
 from seqtag.text.sentence import Sentence, tags_of
 from ssd_tf import validation
+from ssd_tf.api import request_for
 from ssd_tf.corpora import Labelled
 from ssd_tf.labelling.learning_curve_scores import Curve, summarise
 from ssd_tf.methods import folds as held_out
 from ssd_tf.methods import single
-from ssd_tf.request import Request
 
 logger = logging.getLogger(__name__)
 
@@ -74,7 +74,7 @@ def learning_curve(
     """
     if target is None:
         raise UserError("A learning curve needs labelled sentences: give a `target`.")
-    job, plan = Request(target=target, dev=dev, source=source, **options).checked()
+    job, plan = request_for(target=target, dev=dev, source=source, **options).checked()
     drawn = _samples(job, points, samples, folds)
     total, same_gold = sum(len(sample.subsets) for sample in drawn), bool(job.dev)
     logger.info(

@@ -15,25 +15,25 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from ddn.config import FeatureConfig
 from ddn.tagger import training as feature_training
 from seqtag.evaluation import significance
 from seqtag.evaluation.outcomes import Outcome
 from seqtag.evaluation.scores import main_metric
 from seqtag.system import checkpoint
 from seqtag.system.progress import Progress
-from seqtag.system.textfile import PathLike
 from seqtag.tagging.job import Job
 from seqtag.tagging.places import Places
 from seqtag.tagging.tagger import Tagger
 from ssd_tf.config import usage
 from ssd_tf.config.methods import NEURAL_METHODS
 from ssd_tf.config.settings import NeuralConfig
-from ssd_tf.methods import neural as neural_methods
+from ssd_tf.methods import neural
+from ssd_tf.methods.plan import Plan
 from ssd_tf.training import preparation
 
 logger = logging.getLogger(__name__)
 
+_DEFAULT_MINUTES = 30.0
 _ROUNDS = 3
 _SIGNIFICANT = 0.05
 
@@ -61,35 +61,23 @@ class _Candidate:
 
 
 class Search:
-    """One search. `neural` and `feature` are each family's settings."""
+    """One search, by a `plan` whose settings for networks are `config`."""
 
-    def __init__(
-        self,
-        job: Job,
-        neural: NeuralConfig,
-        feature: FeatureConfig,
-        embeddings: PathLike | None,
-        encoder: str | None,
-    ) -> None:
-        self._job, self._neural, self._feature = job, neural, feature
-        self._embeddings, self._encoder = embeddings, encoder
+    def __init__(self, job: Job, plan: Plan, config: NeuralConfig) -> None:
+        self._job, self._plan, self._config = job, plan, config
 
-    def run(self, minutes: float) -> Tagger:
+    def run(self) -> Tagger:
         """The tagger that is best on dev. Its summary has the whole table under "auto"."""
-        job, end = self._job, monotonic() + 60 * minutes
-        tried = usage.candidates(
-            source=bool(job.source),
-            target=bool(job.target),
-            unlabelled=bool(job.unlabelled),
-            encoder=self._encoder is not None,
-        )
-        everyone = left = [_Candidate(*each) for each in tried]
+        job, plan = self._job, self._plan
+        end = monotonic() + 60 * (plan.minutes or _DEFAULT_MINUTES)
+        has = job.source, job.target, job.unlabelled, plan.encoder
+        everyone = left = [_Candidate(*x) for x in usage.candidates(usage.Given(*map(bool, has)))]
         with contextlib.ExitStack() as stack:
             kept = job.places.part("auto").checkpoint
             self._folder = kept or Path(stack.enter_context(tempfile.TemporaryDirectory()))
             shared = dataclasses.replace(job.places, checkpoint=self._folder / "shared")
             self._context = preparation.context_for(
-                dataclasses.replace(job, places=shared), self._neural, self._encoder, self._feature
+                dataclasses.replace(job, places=shared), self._config, plan.encoder, plan.feature
             )
             preparation.prepare_features(job, self._context)
             if monotonic() > end:
@@ -112,7 +100,7 @@ class Search:
         return best
 
     def _train(self, candidate: _Candidate, deadline: float) -> None:
-        job, started, neural = self._job, monotonic(), candidate.method in NEURAL_METHODS
+        job, started, is_neural = self._job, monotonic(), candidate.method in NEURAL_METHODS
         places = dataclasses.replace(
             job.places.part(candidate.name).titled(f"{candidate.name}: {{}}"),
             checkpoint=self._folder / f"{candidate.name}.safetensors",
@@ -123,16 +111,16 @@ class Search:
             method=candidate.method,
             source=job.source if candidate.source else (),
             near_source=job.near_source if candidate.source else (),
-            places=places if neural else _interrupting(places),
+            places=places if is_neural else _interrupting(places),
         )
-        if neural:
-            tagger = neural_methods.fit(own, self._neural, self._embeddings, None, self._context)
-            ended = tagger.summary["steps"] == self._neural.total_steps
+        if is_neural:
+            tagger = neural.fit(own, self._config, self._plan.embeddings, None, self._context)
+            ended = tagger.summary["steps"] == self._config.total_steps
             candidate.tagger = tagger
             candidate.status = "finished" if ended or candidate.score == 100 else "out of time"
         else:
             with contextlib.suppress(_OutOfTime):
-                candidate.tagger = feature_training.fit(own, self._feature)
+                candidate.tagger = feature_training.fit(own, self._plan.feature)
                 candidate.tagger.summary["dev"] = candidate.tagger.evaluate(job.dev)
                 candidate.status = "finished"
         candidate.seconds += monotonic() - started

@@ -6,7 +6,7 @@ import dataclasses
 from typing import Any
 
 from ddn.config import FeatureConfig
-from seqtag.migrations.checkpoints import TODAY, Way
+from seqtag.migrations.checkpoints import Way
 from seqtag.system.textfile import PathLike
 from seqtag.tagging.gazetteer import Gazetteer
 from seqtag.tagging.tagger import Tagger
@@ -34,7 +34,7 @@ class Plan:
     minutes: float | None
     folds: int | None
     calibrate: bool
-    way: Way = TODAY
+    way: Way
 
     def identity(self, method: str) -> list[Any]:
         """JSON data that tells it from any other plan, so that only the same run resumes."""

@@ -17,8 +17,6 @@ from ssd_tf.ops import forks
 
 logger = logging.getLogger(__name__)
 
-_DEFAULT_MINUTES = 30.0
-
 
 def needs_dev(job: Job) -> bool:
     """Whether the method chooses something on dev, and has no dev set."""
@@ -93,8 +91,7 @@ def _fit_method(job: Job, plan: Plan, start: Tagger | None) -> Tagger:
     from ssd_tf.training import preparation
 
     if job.method == AUTO:
-        search = auto.Search(job, plan.neural, plan.feature, plan.embeddings, plan.encoder)
-        return search.run(plan.minutes or _DEFAULT_MINUTES)
+        return auto.Search(job, plan, plan.neural).run()
     own = job if job.target else dataclasses.replace(job, unlabelled=())
     context = (
         None if start else preparation.context_for(own, plan.neural, plan.encoder, plan.feature)

@@ -7,7 +7,7 @@ from seqtag import UserError
 from seqtag.tagging import model_folder
 from ssd_tf.config.methods import NEURAL_METHODS, Method
 from ssd_tf.config.settings import NeuralConfig
-from ssd_tf.config.usage import settings_used
+from ssd_tf.config.usage import Given, settings_used
 from tests.conftest import ROOT
 
 
@@ -17,8 +17,8 @@ def test_each_setting_is_in_one_group(family):
 
 
 def test_each_setting_is_used_by_some_method():
-    inputs = {"encoder": True, "embeddings": True}
-    used = [settings_used(m, **inputs) for m in (*NEURAL_METHODS, "sem_crf", "plain_sem", "scl")]
+    given = Given(encoder=True, embeddings=True)
+    used = [settings_used(m, given) for m in (*NEURAL_METHODS, "sem_crf", "plain_sem", "scl")]
     assert settings_used("ddn").union(*used) == {*NeuralConfig.names(), *FeatureConfig.names()}
 
 
@@ -38,7 +38,9 @@ def test_each_setting_is_used_by_some_method():
     ],
 )
 def test_a_run_uses_the_settings_of_its_parts(method, inputs, used, unused):
-    assert settings_used(method, **inputs) & {*used.split(), *unused.split()} == set(used.split())
+    given = Given(**{name: x for name, x in inputs.items() if name != "adapting"})
+    found = settings_used(method, given, adapting="adapting" in inputs)
+    assert found & {*used.split(), *unused.split()} == set(used.split())
 
 
 def test_a_new_method_has_its_losses_settings_in_its_fingerprint(monkeypatch):

@@ -1,15 +1,16 @@
 import doctest
+import functools
 import itertools
 
 import numpy as np
 import pytest
 
 import seqtag
-import ssd_tf
 from seqtag import Sentence
 from seqtag.tagging import decoding
 from seqtag.tagging.decoding import CRFScores
 from ssd_tf.labelling import audit, audit_conflicts, learning_curve, learning_curve_scores
+from ssd_tf.methods import single
 from tests.conftest import ROOT
 
 PEOPLE = ["Ada", "Ben", "Cleo", "Dev", "Eva", "Finn"]
@@ -94,14 +95,15 @@ def test_a_word_that_is_seldom_a_name_or_is_inside_a_longer_one_is_no_conflict()
 
 @pytest.mark.slow
 def test_an_encoder_can_judge(monkeypatch):
-    train, methods = ssd_tf.train, []
+    fit, methods = single.fit, []
 
-    def quickly(**arguments):
-        tagger = train(**arguments, preset="smoke")
+    def spy(job, plan):
+        tagger = fit(job, plan)
         methods.append((tagger.method, bool(tagger.summary["encoder"])))
         return tagger
 
-    monkeypatch.setattr(ssd_tf, "train", quickly)
+    monkeypatch.setattr(single, "fit", spy)
+    monkeypatch.setattr(audit, "request_for", functools.partial(audit.request_for, preset="smoke"))
     monkeypatch.setattr(audit, "_FOLDS", 2)
     sentences = trips()
     sentences[3].tags[4] = "B-LCO"

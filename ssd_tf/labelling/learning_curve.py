@@ -6,7 +6,7 @@ import contextlib
 import dataclasses
 import logging
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -21,7 +21,6 @@ from seqtag.tagging.job import Job
 from seqtag.tagging.places import Places
 from seqtag.text import schemes
 from seqtag.text.sentence import Sentence, tags_of
-from ssd_tf import validation
 from ssd_tf.api import request_for
 from ssd_tf.corpora import Labelled
 from ssd_tf.labelling.learning_curve_scores import Curve, summarise
@@ -95,7 +94,6 @@ def learning_curve(
             trials.append(held_out.Trial(f"run{i}-{len(subset)}", own, sample.scored))
     with contextlib.ExitStack() as stack:
         folder = Path(work_dir or stack.enter_context(tempfile.TemporaryDirectory()))
-        stack.enter_context(_no_warning_about_dev())
         compared = iter(held_out.compared(trials, plan, folder))
         progress(Progress("runs", total, total))
         _clear(folder)
@@ -152,17 +150,3 @@ def _sizes(samples: Sequence[_Sample]) -> list[int]:
 def _within(runs: Progress, progress: OnProgress) -> OnProgress:
     """Reports a run's steps as a note on the count of runs."""
     return lambda now: progress(runs._replace(note=f"{now.task} {now.done}/{now.total}"))
-
-
-@contextlib.contextmanager
-def _no_warning_about_dev() -> Iterator[None]:
-    """The tenth that a method holds out of a tiny subset may have no entity. It is not our dev."""
-
-    def wanted(record: logging.LogRecord) -> bool:
-        return record.funcName != validation.check_dev.__name__
-
-    validation.logger.addFilter(wanted)
-    try:
-        yield
-    finally:
-        validation.logger.removeFilter(wanted)

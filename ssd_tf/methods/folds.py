@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import dataclasses
 import logging
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from seqtag.corpora import splits
 from seqtag.evaluation import outcomes
 from seqtag.evaluation.outcomes import Outcome
 from seqtag.system.checkpoint import Checkpoint, Stages, fingerprint
@@ -31,12 +30,6 @@ class Trial(NamedTuple):
     name: str
     job: Job
     held_out: Sequence[Sentence]
-
-
-def without(job: Job, numbers: Collection[int], name: str) -> Trial:
-    """The trial that holds out the labelled sentences with these `numbers`."""
-    rest, held_out = splits.split(job.labelled, numbers)
-    return Trial(name, job.on(rest), held_out)
 
 
 def taggers(

@@ -22,6 +22,7 @@ from seqtag.tagging.job import Job
 from seqtag.tagging.tagger import Tagger
 from seqtag.tagging.trained_on import TrainedOn
 from seqtag.text.sentence import tags_of
+from ssd_tf import validation
 from ssd_tf.config.methods import AUTO, FEW_SENTENCES
 from ssd_tf.methods import folds, single
 from ssd_tf.methods.plan import Plan
@@ -37,7 +38,7 @@ def fit(job: Job, plan: Plan) -> Tagger:
         job = dataclasses.replace(job, dev=())  # It would choose whatever remembers best.
     count = _folds(job, plan)
     if not count and (single.needs_dev(job) or (plan.folds is None and not job.dev)):
-        job = single.with_dev(job, plan)
+        job = _with_dev(job, plan)
     job = single.prepared(job, plan, many_runs=bool(count))
     calibrating = plan.calibrate and is_span_task(tags_of(job.labelled))
     dev_is_new = _is_new(job, single.trained_on(job, plan))
@@ -52,7 +53,7 @@ def fit(job: Job, plan: Plan) -> Tagger:
             folder = kept or Path(stack.enter_context(tempfile.TemporaryDirectory()))
             trials = [trial._replace(job=_sharing(trial.job, folder)) for trial in trials]
             job, compared = _sharing(job, folder), folds.compared(trials, plan, folder)
-        job = single.with_dev(job, plan) if single.needs_dev(job) else job
+        job = _with_dev(job, plan) if single.needs_dev(job) else job
         tagger = single.fit(job, plan)
     if kept and trials:
         discard_folder(kept)
@@ -68,6 +69,13 @@ def fit(job: Job, plan: Plan) -> Tagger:
             unseen = chain.from_iterable(map(_unseen, trials, compared))
             tagger.calibrator = Calibrator.fit(guesses_of(unseen))
     return tagger
+
+
+def _with_dev(job: Job, plan: Plan) -> Job:
+    """This dev set is checked, as it gives the reported score. A trial's own gives none."""
+    job = single.with_dev(job, plan)
+    validation.check_dev(job.dev, job.labelled)
+    return job
 
 
 def _is_new(job: Job, trained_on: TrainedOn) -> bool:
@@ -96,8 +104,9 @@ def _trials(job: Job, count: int) -> list[folds.Trial]:
     trials = []
     for i, part in enumerate(parts, 1):
         places = job.places.part(f"fold{i}").titled(f"fold {i} of {len(parts)}: {{}}")
-        own = dataclasses.replace(job, places=places)
-        trials.append(folds.without(own, part, f"fold{i}-of-{len(parts)}"))
+        rest, held_out = splits.split(job.labelled, part)
+        own = dataclasses.replace(job.on(rest), places=places)
+        trials.append(folds.Trial(f"fold{i}-of-{len(parts)}", own, held_out))
     return trials
 
 

@@ -10,7 +10,6 @@ from seqtag.corpora.nearest import nearest
 from seqtag.tagging.job import Job
 from seqtag.tagging.tagger import Tagger
 from seqtag.tagging.trained_on import TrainedOn
-from ssd_tf import validation
 from ssd_tf.config.methods import AUTO, NEURAL_METHODS
 from ssd_tf.methods.plan import Plan
 from ssd_tf.ops import forks
@@ -28,7 +27,6 @@ def with_dev(job: Job, plan: Plan) -> Job:
     """The job with about a tenth of its labelled sentences as its dev set."""
     rest, held_out = plan.way.hold_out(job.labelled)
     logger.info("With no dev set given, %d training sentences are held out", len(held_out))
-    validation.check_dev(held_out, rest)
     return dataclasses.replace(job.on(rest), dev=held_out)
 
 

@@ -28,6 +28,11 @@ class Layer(keras.layers.Layer):
         own = {name: getattr(self, name) for name in parameters if name not in ("self", "kwargs")}
         return super().get_config() | own
 
+    def _add_table(self, name: str, rows: int, size: int, limit: float) -> Any:
+        """A weight of embeddings, which start uniformly within ±`limit`."""
+        uniform = keras.initializers.RandomUniform(-limit, limit)
+        return self.add_weight(name=name, shape=(rows, size), initializer=uniform)
+
     def variables_by_name(self, prefix: str) -> dict[str, tf.Variable]:
         """Every variable, named by the attributes that lead to it. Saved models use these names."""
         found: dict[str, tf.Variable] = {}

@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from ssd_tf.layers.base import Layer, Shape, dense
 from ssd_tf.ops.fusing import fused
-from ssd_tf.ops.stack import keras, variable
+from ssd_tf.ops.stack import variable
 
 
 class CharCNN(Layer):
@@ -32,11 +32,7 @@ class CharCNN(Layer):
         self.characters, self.size, self.filters = characters, size, filters
 
     def build(self, input_shape: Shape) -> None:
-        self.embedding = self.add_weight(
-            name="embedding",
-            shape=(self.characters, self.size),
-            initializer=keras.initializers.RandomUniform(-0.5, 0.5),
-        )
+        self.embedding = self._add_table("embedding", self.characters, self.size, limit=0.5)
         self.convolution = dense((input_shape[-1] or 0) * self.size, self.filters)
         self.built = True
 

@@ -9,7 +9,7 @@ import tensorflow as tf
 from ssd_tf.layers.base import Layer, Shape
 from ssd_tf.layers.bilstm import BiLSTM
 from ssd_tf.ops.fusing import fused
-from ssd_tf.ops.stack import keras, variable
+from ssd_tf.ops.stack import variable
 
 
 class CharLSTM(Layer):
@@ -34,11 +34,7 @@ class CharLSTM(Layer):
         self.bilstm = BiLSTM((filters + 1) // 2)
 
     def build(self, input_shape: Shape) -> None:
-        self.embedding = self.add_weight(
-            name="embedding",
-            shape=(self.characters, self.size),
-            initializer=keras.initializers.RandomUniform(-0.5, 0.5),
-        )
+        self.embedding = self._add_table("embedding", self.characters, self.size, limit=0.5)
         self.bilstm.build((None, None, self.size))
         self.built = True
 

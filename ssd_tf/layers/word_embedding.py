@@ -7,7 +7,7 @@ from typing import Any
 import tensorflow as tf
 
 from ssd_tf.layers.base import Layer, Shape
-from ssd_tf.ops.stack import keras, variable
+from ssd_tf.ops.stack import variable
 
 
 class WordEmbedding(Layer):
@@ -32,11 +32,7 @@ class WordEmbedding(Layer):
 
     def build(self, input_shape: Shape) -> None:
         limit = (3 / self.size) ** 0.5  # Unit expected norm, as in Ma and Hovy (2016).
-        self.trained = self.add_weight(
-            name="trained",
-            shape=(self.trained_words, self.size),
-            initializer=keras.initializers.RandomUniform(-limit, limit),
-        )
+        self.trained = self._add_table("trained", self.trained_words, self.size, limit)
         if self.frozen_words:
             shape = (self.frozen_words, self.size)
             self.frozen = self.add_weight(

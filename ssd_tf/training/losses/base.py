@@ -49,6 +49,17 @@ class Loss(abc.ABC):
         """The loss of one step. It sees a batch of each domain, and so may compare them."""
 
 
+class PerDomainLoss(Loss):
+    """A loss that is computed within each domain's batch, and summed."""
+
+    def __call__(self, passes: Passes) -> Value:
+        return over_domains(map(self.of_domain, passes.values()))
+
+    @abc.abstractmethod
+    def of_domain(self, forward: ForwardPass) -> Value:
+        """The loss of one domain's batch."""
+
+
 class CriticLoss(Loss):
     """A loss that is measured by critics, which train between rounds while the network is fixed.
 

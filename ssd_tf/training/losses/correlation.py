@@ -5,10 +5,11 @@ from __future__ import annotations
 import tensorflow as tf
 
 from ssd_tf.config.methods import INVARIANT, SPECIFIC
-from ssd_tf.training.losses.base import Loss, Passes, Setup, Value, over_domains
+from ssd_tf.training.forward_pass import ForwardPass
+from ssd_tf.training.losses.base import PerDomainLoss, Setup, Value
 
 
-class Correlation(Loss):
+class Correlation(PerDomainLoss):
     """The mean squared correlation between a unit of z and a unit of v, within each domain.
 
     Descending MINE's lower bound on I(z;v) fools the critic more than it lowers the information.
@@ -17,11 +18,8 @@ class Correlation(Loss):
     def __init__(self, setup: Setup) -> None:
         self.weight = setup.network.config.correlation_weight
 
-    def __call__(self, passes: Passes) -> Value:
-        return over_domains(
-            Value(squared_correlation(each.at_tokens(SPECIFIC), each.at_tokens(INVARIANT)))
-            for each in passes.values()
-        )
+    def of_domain(self, forward: ForwardPass) -> Value:
+        return Value(squared_correlation(forward.at_tokens(SPECIFIC), forward.at_tokens(INVARIANT)))
 
 
 def squared_correlation(first: tf.Tensor, second: tf.Tensor) -> tf.Tensor:

@@ -9,10 +9,10 @@ from ssd_tf import layers
 from ssd_tf.config.methods import SPECIFIC
 from ssd_tf.model.network import build
 from ssd_tf.training.forward_pass import ForwardPass
-from ssd_tf.training.losses.base import Loss, Passes, Setup, Value, over_domains
+from ssd_tf.training.losses.base import PerDomainLoss, Setup, Value
 
 
-class Domain(Loss):
+class Domain(PerDomainLoss):
     """The cross-entropy of telling each sentence's domain from its latents."""
 
     def __init__(self, setup: Setup) -> None:
@@ -21,14 +21,11 @@ class Domain(Loss):
         self._predictor = layers.DomainPredictor(network.config.hidden_size)
         self.variables = build("domain_predictor", self._predictor, None, network.latent_size)
 
-    def __call__(self, passes: Passes) -> Value:
-        return over_domains(map(self._of_domain, passes.values()))
-
     def judged(self, forward: ForwardPass) -> tf.Tensor:
         """What the predictor reads. [B, T, latent_size]"""
         return forward.latents[SPECIFIC]
 
-    def _of_domain(self, forward: ForwardPass) -> Value:
+    def of_domain(self, forward: ForwardPass) -> Value:
         sign = -1 if forward.domain == SOURCE else 1
         odds = self._predictor(self.judged(forward), forward.batch.lengths) * sign
         accuracy = tf.reduce_mean(tf.cast(odds > 0, tf.float32))

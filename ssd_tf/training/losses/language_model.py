@@ -7,10 +7,10 @@ import tensorflow as tf
 from ssd_tf import layers
 from ssd_tf.model.network import build
 from ssd_tf.training.forward_pass import ForwardPass
-from ssd_tf.training.losses.base import Loss, Passes, Setup, Value, over_domains
+from ssd_tf.training.losses.base import PerDomainLoss, Setup, Value
 
 
-class LanguageModel(Loss):
+class LanguageModel(PerDomainLoss):
     """A sentence's cross-entropy of each word's neighbours, estimated from a sample of tokens."""
 
     def __init__(self, setup: Setup) -> None:
@@ -23,10 +23,7 @@ class LanguageModel(Loss):
             model = self.models[domain] = layers.LanguageModel(int(ranks.max()) + 2)
             self.variables |= build(f"language_model/{domain}", model, network.latent_size)
 
-    def __call__(self, passes: Passes) -> Value:
-        return over_domains(map(self._of_domain, passes.values()))
-
-    def _of_domain(self, forward: ForwardPass) -> Value:
+    def of_domain(self, forward: ForwardPass) -> Value:
         domain, batch = forward.domain, forward.batch
         model, edge = self.models[domain], self.models[domain].words - 1
         words = tf.where(forward.real, tf.gather(self.ranks[domain], batch.words), edge)

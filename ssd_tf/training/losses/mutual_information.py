@@ -15,7 +15,13 @@ from ssd_tf.config.methods import INVARIANT, SPECIFIC
 from ssd_tf.model.network import build
 from ssd_tf.ops import mine
 from ssd_tf.training.forward_pass import ForwardPass
-from ssd_tf.training.losses.base import CriticLoss, Passes, Sample, Setup, Value, over_domains
+from ssd_tf.training.losses.base import (
+    CriticLoss,
+    PerDomainLoss,
+    Sample,
+    Setup,
+    Value,
+)
 from ssd_tf.training.losses.reconstruction import Reconstruction
 
 # By their names in TensorBoard, with the variables that each relates.
@@ -26,7 +32,7 @@ TERMS = {
 }
 
 
-class MutualInformation(CriticLoss):
+class MutualInformation(PerDomainLoss, CriticLoss):
     """I(z;v) − I(z;w′) − I(v;w′). A method lists "reconstruction" before it, for w′."""
 
     def __init__(self, setup: Setup) -> None:
@@ -43,9 +49,6 @@ class MutualInformation(CriticLoss):
             for term in TERMS
             for domain in setup.batches
         }
-
-    def __call__(self, passes: Passes) -> Value:
-        return over_domains(map(self._of_domain, passes.values()))
 
     def sample(self, forward: ForwardPass) -> Sample:
         z, v = (forward.sampled(forward.latents[role]) for role in (SPECIFIC, INVARIANT))
@@ -65,7 +68,7 @@ class MutualInformation(CriticLoss):
             for term, pair in TERMS.items()
         }
 
-    def _of_domain(self, forward: ForwardPass) -> Value:
+    def of_domain(self, forward: ForwardPass) -> Value:
         scores = self.scores(self.sample(forward))
         bounds = {term: mine.lower_bound(*pair) for term, pair in scores.items()}
         # Pushing a lower bound below zero would only fool the critic, hence the floor.

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -12,35 +12,27 @@ from seqtag.system import threads
 from seqtag.system.progress import OnProgress, Progress
 from seqtag.text.sentence import Tokens
 from ssd_tf.encoders.feature_cache import FeatureCache
-from ssd_tf.encoders.hub import Located
 from ssd_tf.encoders.word_pieces import Pieces, PieceSplitter
-
-
-class Recorded(NamedTuple):
-    """What a saved model records of its encoder: all of `Located` but the folder."""
-
-    name: str
-    revision: str | None
-    digest: str
 
 
 class PretrainedEncoder:
     """A word's vector is the mean of its pieces', as `dtype`. `run` gives those. [W, L, ..., width]
 
     Attributes:
+        record: What a saved model records of it, which are the arguments of `hub.recorded`.
         variables: The weights that are trained, by their names in a saved model.
         cache_key: What tells its frozen features from another encoder's. None caches nothing.
     """
 
     def __init__(
         self,
-        located: Located | Recorded,
+        record: Mapping[str, Any],
         splitter: PieceSplitter,
         run: Callable[[Pieces], np.ndarray],
         cache_key: str | None = None,
         dtype: type = np.float16,
     ) -> None:
-        self.located, self.splitter, self.cache_key = located, splitter, cache_key
+        self.record, self.splitter, self.cache_key = record, splitter, cache_key
         self._transformer, self._dtype = run, dtype
         self.variables: dict[str, Any] = {}
 

@@ -25,12 +25,11 @@ class TrainableEncoder(PretrainedEncoder):
         tuned: How many of those, from the top, are trained.
     """
 
-    located: Located
     cache_key: str
 
     def __init__(self, located: Located, depth: int, tuned: int) -> None:
         forks.refuse_if_forked()
-        self.sizes = encoder_files.read_sizes(located.folder)
+        self.located, self.sizes = located, encoder_files.read_sizes(located.folder)
         self.width, self.depth = self.sizes.width, self.sizes.blocks(depth)
         for name, value, most in (
             ("encoder_layers", self.depth, self.sizes.depth),
@@ -39,7 +38,8 @@ class TrainableEncoder(PretrainedEncoder):
             if value > most:
                 raise UserError(f"`{name}` is {value}, but {located.name} has {most} to use.")
         splitter = PieceSplitter(tokenizer.load(located.folder), self.sizes.positions)
-        super().__init__(located, splitter, self._run, f"{located.digest[:16]}-{self.depth}")
+        record = {"name": located.name, "revision": located.revision, "digest": located.digest}
+        super().__init__(record, splitter, self._run, f"{located.digest[:16]}-{self.depth}")
         self._tuned = tuple(f"{i}/" for i in range(self.depth - tuned, self.depth))
         self._frozen = Function(self.piece_vectors, PIECES_SPEC[:2])
         self._weights: dict[str, tf.Variable] = {}

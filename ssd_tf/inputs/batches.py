@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, count
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,13 +17,8 @@ _TAGGING_TOKENS = 2000
 
 # From a batch's sentence numbers [B] and token numbers [B, T] to its extras.
 Extras = Callable[[np.ndarray, np.ndarray], dict[str, Any]]
-
-
-class HasExtras(Protocol):
-    """What adds to a batch the inputs other than words and characters: a network's `Context`."""
-
-    def extras(self, sentences: Sequence[Tokens]) -> Extras:
-        """The function that gives them for any batch of `sentences`."""
+# What gives those for any batch of some sentences: the `extras` of a network's `Context`.
+ExtrasOf = Callable[[Sequence[Tokens]], Extras]
 
 
 class Batch(NamedTuple):
@@ -46,10 +41,10 @@ class Encoded:
         sentences: Sequence[Tokens],
         vocabulary: Vocabulary,
         width: int,
-        context: HasExtras,
+        extras: ExtrasOf,
         tag_ids: Sequence[int] = (),
     ) -> None:
-        self._extras = context.extras(sentences)
+        self._extras = extras(sentences)
         forms = dict(zip(dict.fromkeys(chain(*sentences)), count()))
         self._forms = np.fromiter(map(forms.__getitem__, chain(*sentences)), int)
         self._tags = np.array(tag_ids) if len(tag_ids) else np.zeros_like(self._forms)
@@ -111,13 +106,13 @@ class TrainingBatches:
         even: bool,
         unknown_chance: np.ndarray,
         seed: Sequence[int],
-        context: HasExtras,
+        extras: ExtrasOf,
     ) -> None:
         pieces = [piece for sentence in sentences for piece in _pieces(sentence, tags)]
         ids = {tag: i for i, tag in enumerate(tags)}
         tag_ids = [ids[tag] for _, piece_tags in pieces for tag in piece_tags]
         self._encoded = Encoded(
-            [tokens for tokens, _ in pieces], vocabulary, width, context, tag_ids
+            [tokens for tokens, _ in pieces], vocabulary, width, extras, tag_ids
         )
         self._count = math.ceil(len(pieces) / size)
         self.mean_size = len(pieces) / self._count

@@ -13,7 +13,7 @@ from seqtag.system.progress import OnProgress, ignore
 from seqtag.text.sentence import Tokens
 from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.encoders.piece_vectors import PieceVectors
-from ssd_tf.encoders.pretrained import PretrainedEncoder, Recorded
+from ssd_tf.encoders.pretrained import PretrainedEncoder
 from ssd_tf.inputs.batches import Extras
 
 if TYPE_CHECKING:
@@ -97,9 +97,7 @@ class Context:
 
     def description(self) -> dict[str, Any] | None:
         """What a saved model records of its encoder."""
-        if self.encoder is None:
-            return None
-        return Recorded(*self.encoder.located[:3])._asdict()
+        return dict(self.encoder.record) if self.encoder else None
 
 
 def open_encoder(

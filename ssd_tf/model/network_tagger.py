@@ -63,7 +63,7 @@ class NetworkTagger(ChainTagger):
         return [flat[i] for i in np.argsort(np.concatenate(groups))]
 
     def _encoded(self, sentences: Sequence[Tokens]) -> Encoded:
-        return Encoded(sentences, self._vocabulary, self._char_width, self._context)
+        return Encoded(sentences, self._vocabulary, self._char_width, self._context.extras)
 
     def _split(self, batch: Batch, domain: str) -> list[CRFScores]:
         (emissions, transitions), results = self._run(batch, domain), []

@@ -97,7 +97,7 @@ def fit_network(
                     vectors if start.pretrained else (),
                 ),
                 seed=[job.seed, i],
-                context=context,
+                extras=context.extras,
             )
             for i, (domain, corpus) in enumerate(corpora.items())
         }

@@ -50,7 +50,7 @@ def prepare_features(job: Job, context: Context) -> None:
 
 def identity(method: str, config: NeuralConfig, context: Context) -> list[object]:
     """The settings and the context, to tell a run from another."""
-    encoder = [context.encoder.located.digest] if context.encoder else []
+    encoder = [context.encoder.record["digest"]] if context.encoder else []
     settings = config.that_matter(method, encoder=context.encoder)
     pieces = [context.pieces.table] if context.pieces else []
     return [settings, *encoder, *(model.transitions_ for model in context.states.states), *pieces]

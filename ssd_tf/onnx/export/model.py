@@ -74,7 +74,7 @@ def int8_encoder(encoder: TrainableEncoder) -> PretrainedEncoder:
     words = [each.strip() for each in spellings if each.strip()]
     session = Session(layout.ENCODER, _encoder(Graph(tensors), [encoder], words), tensors)
     run = functools.partial(piece_vectors, session, False)
-    return PretrainedEncoder(encoder.located, encoder.splitter, run, encoder.cache_key)
+    return PretrainedEncoder(encoder.record, encoder.splitter, run, encoder.cache_key)
 
 
 def _check(model: Stored, precision: str) -> None:

@@ -12,7 +12,7 @@ from seqtag.system.errors import UserError
 from seqtag.tagging.model_folder import Stored
 from ssd_tf.encoders import tokenizer
 from ssd_tf.encoders.hub import TOKENIZER
-from ssd_tf.encoders.pretrained import PretrainedEncoder, Recorded
+from ssd_tf.encoders.pretrained import PretrainedEncoder
 from ssd_tf.encoders.word_pieces import Pieces, PieceSplitter
 from ssd_tf.inputs.batches import Batch
 from ssd_tf.model.context import Context
@@ -44,7 +44,7 @@ class ExportedTagger(NetworkTagger):
             tuned = config["finetune_layers"] > 0
             run = functools.partial(piece_vectors, session(layout.ENCODER), tuned)
             dtype = np.float32 if tuned else np.float16  # As in training.
-            encoder = PretrainedEncoder(Recorded(**recorded), splitter, run, dtype=dtype)
+            encoder = PretrainedEncoder(recorded, splitter, run, dtype=dtype)
         vocabulary, known_words = read_words(files)
         inputs = vocabulary, config["char_width"], Context.from_files(encoder, files)
         super().__init__(description["method"], description["tag_sets"], known_words, *inputs)

@@ -35,7 +35,7 @@ def test_it_decodes_the_mean_of_its_networks_scores(pair, job):
     first, second = pair.networks
     assert not np.allclose(*(weights(each)["crf/target/transitions"] for each in (first, second)))
     for sentence in TEST[:5]:
-        encoded = Encoded([sentence.tokens], first.vocabulary, 3, first.context)
+        encoded = Encoded([sentence.tokens], first.vocabulary, 3, first.context.extras)
         batch = encoded.batch(np.array([0]))
         (a, b), (c, d) = (network.scores(batch, "target") for network in (first, second))
         scores = ((a + c) / 2).numpy()[0], ((b + d) / 2).numpy()[None]

@@ -43,7 +43,7 @@ def batches_of(corpus, vocabulary, size=8, even=False):
         even=even,
         unknown_chance=never,
         seed=[0],
-        context=Context(),
+        extras=Context().extras,
     )
 
 

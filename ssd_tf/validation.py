@@ -131,8 +131,8 @@ def check_settings(
 
 def check_labels_kept(job: Job, start: Tagger) -> None:
     """Warns of the labels that `start` gives, and that the tagger adapted from it will not."""
-    old = {domain: _labels(tags) for domain, tags in start.tag_sets.items()}
-    if lost := old[TARGET] - _labels(schemes.tag_set(tags_of(job.labelled))):
+    old = {domain: set(schemes.types(tags)) for domain, tags in start.tag_sets.items()}
+    if lost := old[TARGET] - set(_types(job.labelled)):
         logger.warning(
             "The new training data has no %s, so the adapted model will not give %s. To keep a "
             "label, add sentences that have it.",
@@ -141,7 +141,7 @@ def check_labels_kept(job: Job, start: Tagger) -> None:
         )
     # A feature tagger's new source labels are those of the tagger that it starts from.
     neural = job.method in NEURAL_METHODS
-    kept = _labels(schemes.tag_set(tags_of(job.source))) if neural else old[TARGET]
+    kept = set(_types(job.source)) if neural else old[TARGET]
     if "label_matching" in start.summary and not job.source:
         return  # The target's labels are built on the source's, which stay.
     if lost := old.get(SOURCE, set()) - kept:
@@ -208,7 +208,3 @@ def _spelt(kind: str, name: str, choices: Sequence[str]) -> str:
 
 def _types(sentences: Sequence[Sentence]) -> list[str]:
     return schemes.types(schemes.tag_set(tags_of(sentences)))
-
-
-def _labels(tags: Sequence[str]) -> set[str]:
-    return set(schemes.types(tags))

@@ -68,10 +68,8 @@ def _singular_vectors(weights: sparse.csr_matrix, dimensions: int, seed: int) ->
     from sklearn.utils.extmath import randomized_svd
 
     size, side = weights.shape[0] // 3, dimensions // 5
-    table, edges = (
-        np.zeros((3, size, dimensions), np.float32),
-        [0, side, dimensions - side, dimensions],
-    )
+    table = np.zeros((3, size, dimensions), np.float32)
+    edges = 0, side, dimensions - side, dimensions
     for position, (first, end) in enumerate(pairwise(edges)):
         if end > first:
             rows = weights[position * size : (position + 1) * size]

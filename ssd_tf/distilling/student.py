@@ -54,14 +54,11 @@ def fit(job: Job, teacher: Tagger, config: StudentConfig, embeddings: PathLike |
             model_steps=math.ceil(len(job.target) / _GOLD_BATCH),
         )
         places = job.places.titled("{} on the labels")
-        last, used = (
-            Job(job.method, target=job.target, seed=job.seed, places=places),
-            student.summary,
-        )
-        student = fit_network(
-            last, network, method, Start(context, None, student.network, tags=tags)
-        )
-        student.summary |= {"embeddings": used["embeddings"]}
+        last = Job(job.method, target=job.target, seed=job.seed, places=places)
+        start = Start(context, None, student.network, tags=tags)
+        used = student.summary["embeddings"]
+        student = fit_network(last, network, method, start)
+        student.summary["embeddings"] = used
     return student
 
 

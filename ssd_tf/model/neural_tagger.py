@@ -16,7 +16,7 @@ from seqtag.tagging.model_folder import Stored
 from seqtag.text.sentence import Sentence, Tokens
 from ssd_tf.config.methods import NEURAL_KIND, Method
 from ssd_tf.config.settings import NeuralConfig
-from ssd_tf.inputs.batches import Batch, Encoded
+from ssd_tf.inputs.batches import Batch
 from ssd_tf.model.context import Context, open_encoder
 from ssd_tf.model.network import Network, mean_scores
 from ssd_tf.model.network_tagger import NetworkTagger, read_typer, read_words, weights_file
@@ -43,6 +43,7 @@ class NeuralTagger(NetworkTagger):
         }
 
     def _scores(self, windows: Sequence[Sentence], domain: str) -> list[CRFScores]:
+        forks.refuse_if_forked()
         with threads.one_thread():
             return super()._scores(windows, domain)
 
@@ -51,6 +52,7 @@ class NeuralTagger(NetworkTagger):
 
     def latents(self, sentences: Sequence[Tokens], domain: str) -> list[dict[str, np.ndarray]]:
         """Each sentence's latent variables by their encoder's role. [tokens, latent_size]"""
+        forks.refuse_if_forked()
         network, encoded = self.network, self._encoded(sentences)
         results: list[dict[str, np.ndarray]] = [{} for _ in sentences]
         for rows in encoded.by_length():
@@ -61,10 +63,6 @@ class NeuralTagger(NetworkTagger):
                 for row, padded in zip(rows, values.numpy(), strict=True):
                     results[row][role] = padded[: len(sentences[row])]
         return results
-
-    def _encoded(self, sentences: Sequence[Tokens]) -> Encoded:
-        forks.refuse_if_forked()
-        return super()._encoded(sentences)
 
     def _contents(self) -> Stored:
         forks.refuse_if_forked()

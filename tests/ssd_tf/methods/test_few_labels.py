@@ -132,7 +132,7 @@ def test_a_small_target_is_all_trained_on_and_scored_on_sentences_that_were_unse
     ("given", "sizes"),
     [
         ({"method": "in_domain"}, [(27, 3)]),
-        ({"folds": 0}, [(20, 0), (30, 0)]),
+        ({"folds": 0}, [(15, 0), (15, 0), (30, 0)]),
         ({"folds": 0, "calibrate": False}, [(30, 0)]),
         ({"method": "in_domain", "folds": 3}, [(18, 2)] * 3 + [(27, 3)]),
     ],

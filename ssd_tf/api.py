@@ -82,7 +82,7 @@ def train(
         gazetteer: Names and their types, as evidence: a file of two columns, a mapping, or pairs.
         folds: Also score the method by cross-validation, in `summary["cross_validation"]`.
         calibrate: Fit the confidences to text that is not trained on: `dev`, or the part that is
-            held out, or the folds' predictions. If there is none of those, it takes one more run.
+            held out, or the folds' predictions. With none of those, it takes a run or two more.
         monitor: Labelled sentences to score one network on every `eval_steps`, as a diagnostic.
             The scores are in `summary["monitored"]`, and change nothing of the training.
         **settings: Single settings that override the preset's; `ssd-tf train --helpfull` lists

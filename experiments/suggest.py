@@ -73,10 +73,11 @@ def _picks(values: Any, inputs: Files, language: Splitting) -> Iterator[Document
     """A generator, so that an output that cannot be written is refused before the work is done."""
     done = [s for path in values.exclude for s in _texts_of(path, language, values.text_column)]
     tagger = models.load(values.model_dir) if values.model_dir else None
-    options = {name: values[name].value for name in ("count", "max_tokens", "sample", "seed")}
+    names = "count", "max_tokens", "sample", "seed", "labels"
+    options = {name: values[name].value for name in names}
     with console.progress_bars(resumes=False) as inputs.progress:
         picks = suggest(
-            inputs, tagger, exclude=done, labels=values.labels, progress=inputs.progress, **options
+            inputs, tagger, exclude=done, language=language, progress=inputs.progress, **options
         )
     if not picks:
         raise UserError("No text is left to pick. Give more --input, or raise --max_tokens.")

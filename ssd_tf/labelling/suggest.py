@@ -73,7 +73,9 @@ def suggest(
             raise UserError(f"`{name}` must be at least 1, not {value}.")
     if tagger is not None:
         tagger.tag_set(labels)  # A wrong name is refused before the texts are read.
-    splitting = (tagger.splitting if tagger else Splitting()).with_language(language or None)
+    splitting = tagger.splitting if tagger else None
+    if language:
+        splitting = (splitting or Splitting()).with_language(language)
     excluded = Excluded(s.tokens for d in _documents(exclude, splitting) for s in d.tokenised)
     pool = suggest_pool.texts(_documents(texts, splitting), max_tokens)
     offered = suggest_pool.sample(pool, max(sample, count), excluded, max_tokens, seed)
@@ -87,15 +89,16 @@ def suggest(
     return list(tagger.predict(picked, labels=labels, language=splitting)) if tagger else picked
 
 
-def _documents(texts: Texts, splitting: Splitting) -> Iterator[Document]:
-    """Each with its id and its tokens, and with no entities."""
+def _documents(texts: Texts, splitting: Splitting | None) -> Iterator[Document]:
+    """Each with its id and its tokens, and no entities. With no rules, any tokens it has stay."""
     checked = (
         as_sentence(item) if isinstance(item, Sentence) else as_document(item, number)
         for number, item in enumerate(each_sentence(texts), 1)
     )
     for number, document in enumerate(documents_of(checked), 1):
-        document = numbered(document, number).split(splitting)
-        yield document.changed(entities=[], gaps=(EVERYTHING,), predicted=False)
+        if splitting or not document.tokenised:
+            document = document.split(splitting or Splitting())
+        yield numbered(document, number).changed(entities=[], gaps=(EVERYTHING,), predicted=False)
 
 
 def _novelties(texts: Iterable[list[str]], excluded: Excluded) -> Iterator[list[float]]:

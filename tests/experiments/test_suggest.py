@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import seqtag
+import ssd_tf
 
 SENTENCES = [
     "🌧 Shares of Bakocorp (Köln) didn’t fall on Monday after talks in Port  Zuri",
@@ -174,3 +175,19 @@ def test_a_feature_model_needs_no_tensorflow(suggest, crf_model):
     flags = f"--model_dir={crf_model}", "--input=in", "--output=out.jsonl"
     loaded = subprocess.check_output([sys.executable, "-c", script, *flags], text=True).split()
     assert "pycrfsuite" in loaded and "tensorflow" not in loaded
+
+
+@pytest.mark.parametrize("has_model", [False, True])
+def test_the_language_decides_the_sentences(cli, crf_model, write, has_model):
+    german = ["Am 9. Mai kam Roth.", "Sie blieb bis zum 3. Juni."]
+    file = write(" ".join(german), "brief.txt")
+    flags = [f"--model_dir={crf_model}"] * has_model + ["--output_format=documents"]
+
+    def picked(*more):
+        return sorted(
+            r["text"] for r in records(cli("suggest", f"--input={file}", *flags, *more).out)
+        )
+
+    assert picked("--language=de") == german != picked()
+    read = seqtag.read(file, labelled=False, language="de")
+    assert sorted(pick.text for pick in ssd_tf.suggest(read)) == german

@@ -109,7 +109,8 @@ def test_the_table_of_entities_keeps_every_tagged_token(sentences):
     seqtag.write(tagged, "sample", format="entities")
     with open("sample", encoding="utf-8", newline="") as file:
         cells = [row["text"] for row in csv.DictReader(file)]
-    assert cells == [guard(token) for tokens in sentences for token in tokens]
+    # White space alone is no entity.
+    assert cells == [guard(token) for tokens in sentences for token in tokens if token.strip()]
 
 
 # How other programs write the formats that are only read here.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import io
 import logging
 import os
@@ -50,6 +51,7 @@ def run(main: Callable[[Sequence[str]], None]) -> NoReturn:
     """Runs a command. A user's mistake becomes one message and a non-zero exit."""
     take_streams()
     Command.running = None
+    gc.set_threshold(20_000)  # A corpus is many small objects, which Python would scan too often.
     # Unwinding on a kill, as on Ctrl-C, removes any half-written file.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup

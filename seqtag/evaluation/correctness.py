@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqtag.evaluation.outcomes import Outcome, have_spans
-from seqtag.evaluation.scores import Counts, count, right_tags
+from seqtag.evaluation.scores import Counts, right_tags
 
 
 class Correctness(NamedTuple):
@@ -27,7 +27,7 @@ class Correctness(NamedTuple):
     @classmethod
     def of(cls, outcomes: Sequence[Outcome]) -> Correctness:
         """What a system has right of the gold."""
-        each = [Counts.total(count([(o.wanted, o.found)]).values()).fraction for o in outcomes]
+        each = [Counts.of(outcome.wanted, outcome.found).fraction for outcome in outcomes]
         shares = np.array(each, int).reshape(-1, 2) // (1 if have_spans(outcomes) else 2)
         return cls(shares, np.array(right_tags(outcomes), bool))
 

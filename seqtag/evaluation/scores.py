@@ -27,6 +27,11 @@ class Counts(NamedTuple):
     wanted: int = 0
 
     @classmethod
+    def of(cls, wanted: Collection[Span], found: Collection[Span]) -> Counts:
+        """Those of one sentence."""
+        return cls(len(set(wanted).intersection(found)), len(found), len(wanted))
+
+    @classmethod
     def total(cls, counts: Iterable[Counts]) -> Counts:
         """The sum of several."""
         return cls(*map(sum, zip(*counts, strict=True)))

@@ -6,7 +6,7 @@ import functools
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import IO
 
 from seqtag.formats.input_file import InputFile
@@ -21,6 +21,7 @@ DOCSTART = "-DOCSTART-"
 _BLANKS = " \t\r\n\f\v\x1a"  # Other white space, such as a no-break space, can be a token.
 _GAP = re.compile(r"[ \t]+")
 _METADATA = re.compile(r"# ?[\w.:]+( \w+)? = |# (\w*id|doc|document|sent|sentence):? \S")
+_SUSPECT = re.compile(rf"[\s\x1a\ufeff]|{DOCSTART}")  # Most sentences need no closer look.
 _LANGUAGE = re.compile(r"([a-z]{2,3}(-[a-z]+)*|simple):(?=.)")
 
 
@@ -190,19 +191,20 @@ def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
     """Writes tab-separated columns: the token, its part of speech if known, and its tag."""
     for sentence in sentences:
         columns = [sentence.tokens, sentence.columns.get("pos"), sentence.tags]
-        for row in zip(*filter(None, columns), strict=True):
-            line, token = "\t".join(row), row[0].strip(_BLANKS + "\ufeff")
-            broken = line.count("\t") >= len(row) or "\n" in line or "\r" in line
-            lost = (
-                not token.strip() or token.startswith(DOCSTART) or (len(row) < 2 and " " in token)
-            )
-            if broken or lost:
+        rows = list(zip(*filter(None, columns), strict=True))
+        if _SUSPECT.search("".join(chain.from_iterable(rows))) or "" in sentence.tokens:
+            for row in filter(_is_unwritable, rows):
                 raise UserError(
                     f"The token {excerpt(row[0])} in the sentence at line {sentence.line} cannot "
                     'stand in a column file. Write it with `format="jsonl"`.'
                 )
-            out.write(line + "\n")
-        out.write("\n")
+        out.write("\n".join([*map("\t".join, rows), "\n"]))
+
+
+def _is_unwritable(row: Row) -> bool:
+    token = row[0].strip(_BLANKS + "\ufeff")
+    lost = not token.strip() or token.startswith(DOCSTART) or (len(row) < 2 and " " in token)
+    return lost or any(separator in "".join(row) for separator in "\t\n\r")
 
 
 FORMAT = Format("conll", (".conll",), recognise, read, write, has_overlaps=False)

@@ -77,18 +77,19 @@ def span_probabilities(
     It sums over every path that has the span's tags and does not carry the span on after them.
     """
     result = np.zeros(len(path))
-    found = schemes.spans([tags[k] for k in path])
+    best = path.tolist()
+    found = schemes.spans([tags[k] for k in best])
     if not found:
         return result
     emitted, moved = _potentials(emissions, transitions)
     alpha, beta, scale = forward_backward(emitted, moved)
     last = len(moved) - 1
     for label, start, end in found:
-        mass = alpha[start, path[start]]
+        mass = alpha[start, best[start]]
         for t in range(start + 1, end):
-            mass *= moved[min(t, last), path[t - 1], path[t]] * emitted[t, path[t]] / scale[t]
+            mass *= moved[min(t, last), best[t - 1], best[t]] * emitted[t, best[t]] / scale[t]
         if end < len(path):
-            onward = moved[min(end, last), path[end - 1]] * emitted[end] * beta[end] / scale[end]
+            onward = moved[min(end, last), best[end - 1]] * emitted[end] * beta[end] / scale[end]
             if f"I-{label}" in tags:
                 onward[tags.index(f"I-{label}")] = 0
             mass *= onward.sum()

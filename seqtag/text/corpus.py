@@ -127,6 +127,8 @@ def _alone(sentence: Sentence) -> Document:
         entities = sentence.entities and [e.moved(-sentence.text_start) for e in sentence.entities]
         sentence = sentence.changed(text_start=0, entities=entities)
     document.tokenised = parts(sentence) if spelt else [sentence]
+    if origin is None and sentence.tags is None and not sentence.entities:
+        return document
     if origin is not None:
         start, end = sentence.text_start, sentence.text_start + len(document.text)
         document.id, document.fields, document.text_start = origin.id, origin.fields, start

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -120,8 +119,8 @@ class Document:
             >>> seqtag.Document("Hi").changed(id=7).id
             7
         """
-        other = copy.copy(self)
-        vars(other).update(changes)
+        other = object.__new__(type(self))  # `copy.copy` takes five times as long.
+        vars(other).update(vars(self), **changes)
         return other
 
     def split(self, splitting: Splitting) -> Document:

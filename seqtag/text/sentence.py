@@ -159,8 +159,9 @@ def with_text(sentence: Sentence) -> Sentence:
     """`sentence`, with its tokens joined by spaces as its text if it has none."""
     if sentence.text is not None and sentence.offsets is not None:
         return sentence
-    starts = accumulate((len(token) + 1 for token in sentence.tokens), initial=0)
-    offsets = [(start, after - 1) for start, after in pairwise(starts)]
+    offsets, end = [], -1
+    for token in sentence.tokens:
+        offsets.append((end + 1, end := end + 1 + len(token)))
     spelt = sentence.changed(text=" ".join(sentence.tokens), offsets=offsets)
     if sentence.entities:
         spelt.entities = [spelt.entity(*e.token_span, e.confidence) for e in sentence.entities]

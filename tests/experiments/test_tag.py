@@ -107,5 +107,5 @@ def test_text_is_split_by_the_models_rules_unless_a_language_is_given(cli, write
     assert "not a language code" in cli("data", "inspect", path, "--language=German", status=1).err
 
 
-def test_a_released_model_keeps_the_rules_of_its_release():
+def test_a_model_that_stored_no_rules_gets_the_usual_ones():
     assert models.language(None, ROOT / "tests/stored/v1/scl") == Splitting()

@@ -167,10 +167,10 @@ def test_an_adapted_model_remembers_what_the_first_was_trained_on():
 @pytest.mark.costly
 def test_with_no_folds_and_for_a_student_with_no_dev_the_confidences_are_calibrated():
     teacher = ssd_tf.train(
-        target=letters(60, 0), folds=0, preset="smoke", rounds=10, rare_dropout=0
+        target=letters(96, 0), folds=0, preset="smoke", rounds=30, rare_dropout=0
     )
     assert teacher.summary["dev"] is None
-    assert teacher.evaluate(letters(60, 0))["trained_on"]["share"] == 100
+    assert teacher.evaluate(letters(96, 0))["trained_on"]["share"] == 100
     text = [Document(letter.text) for letter in letters(400, 5)]
     student = ssd_tf.distil(
         teacher=teacher, unlabelled=text, preset="smoke", temperature=0.05, least_steps=300

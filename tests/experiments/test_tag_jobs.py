@@ -20,6 +20,7 @@ from tests.conftest import ROOT
 LINES = [" ".join(s.tokens[:-1]) + s.tokens[-1] for s in demo.entities("demo_social", "test")[:60]]
 TEXT = "".join(f"{line}\n" for line in LINES)
 STORED = ["v1/ddn-chunker", "v1/ssd-current-stack", "exported-v1/plus"]
+USUAL_PARCEL = route._PARCEL_CHARACTERS
 
 
 @pytest.fixture(autouse=True)
@@ -102,7 +103,8 @@ def entities(tagger, texts):
 
 
 @pytest.mark.slow
-def test_taggers_work_in_dask_and_in_a_spawned_pool(cluster):
+def test_taggers_work_in_dask_and_in_a_spawned_pool(cluster, monkeypatch):
+    monkeypatch.setattr(route, "_PARCEL_CHARACTERS", USUAL_PARCEL)  # As in the other processes.
     taggers = [ssd_tf.load(ROOT / "tests/stored" / model) for model in STORED]
     wanted = [entities(tagger, LINES) for tagger in taggers]
     assert all(map(any, wanted))

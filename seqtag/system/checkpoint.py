@@ -116,9 +116,9 @@ def discard(path: Path) -> None:
         path.unlink()
 
 
-def discard_folder(folder: Path) -> None:
-    """Deletes the checkpoints in `folder`, and the folder too unless something else is in it."""
-    for file in list(folder.iterdir()):
+def discard_folder(folder: Path, patterns: Iterable[str] = ("*",)) -> None:
+    """Deletes the checkpoints in `folder` that fit `patterns`, and the folder if that is all."""
+    for file in [file for pattern in patterns for file in folder.glob(pattern)]:
         discard(file)
     with contextlib.suppress(OSError):
         folder.rmdir()

@@ -7,7 +7,6 @@ import contextlib
 import functools
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -249,7 +248,7 @@ class Tagger(abc.ABC):
         """
         scores = scores_of(compared, self.known_words)
         if self.trained_on is not None:
-            new = self.unseen(compared)
+            new = self.trained_on.unseen(compared)
             seen = len(compared) - len(new)
             rest = scores_of(new) if seen else scores
             scores["trained_on"] = {
@@ -258,17 +257,6 @@ class Tagger(abc.ABC):
                 "score_of_the_rest": rest.get(main_metric(scores)) if new else None,
             }
         return scores
-
-    def unseen(self, compared: Sequence[Outcome]) -> list[Outcome]:
-        """The outcomes of the sentences that the tagger is not known to have been trained on.
-
-        Example:
-            >>> gold = [seqtag.Sentence(["Ada", "left", "Oslo"], ["B-PER", "O", "B-LOC"])]
-            >>> tagger.unseen(tagger.compare(gold))
-            []
-        """
-        seen = (self.trained_on or TrainedOn()).among(outcome.sentence for outcome in compared)
-        return list(compress(compared, [not each for each in seen]))
 
     def calibrate(self, gold: Iterable[Sentence | Document]) -> None:
         """Fits the confidences to labelled text. Sentences that it was trained on are left out.
@@ -296,7 +284,7 @@ class Tagger(abc.ABC):
             self.calibrator = before
         if not outcomes.have_spans(compared):
             raise UserError("This model finds spans, so it must be calibrated on tags of spans.")
-        if not (new := self.unseen(compared)) and compared:
+        if not (new := (self.trained_on or TrainedOn()).unseen(compared)) and compared:
             raise UserError(
                 "The model was trained on all of this text. Calibrate it on other text."
             )

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from seqtag.evaluation.outcomes import Outcome
 from seqtag.text.sentence import Sentence
 
 _SIZE = 8  # Bytes of a digest.
@@ -24,6 +25,15 @@ class TrainedOn:
         """Whether each of `sentences` is one of them."""
         digests = self._digests()
         return [_digest(sentence) in digests for sentence in sentences]
+
+    def lacks_most_of(self, sentences: Sequence[Sentence]) -> bool:
+        """Whether over half of `sentences` are new. It is false if there are none."""
+        return 2 * sum(self.among(sentences)) < len(sentences)
+
+    def unseen(self, compared: Sequence[Outcome]) -> list[Outcome]:
+        """The outcomes of the sentences that are not among them."""
+        marks = self.among(outcome.sentence for outcome in compared)
+        return [outcome for outcome, seen in zip(compared, marks, strict=True) if not seen]
 
     def _digests(self) -> set[bytes]:
         return {self.data[i : i + _SIZE] for i in range(0, len(self.data), _SIZE)}

@@ -125,7 +125,7 @@ def _student(
     student.trained_on = (teacher.trained_on or TrainedOn()).with_(target)
     with teacher.caching(job.places.cache):
         lessons, teacher_dev = list(teacher.annotate(held_out)), dev and teacher.evaluate(dev)
-        if 2 * sum(student.trained_on.among(dev)) < len(dev):
+        if student.trained_on.lacks_most_of(dev):
             student.calibrate(dev)
         elif schemes.are_span_tags(teacher.tag_set()):
             student.calibrator = teaching.calibrator(

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from seqtag.corpora import splits
 from seqtag.migrations.checkpoints import CURVE_FILES
-from seqtag.system.checkpoint import discard
+from seqtag.system.checkpoint import discard_folder
 from seqtag.system.errors import UserError
 from seqtag.system.progress import OnProgress, Progress, ignore
 from seqtag.system.textfile import PathLike
@@ -96,18 +96,9 @@ def learning_curve(
         folder = Path(work_dir or stack.enter_context(tempfile.TemporaryDirectory()))
         compared = iter(held_out.compared(trials, plan, folder))
         progress(Progress("runs", total, total))
-        _clear(folder)
+        discard_folder(folder, (held_out.PREDICTIONS, "run[0-9]*-[0-9]*", *CURVE_FILES))
     by_sample = [[next(compared) for _ in sample.subsets] for sample in drawn]
     return summarise(_sizes(drawn), by_sample, same_gold)
-
-
-def _clear(folder: Path) -> None:
-    """Deletes the curve's own checkpoints, and the folder too unless something else is in it."""
-    for pattern in held_out.PREDICTIONS, "run[0-9]*-[0-9]*", *CURVE_FILES:
-        for file in list(folder.glob(pattern)):
-            discard(file)
-    with contextlib.suppress(OSError):
-        folder.rmdir()
 
 
 def _samples(job: Job, points: int, samples: int | None, folds: int | None) -> list[_Sample]:

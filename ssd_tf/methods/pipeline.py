@@ -34,14 +34,14 @@ _DEFAULT_FOLDS = 3
 
 def fit(job: Job, plan: Plan) -> Tagger:
     """Trains the job's method, and scores it on its dev set, a held-out part or folds."""
-    if job.method == AUTO and not _is_new(job, TrainedOn().with_(job.labelled)):
+    if job.method == AUTO and not TrainedOn().with_(job.labelled).lacks_most_of(job.dev):
         job = dataclasses.replace(job, dev=())  # It would choose whatever remembers best.
     count = _folds(job, plan)
     if not count and (single.needs_dev(job) or (plan.folds is None and not job.dev)):
         job = _with_dev(job, plan)
     job = single.prepared(job, plan, many_runs=bool(count))
     calibrating = plan.calibrate and is_span_task(tags_of(job.labelled))
-    dev_is_new = _is_new(job, single.trained_on(job, plan))
+    dev_is_new = single.trained_on(job, plan).lacks_most_of(job.dev)
     trials = _trials(job, count) if count else []
     if calibrating and not trials and not dev_is_new:
         trials = _calibrating_trials(job)
@@ -76,11 +76,6 @@ def _with_dev(job: Job, plan: Plan) -> Job:
     job = single.with_dev(job, plan)
     validation.check_dev(job.dev, job.labelled)
     return job
-
-
-def _is_new(job: Job, trained_on: TrainedOn) -> bool:
-    """Whether there is a dev set, and most of it is not trained on."""
-    return 2 * sum(trained_on.among(job.dev)) < len(job.dev)
 
 
 def _folds(job: Job, plan: Plan) -> int:
@@ -133,9 +128,7 @@ def _sharing(job: Job, folder: Path) -> Job:
 
 
 def _unseen(trial: folds.Trial, compared: list[Outcome]) -> list[Outcome]:
-    seen = TrainedOn().with_([*trial.job.target, *trial.job.source])
-    marks = seen.among(outcome.sentence for outcome in compared)
-    return [outcome for outcome, is_seen in zip(compared, marks, strict=True) if not is_seen]
+    return TrainedOn().with_([*trial.job.target, *trial.job.source]).unseen(compared)
 
 
 def _pooled(compared: list[list[Outcome]]) -> dict[str, Any]:

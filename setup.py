@@ -19,9 +19,8 @@ HAS_ADDONS = (
 CLUSTER = ["dask[distributed]>=2024.1"]
 SERVE = ["fastapi>=0.115", "pydantic>=2.8", "uvicorn>=0.30"]
 SPACY = ["spacy>=3.8"]
-PRETRAINED = ["huggingface_hub>=0.24", "tokenizers>=0.23.3"]
 # onnx 1.19.0 fails to import beside the ml_dtypes of TensorFlow 2.15.
-EXPORT = [*PRETRAINED, "onnx>=1.17,!=1.19.0", "onnxruntime>=1.23"]
+EXPORT = ["onnx>=1.17,!=1.19.0", "onnxruntime>=1.23"]
 TABLES = [
     f"pyarrow>=14,<26; {PAPER_STACK}",  # 26 needs NumPy 2, and does not declare that.
     f"pyarrow>=14; {CURRENT_STACK}",
@@ -42,6 +41,8 @@ setup(
         "": ["py.typed"],
         "seqtag.corpora": ["*.json"],
         "experiments.reporting": ["*.json"],
+        "ssd_tf.encoders": ["weights/*"],
+        "ssd_tf.priming": ["*.json"],
         "ssd_tf.integrations.service": ["page/*"],
     },
     entry_points={
@@ -56,6 +57,7 @@ setup(
         "absl-py>=2.0",
         "chardet>=7.8",
         "filelock>=3.12",
+        "huggingface_hub>=0.24",
         "icu4py>=1.1",
         "joblib>=1.3",
         "matplotlib>=3.7",
@@ -75,6 +77,7 @@ setup(
         "seqeval>=1.2.2",
         "tensorboard",
         "threadpoolctl>=3.1",
+        "tokenizers>=0.23.3",
     ],
     extras_require={
         "gpu": [
@@ -85,7 +88,7 @@ setup(
             f'nvidia-cudnn-cu12<9.11; {CURRENT_STACK} and sys_platform == "linux"',
         ],
         "cluster": CLUSTER,
-        "pretrained": PRETRAINED,
+        "pretrained": [],  # Released docs name it.
         "export": EXPORT,
         "serve": SERVE,
         "spacy": SPACY,

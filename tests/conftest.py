@@ -1,3 +1,4 @@
+import functools
 import logging
 import os
 import socket
@@ -30,6 +31,22 @@ def silent_mirror():
 def _environment(mirror, data):
     places = {"SSD_TF_DATA": str(data), "PYTHONPATH": str(ROOT)}
     return places | {"SSD_TF_MIRROR": mirror, "no_proxy": "127.0.0.1"}
+
+
+def point_hub_at(address, cache, monkeypatch):
+    """Makes the hub's client ask only `address`, with no token, and keep files in `cache`."""
+    import huggingface_hub
+
+    for name, options in {
+        "hf_hub_url": {"endpoint": address},
+        "get_hf_file_metadata": {"token": False},
+        "hf_hub_download": {"endpoint": address, "token": False, "cache_dir": cache},
+        "try_to_load_from_cache": {"cache_dir": cache},
+    }.items():
+        pointed = functools.partial(getattr(huggingface_hub, name), **options)
+        monkeypatch.setattr(huggingface_hub, name, pointed)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY", True)
 
 
 @pytest.fixture(autouse=True)

@@ -171,7 +171,7 @@ def _bars() -> Iterator[OnProgress]:
     from rich import progress
     from rich.console import Console
 
-    with progress.Progress(
+    bars = progress.Progress(
         "{task.description}",
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
@@ -180,10 +180,13 @@ def _bars() -> Iterator[OnProgress]:
         console=Console(stderr=True),
         redirect_stdout=False,
         refresh_per_second=2,
-    ) as bars:
+    )
+    with contextlib.ExitStack() as stack:
         tasks: dict[str, progress.TaskID] = {}
 
         def show(now: Progress) -> None:
+            if not tasks:  # Not sooner: it would hide the hub's own bar for an encoder's download.
+                stack.enter_context(bars)
             if now.task not in tasks:
                 tasks[now.task] = bars.add_task(now.task, completed=now.done, note="")
             bars.update(tasks[now.task], completed=now.done, total=now.total, note=now.note)

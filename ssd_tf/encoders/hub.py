@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import hashlib
 import json
 import os
@@ -32,14 +34,7 @@ class Located(NamedTuple):
 
 
 def locate(name: str, revision: str | None = None) -> Located:
-    """The encoder in the folder `name`, or else the hub's, downloaded unless it is cached."""
-    try:
-        import huggingface_hub  # noqa: F401
-        import tokenizers  # noqa: F401
-    except ImportError as error:
-        raise UserError(
-            "An encoder needs more packages. Install ssd-tf with its pretrained extra."
-        ) from error
+    """The encoder in the folder `name`, or else the hub's. One that is cached needs no network."""
     if revision is None and os.path.isdir(name):
         name, folder = os.path.abspath(name), Path(name)
         files = _files(name, folder, lambda file: (folder / file).is_file())
@@ -51,12 +46,9 @@ def locate(name: str, revision: str | None = None) -> Located:
             raise _lacks(name, CONFIG)
         folder, revision = config.parent, config.parent.name
         files = _files(name, folder, lambda file: bool(_download(name, file, folder.name)))
-    digest = hashlib.sha256()
-    for file in files:
-        with open(folder / file, "rb") as stream:
-            while chunk := stream.read(2**20):
-                digest.update(chunk)
-    return Located(name, revision, digest.hexdigest(), folder)
+    paths = tuple(os.path.abspath(folder / file) for file in files)
+    stamps = tuple((s.st_ino, s.st_size, s.st_ctime_ns, s.st_mtime_ns) for s in map(os.stat, paths))
+    return Located(name, revision, _digest(paths, stamps), folder)
 
 
 def recorded(name: str, revision: str | None, digest: str) -> Located:
@@ -86,6 +78,17 @@ def weight_files(folder: Path) -> list[str]:
     except (ValueError, KeyError, AttributeError, TypeError) as error:
         raise UserError(f"{index} is damaged ({error!r}). Get it again.") from error
     raise UserError(f"{index} must name files that are beside it. Get it again.")
+
+
+@functools.lru_cache(maxsize=8)
+def _digest(paths: tuple[str, ...], stamps: object) -> str:
+    """Each fold opens the encoder, whose gigabyte is read only once while it stays unchanged."""
+    digest = hashlib.sha256()
+    for path in paths:
+        with open(path, "rb") as stream:
+            while chunk := stream.read(2**20):
+                digest.update(chunk)
+    return digest.hexdigest()
 
 
 def _files(name: str, folder: Path, has: Callable[[str], bool]) -> list[str]:
@@ -121,14 +124,21 @@ def _lacks(name: str, file: str) -> UserError:
 
 def _download(name: str, file: str, revision: str | None) -> Path | None:
     """The file in the hub's cache, or None if the model has no such file."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache, utils
+    import huggingface_hub as client
+    from huggingface_hub import constants, utils
 
     try:
         # The cache also records what a commit lacks, so that no network is needed to learn it.
-        cached = revision and try_to_load_from_cache(name, file, revision=revision)
-        if cached and not isinstance(cached, str):
+        cached = client.try_to_load_from_cache(name, file, revision=revision)
+        if isinstance(cached, str):
+            return Path(cached)
+        if cached and revision:
             return None
-        return Path(hf_hub_download(name, file, revision=revision))
+        # With no network this fails at once, where a download retries for long.
+        with contextlib.suppress(utils.EntryNotFoundError):
+            address = client.hf_hub_url(name, file, revision=revision)
+            client.get_hf_file_metadata(address, timeout=constants.HF_HUB_ETAG_TIMEOUT)
+        return Path(client.hf_hub_download(name, file, revision=revision))
     except Exception as error:  # The hub's client raises those of several HTTP libraries.
         unreachable = isinstance(error, utils.LocalEntryNotFoundError)
         if isinstance(error, utils.EntryNotFoundError) and not unreachable:

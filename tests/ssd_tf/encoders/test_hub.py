@@ -1,6 +1,5 @@
 """Finding encoders, in folders and on a mock of the hub that listens on the loopback interface."""
 
-import functools
 import hashlib
 import http.server
 import json
@@ -16,6 +15,7 @@ from huggingface_hub import constants
 
 from seqtag import UserError
 from ssd_tf.encoders import hub
+from tests.conftest import point_hub_at
 
 BERT = Path(__file__).parents[2] / "stored/encoders/bert"
 COMMIT = "c0" * 20
@@ -73,17 +73,9 @@ def serve(monkeypatch, tmp_path):
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
         address = f"http{'s' if tls else ''}://127.0.0.1:{server.server_port}"
-        for name, options in {
-            "hf_hub_download": {"endpoint": address, "token": False},
-            "try_to_load_from_cache": {},
-        }.items():
-            function = getattr(huggingface_hub, name)
-            pointed = functools.partial(function, cache_dir=tmp_path / "hub", **options)
-            monkeypatch.setattr(huggingface_hub, name, pointed)
+        point_hub_at(address, tmp_path / "hub", monkeypatch)
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
 
-    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-    monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
     monkeypatch.setattr("time.sleep", lambda _: None)
     yield serve
     server.shutdown()
@@ -137,6 +129,29 @@ def test_what_was_downloaded_is_found_again_offline(model, content, serve, monke
     assert hub.recorded(*found[:3]) == hub.locate(f"lab/{model}") == found
     with pytest.raises(UserError, match="unset the `HF_HUB_OFFLINE`"):
         hub.locate("lab/other")
+
+
+def test_a_hub_that_does_not_answer_is_not_waited_for(monkeypatch, silent_mirror, tmp_path):
+    waits = []
+    monkeypatch.setattr("time.sleep", waits.append)
+    point_hub_at(silent_mirror, tmp_path / "hub", monkeypatch)
+    with pytest.raises(UserError, match=r"cannot be had from the Hugging Face hub.*refused"):
+        hub.locate("lab/whole")
+    assert not waits
+
+
+def test_a_cached_encoder_asks_nothing_of_the_hub(serve, monkeypatch):
+    serve()
+    found, asked = hub.locate("lab/older"), []
+    monkeypatch.setattr(Hub, "do_HEAD", lambda handler: asked.append(handler.path))
+    assert (hub.locate("lab/older"), asked) == (found, [])
+
+
+def test_a_changed_file_changes_the_digest(tmp_path):
+    folder = shutil.copytree(BERT, tmp_path / "encoder")
+    before = hub.locate(str(folder)).digest
+    (folder / "config.json").write_text("{}")
+    assert hub.locate(str(folder)).digest != before
 
 
 def test_other_files_in_a_folder_leave_its_digest_as_it_was(tmp_path):

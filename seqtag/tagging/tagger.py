@@ -16,7 +16,7 @@ from seqtag.evaluation.outcomes import Outcome
 from seqtag.evaluation.scores import Scores, main_metric, percent, scores_of
 from seqtag.system.errors import UserError
 from seqtag.system.textfile import PathLike
-from seqtag.tagging import model_folder, route
+from seqtag.tagging import model_folder, route, type_names
 from seqtag.tagging.calibrator import Calibrator
 from seqtag.tagging.gazetteer import Gazetteer
 from seqtag.tagging.model_folder import Stored
@@ -125,10 +125,12 @@ class Tagger(abc.ABC):
         *,
         labels: str = TARGET,
         min_confidence: float = 0.0,
+        types: Sequence[str] | None = None,
     ) -> Iterator[Sentence]:
         """Yields each sentence with its `tags` and `entities`, holding only a few at a time.
 
-        An entity whose confidence is below `min_confidence` is left out, and its tags become O.
+        An entity whose confidence is below `min_confidence` is left out, and its tags become O. So
+        is one that is not of the `types`, which may be in any case, and come out as they are given.
         An entity's offsets point into the whole text that the sentences were cut from.
 
         Example:
@@ -140,11 +142,14 @@ class Tagger(abc.ABC):
             raise UserError(f"`min_confidence` must be from 0 to 1, not {min_confidence}.")
         if min_confidence and not schemes.are_span_tags(self.tag_set(labels)):
             raise UserError("`min_confidence` filters entities, but this model tags single tokens.")
+        names = None if types is None else type_names.spellings(types, self.tag_set(labels))
         curve = (labels == TARGET and self.calibrator) or float
         for sentence, (tags, spans) in self._stream(sentences, labels, True):
+            if names is not None:
+                spans = {Span(names[x], a, b): p for (x, a, b), p in spans.items() if x in names}
             found = (sentence.entity(*span, curve(chance or 0.0)) for span, chance in spans.items())
             kept = [entity for entity in found if (entity.confidence or 0.0) >= min_confidence]
-            if len(kept) < len(spans):
+            if len(kept) < len(spans) or names is not None:
                 tags = schemes.tags_for([entity.token_span for entity in kept], len(tags))
             yield sentence.changed(tags=tags, entities=kept, predicted=True)
 
@@ -154,12 +159,14 @@ class Tagger(abc.ABC):
         *,
         labels: str = TARGET,
         min_confidence: float = 0.0,
+        types: Sequence[str] | None = None,
         language: Language = None,
     ) -> Iterator[Document]:
         """Yields a `Document` with its entities for each text, holding only a few at a time.
 
         A `Document` keeps its id and its fields. A text with no id gets its number, from 1. The
-        texts are split by the model's own rules, unless `language` is given.
+        texts are split by the model's own rules, unless `language` is given. With `types`, only
+        entities of those are kept.
 
         Example:
             >>> [document] = tagger.extract(["Ada Lee sang\\nAda left Oslo"])
@@ -167,7 +174,7 @@ class Tagger(abc.ABC):
             (1, [('PER', 'Ada Lee', 0, 7), ('PER', 'Ada', 13, 16), ('LOC', 'Oslo', 22, 26)])
         """
         options = {"labels": labels, "min_confidence": min_confidence, "language": language}
-        return self.predict(each_document(texts), **options)
+        return self.predict(each_document(texts), types=types, **options)
 
     def predict(self, documents: Iterable[Document], **options: Any) -> Iterator[Document]:
         """`extract` with no checks and no numbering, for documents that a reader has just made.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import codecs
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 
 import pydantic
@@ -41,14 +41,21 @@ _REQUEST_BODY = {
 }
 
 
-def create_app(tagger: Tagger, *, labels: str, max_bytes: int, max_waiting: int) -> FastAPI:
+def create_app(
+    tagger: Tagger,
+    *,
+    labels: str,
+    max_bytes: int,
+    max_waiting: int,
+    types: Sequence[str] | None = None,
+) -> FastAPI:
     """The service for `tagger`, which has tagged once by the time that this returns."""
 
     def extract(texts: list[str]) -> list[Document]:
-        return list(map(Document.model_validate, tagger.extract(texts, labels=labels)))
+        return list(map(Document.model_validate, tagger.extract(texts, labels=labels, types=types)))
 
     extract(["Ada left Oslo."])  # The first call compiles, and finds a model that cannot serve.
-    types = schemes.types(tagger.tag_sets[labels])
+    given = list(types or schemes.types(tagger.tag_sets[labels]))
     batcher = Batcher(extract, max_waiting)
     refusals = {
         400: "The body is not JSON in UTF-8.",
@@ -83,7 +90,7 @@ def create_app(tagger: Tagger, *, labels: str, max_bytes: int, max_waiting: int)
     @app.get("/health", operation_id="health")
     async def health() -> Health:
         """Answers once the model can, and does not wait behind requests to tag."""
-        return Health(status="ok", method=tagger.method, labels=types)
+        return Health(status="ok", method=tagger.method, labels=given)
 
     for path, (name, media_type) in _FILES.items():
         _add_file(app, path, _PAGE / name, media_type)

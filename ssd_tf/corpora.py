@@ -18,8 +18,9 @@ from seqtag.text import schemes
 from seqtag.text.arguments import as_document, as_sentence, each_sentence
 from seqtag.text.corpus import documents_of
 from seqtag.text.document import Document
+from seqtag.text.gaps import token_gaps
 from seqtag.text.iob2 import normalised
-from seqtag.text.sentence import Sentence, Tokens, tags_of, with_text
+from seqtag.text.sentence import Sentence, Tokens, tags_of
 from seqtag.text.splitting import Splitting
 
 logger = logging.getLogger(__name__)
@@ -66,11 +67,18 @@ def split_anew(sentences: Sequence[Sentence], splitting: Splitting) -> list[Sent
     return found
 
 
-def to_learn_from(role: str, sentences: Sequence[Sentence], splitting: Splitting) -> list[Sentence]:
-    """`split_anew`, without the sentences whose tags would call an unlabelled entity none."""
+def to_learn_from(
+    role: str, sentences: Sequence[Sentence], splitting: Splitting, keeps_all: bool = False
+) -> list[Sentence]:
+    """`split_anew`, without the sentences whose tags would call an unlabelled entity none.
+
+    A method that `keeps_all` learns from gaps and inner entities, and so loses no sentence.
+    """
     view = split_anew(sentences, splitting)
+    if keeps_all:
+        return view
     types = {None, *schemes.types(schemes.tag_set(tags_of(view)))}
-    whole = [sentence for sentence in view if not _has_a_gap(sentence, types)]
+    whole = [s for s in view if not any(gap.label in types for gap in token_gaps(s))]
     if view and len(schemes.tag_set(tags_of(whole))) < 2:
         raise UserError(
             f"Every entity of the {role} is in a sentence that is only partly labelled."
@@ -95,12 +103,3 @@ def _sentences(items: Iterable[Any], splitting: Splitting) -> Iterator[Any]:
             yield from as_document(item, number).split(splitting).sentences
         else:
             yield item
-
-
-def _has_a_gap(sentence: Sentence, types: set[str | None]) -> bool:
-    document = sentence.document
-    if document is None or not document.gaps:
-        return False
-    start = sentence.text_start - document.text_start
-    end = start + len(with_text(sentence).text or "")
-    return any(g.label in types and g.start < end and start < g.end for g in document.partial_gaps)

@@ -12,9 +12,10 @@ from seqtag.system.errors import UserError, excerpt
 from seqtag.text import alignment, schemes
 from seqtag.text.arguments import as_document, as_strings, as_tokens, each_sentence
 from seqtag.text.corpus import documents_of
-from seqtag.text.document import Document
+from seqtag.text.document import Document, Gap
+from seqtag.text.gaps import token_gaps
 from seqtag.text.schemes import Span
-from seqtag.text.sentence import Entity, Sentence, entities_of, tags_of, with_text
+from seqtag.text.sentence import Entity, Sentence, entities_of, tags_of
 
 Tags = Sequence[Sequence[str]]
 
@@ -27,7 +28,7 @@ class Outcome(NamedTuple):
     So two spans have the same tokens only if they have the same characters.
 
     Attributes:
-        tags: The system's.
+        tags: The system's, for what is `found`.
         wanted: The gold spans, which may overlap; or every token, if the tags are not spans.
         found: The system's, but for those in a gap of the gold. Each has its confidence, if any.
     """
@@ -95,8 +96,11 @@ def of_sentences(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> lis
     outcomes = []
     for truth, guess in zip(gold, predicted, strict=True):
         wanted, found = spans(truth), spans(guess)
-        found = {s: p for s, p in found.items() if s in wanted or not _in_a_gap(truth, s)}
-        outcomes.append(Outcome(truth, guess.tags or [], list(wanted), found))
+        gaps, tags = token_gaps(truth), guess.tags or []
+        judged = {s: p for s, p in found.items() if s in wanted or not _in_a_gap(s, gaps)}
+        if has_spans and len(judged) < len(found):
+            tags = schemes.tags_for(list(judged), len(tags))
+        outcomes.append(Outcome(truth, tags, list(wanted), judged))
     return outcomes
 
 
@@ -179,12 +183,8 @@ def _place(documents: Sequence[Document], starts: Sequence[int], letter: int) ->
     return where, excerpt(document.text[word:], 30)
 
 
-def _in_a_gap(sentence: Sentence, tokens: Span) -> bool:
-    document = sentence.document
-    if document is None or not document.gaps:
-        return False
-    span = with_text(sentence).entity(*tokens).moved(-document.text_start).span
-    return any(gap.hides(span) for gap in document.partial_gaps)
+def _in_a_gap(span: Span, gaps: Iterable[Gap]) -> bool:
+    return any(gap.hides(span) for gap in gaps)
 
 
 def _checked_tags(sentence: Sentence) -> list[str]:

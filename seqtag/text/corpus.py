@@ -7,6 +7,7 @@ from itertools import chain
 
 from seqtag.text import schemes
 from seqtag.text.document import EVERYTHING, Document, located
+from seqtag.text.gaps import in_characters, token_gaps
 from seqtag.text.sentence import Entity, Sentence, are_guesses, entities_of, parts, with_text
 
 
@@ -118,8 +119,10 @@ def _is_whole(document: Document, run: Sequence[Sentence]) -> bool:
 
 def _alone(sentence: Sentence) -> Document:
     origin, spelt = sentence.document, _spells_its_text(sentence)
+    gaps = None
     if not spelt and sentence.text is not None:
-        sentence = sentence.changed(text=None, offsets=None, entities=None)
+        gaps, entities = token_gaps(sentence), sentence.entities if sentence.tags else None
+        sentence = sentence.changed(text=None, offsets=None, entities=entities)
     document = Document(sentence.text or " ".join(sentence.tokens))
     document.file, document.line = sentence.file, sentence.line
     document.tokens_given, document.is_record = True, spelt and bool(sentence.breaks)
@@ -138,6 +141,8 @@ def _alone(sentence: Sentence) -> Document:
             for gap in origin.partial_gaps
             if gap.start < shift + len(document.text) and shift < gap.end
         ]
+        if gaps is not None:  # The text is not the one that the offsets were of.
+            document.gaps = in_characters(sentence, gaps)
         if spelt:  # The entities may have cut the sentence's own tokens.
             document.tokens_given = origin.tokens_given
             given = [each for each in origin.tokenised if start <= each.text_start < end]

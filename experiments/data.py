@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import itertools
 import json
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -26,6 +27,7 @@ from seqtag.formats.writing import wants_documents
 from seqtag.system.errors import UserError, unknown
 from seqtag.text import schemes
 from seqtag.text.corpus import Corpus
+from seqtag.text.gaps import token_gaps
 
 _USAGE = "list | fetch NAME... | inspect FILE... | audit FILE... | convert FILE"
 _EXAMPLES = (
@@ -97,7 +99,7 @@ def _read(path: str, values: Any, documents: bool = False) -> Corpus:
 
 def _inspect(paths: Sequence[str], values: Any) -> None:
     corpora = [_read(path, values) for path in paths]
-    facts = [inspection.describe(corpus) for corpus in corpora]
+    facts = [inspection.describe(corpus) | _gaps(corpus) for corpus in corpora]
     overlaps = [inspection.overlap(*pair) for pair in itertools.combinations(corpora, 2)]
     if values.json:
         print(
@@ -113,10 +115,24 @@ def _inspect(paths: Sequence[str], values: Any) -> None:
         print(f"  OOV rate: {each['oov_rate']:.1f}% of its tokens\n")
 
 
+def _gaps(corpus: Corpus) -> dict[str, Any]:
+    """How many tokens are labelled for no type, and how many are not labelled for each."""
+    counts: Counter[str | None] = Counter()
+    for sentence in corpus:
+        gaps = token_gaps(sentence) if sentence.tags else []
+        counts.update(label for label, _ in {(g.label, i) for g in gaps for i in range(*g[:2])})
+    unknown = counts.pop(None, 0)
+    return {"unlabelled_tokens": unknown, "unlabelled_for": dict(sorted(counts.items()))}
+
+
 def _print_facts(facts: dict[str, Any]) -> None:
     print(printable(f"{facts['file']} ({facts['format']}, {facts['encoding']})"))
     print(f"  {facts['sentences']:,} sentences, {facts['tokens']:,} tokens", end="")
     print(f"; the longest has {facts['longest_sentence']:,}")
+    if facts["unlabelled_tokens"]:
+        print(f"  {facts['unlabelled_tokens']:,} tokens are not labelled")
+    for label, count in facts["unlabelled_for"].items():
+        print(printable(f"  {count:,} tokens are not labelled for {label}"))
     if facts["scheme"]:
         print(
             f"  {facts['entities']:,} spans in {facts['scheme']}, {facts['repairs']:,} repaired\n"

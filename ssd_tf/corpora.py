@@ -76,6 +76,12 @@ def to_learn_from(
     """
     view = split_anew(sentences, splitting)
     if keeps_all:
+        if any(map(token_gaps, view)) and not any(map(_has_a_negative, view)):
+            logger.warning(
+                "Every token of the %s is in an entity or is not labelled, so the model may find "
+                "too many entities. If a mark such as _ means no entity, write O in its place.",
+                role,
+            )
         return view
     types = {None, *schemes.types(schemes.tag_set(tags_of(view)))}
     whole = [s for s in view if not any(gap.label in types for gap in token_gaps(s))]
@@ -103,3 +109,8 @@ def _sentences(items: Iterable[Any], splitting: Splitting) -> Iterator[Any]:
             yield from as_document(item, number).split(splitting).sentences
         else:
             yield item
+
+
+def _has_a_negative(sentence: Sentence) -> bool:
+    unknown = {i for g in token_gaps(sentence) if g.label is None for i in range(g.start, g.end)}
+    return any(tag == "O" and i not in unknown for i, tag in enumerate(sentence.tags or ()))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, zip_longest
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from seqtag.text.arguments import as_document, as_strings, as_tokens, each_sente
 from seqtag.text.corpus import documents_of
 from seqtag.text.document import Document, Gap
 from seqtag.text.gaps import token_gaps
+from seqtag.text.iob2 import normalised
 from seqtag.text.schemes import Span
 from seqtag.text.sentence import Entity, Sentence, entities_of, tags_of
 
@@ -51,7 +53,7 @@ def have_spans(outcomes: Iterable[Outcome]) -> bool:
 
 def checked_gold(gold: Iterable[Sentence | Document]) -> list[Sentence | Document]:
     """A caller's labelled sentences or documents, with span tags in IOB2."""
-    items = list(each_sentence(gold))
+    items = _with_unknown_tags_as_gaps(list(each_sentence(gold)))
     tags = iter(_in_iob2([_checked_tags(x) for x in items if not isinstance(x, Document)]))
     for i, item in enumerate(items):
         if not isinstance(item, Document):
@@ -185,6 +187,16 @@ def _place(documents: Sequence[Document], starts: Sequence[int], letter: int) ->
 
 def _in_a_gap(span: Span, gaps: Iterable[Gap]) -> bool:
     return any(gap.hides(span) for gap in gaps)
+
+
+def _with_unknown_tags_as_gaps(items: list[Sentence | Document]) -> list[Sentence | Document]:
+    given = {i: x for i, x in enumerate(items) if isinstance(x, Sentence)}
+    tags = chain.from_iterable(x.tags for x in given.values() if isinstance(x.tags, list))
+    counts = Counter(tag or schemes.NO_TAG for tag in tags if isinstance(tag, str | None))
+    if not (schemes.unknown_markers(counts) and schemes.mostly_span_tags(counts)):
+        return items
+    mended = dict(zip(given, normalised(given.values(), "the gold"), strict=True))
+    return [mended.get(i, item) for i, item in enumerate(items)]
 
 
 def _checked_tags(sentence: Sentence) -> list[str]:

@@ -16,6 +16,7 @@ from seqtag.formats.registry import Fit, Format
 from seqtag.system.errors import UserError, excerpt
 from seqtag.text import schemes
 from seqtag.text.sentence import Sentence
+from seqtag.text.unknown_tags import with_markers
 
 DOCSTART = "-DOCSTART-"
 _BLANKS = " \t\r\n\f\v\x1a"  # Other white space, such as a no-break space, can be a token.
@@ -190,7 +191,7 @@ def _wrong_width(line: str, found: int, width: int) -> str:
 def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
     """Writes tab-separated columns: the token, its part of speech if known, and its tag."""
     for sentence in sentences:
-        columns = [sentence.tokens, sentence.columns.get("pos"), sentence.tags]
+        columns = [sentence.tokens, sentence.columns.get("pos"), with_markers(sentence)]
         rows = list(zip(*filter(None, columns), strict=True))
         if _SUSPECT.search("".join(chain.from_iterable(rows))) or "" in sentence.tokens:
             for row in filter(_is_unwritable, rows):
@@ -207,4 +208,4 @@ def _is_unwritable(row: Row) -> bool:
     return lost or any(separator in "".join(row) for separator in "\t\n\r")
 
 
-FORMAT = Format("conll", (".conll",), recognise, read, write, has_overlaps=False)
+FORMAT = Format("conll", (".conll",), recognise, read, write, has_overlaps=False, has_unknown=True)

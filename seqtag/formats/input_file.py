@@ -13,12 +13,14 @@ from pathlib import Path, PurePath
 from seqtag.system import limits
 from seqtag.system.errors import UserError
 from seqtag.system.textfile import PathLike, TextFile
+from seqtag.text.schemes import NO_TAG
 from seqtag.text.sentence import Sentence
 from seqtag.text.splitting import Splitting
 
 _HEAD_CHARACTERS = 64_000  # What a stream's format and layout are judged on.
 _NEW_DOCUMENT = re.compile(r"#\s*(?:(begin document|doc(?:ument)?_?id\b)|newdoc)")
 _CLASS_NUMBER = re.compile(r"-?\d{1,9}")
+_NO_CLASS = ("-100", "-1")  # In PyTorch's losses, and in Hugging Face's datasets.
 
 
 class Empty(UserError):
@@ -167,12 +169,12 @@ class InputFile:
         """An error about one of the file's lines."""
         return UserError(f"{self.name}, {self.unit} {line}: {problem}")
 
-    def class_numbers(self, line: int, numbers: Sequence[int | str], problem: str) -> list[str]:
+    def class_numbers(self, line: int, numbers: Sequence[object], problem: str) -> list[str]:
         """Numbered tags as `add` takes them. It is a `problem` if their names are not known."""
         if not self.label_names:
             advice = "Give the names that the numbers stand for, in order, with `label_names`."
             raise self.error(line, f"{problem} {advice}")
-        return [str(number) for number in numbers]
+        return [NO_TAG if number is None else str(number) for number in numbers]
 
     def add(self, sentence: Sentence, line: int, token: str, tag: str | None) -> None:
         """Appends the token found on `line` to `sentence`."""
@@ -186,7 +188,9 @@ class InputFile:
             )
         sentence.tokens.append(token)
         if tag is not None and sentence.tags is not None:
-            if self.label_names and _CLASS_NUMBER.fullmatch(tag):
+            if self.label_names and tag in _NO_CLASS:
+                tag = NO_TAG
+            elif self.label_names and _CLASS_NUMBER.fullmatch(tag):
                 if not 0 <= int(tag) < len(self.label_names):
                     last = len(self.label_names) - 1
                     raise self.error(line, f"the tag {tag} has no name: only 0 to {last} have.")

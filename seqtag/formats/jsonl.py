@@ -13,6 +13,7 @@ from seqtag.system.errors import NoTags
 from seqtag.text import schemes
 from seqtag.text.document import Document
 from seqtag.text.sentence import Entity, Sentence, entities_of
+from seqtag.text.unknown_tags import with_markers
 
 _TAG_KEY = re.compile(f'"({"|".join(records.TAG_KEYS)})"')
 
@@ -33,7 +34,7 @@ def read(file: InputFile) -> Iterator[Sentence | Document]:
 def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
     """Writes one object for each sentence, without the keys that it has no value for."""
     for sentence in sentences:
-        record: dict[str, Any] = {"tokens": sentence.tokens, "tags": sentence.tags}
+        record: dict[str, Any] = {"tokens": sentence.tokens, "tags": with_markers(sentence)}
         record["pos"] = sentence.columns.get("pos")
         if sentence.text is not None:
             record |= {"text": sentence.text, "text_start": sentence.text_start}
@@ -55,4 +56,4 @@ def _filled(record: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in record.items() if value is not None}
 
 
-FORMAT = Format("jsonl", (".jsonl", ".ndjson", ".json"), recognise, read, write)
+FORMAT = Format("jsonl", (".jsonl", ".ndjson", ".json"), recognise, read, write, has_unknown=True)

@@ -12,6 +12,7 @@ from seqtag.formats.registry import Format, library
 from seqtag.system import atomic
 from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence
+from seqtag.text.unknown_tags import with_markers
 
 _ROWS = 1024  # How many are held at once.
 
@@ -32,7 +33,7 @@ def save(sentences: Iterable[Sentence], path: str) -> None:
     strings = pyarrow.list_(pyarrow.string())
     schema = pyarrow.schema({"id": pyarrow.string(), "tokens": strings, "tags": strings})
     rows = (
-        {"id": str(number if own is None else own), "tokens": s.tokens, "tags": s.tags}
+        {"id": str(number if own is None else own), "tokens": s.tokens, "tags": with_markers(s)}
         for number, s in enumerate(sentences, 1)
         for own in [s.document and s.document.id]
     )
@@ -45,4 +46,6 @@ def save(sentences: Iterable[Sentence], path: str) -> None:
             writer.write_table(pyarrow.Table.from_pylist(batch, schema))
 
 
-FORMAT = Format("parquet", (".parquet",), read=read, save=save, has_overlaps=False)
+FORMAT = Format(
+    "parquet", (".parquet",), read=read, save=save, has_overlaps=False, has_unknown=True
+)

@@ -9,8 +9,9 @@ from seqtag.formats.input_file import InputFile
 from seqtag.formats.parts import json_records, records, standoff
 from seqtag.formats.parts.offset_units import StatedSpan
 from seqtag.formats.registry import Fit, Format
+from seqtag.text import alignment
 from seqtag.text.corpus import with_entities_of
-from seqtag.text.document import Document
+from seqtag.text.document import Document, Gap
 from seqtag.text.sentence import Entity, Sentence
 
 _Json = dict[str, Any]
@@ -41,7 +42,29 @@ def read(file: InputFile) -> Iterator[Document]:
     for number, record, spans in tasks:
         used = [key for key in record if key in ("tokens", "spans", "answer") or key[:1] == "_"]
         document = records.document(file, number, record, used=used)
-        yield standoff.completed(file, number, document, spans, words=_words(record))
+        standoff.completed(file, number, document, spans, words=_words(record))
+        if file.labelled and _is_yes_or_no(record):
+            file.tally["text(s) of yes-or-no tasks labelled only where a span was accepted"] += 1
+            document.gaps = _around_the_entities(document)
+        yield document
+
+
+def _is_yes_or_no(task: _Json) -> bool:
+    """Whether the task judges its spans alone, and says nothing of the rest of its text."""
+    return task.get("_view_id") == "ner" and not task.get("no_missing")
+
+
+def _around_the_entities(document: Document) -> list[Gap]:
+    gaps, position, size = [], 0, len(document.text)
+    for start, end in [*(entity.span[1:] for entity in document.entities), (size, size)]:
+        if document.text[position:start].strip():
+            gaps.append(Gap(*alignment.stripped(document.text, position, start)))
+        position = max(position, end)
+    return gaps
+
+
+def _input_of(number: int, task: _Json) -> tuple[str, str]:
+    return str(task.get("_input_hash", f"line {number}")), str(task.get("text"))
 
 
 def _accepted(
@@ -53,17 +76,19 @@ def _accepted(
     if file.predicted and not any("answer" in task for _, task in tasks):
         asked = False
     texts: dict[object, tuple[int, _Json, list[StatedSpan]]] = {}
+    accepted = ((number, task) for number, task in tasks if task.get("answer") == "accept")
+    whole = {_input_of(number, task) for number, task in accepted if not _is_yes_or_no(task)}
     for number, task in tasks:
+        key = _input_of(number, task)
         answer = task.get("answer", None if asked or "spans" not in task else "accept")
         if answer != "accept":
             file.tally[f"{'rejected or ignored' if answer else 'unanswered'} task(s) left out"] += 1
-        elif task.get("_view_id") == "ner":
-            file.tally["yes-or-no task(s) left out, as each judges one span alone"] += 1
+        elif _is_yes_or_no(task) and (key in whole or not task.get("spans")):
+            file.tally["yes-or-no task(s) left out, as they add no label"] += 1
         else:
             spans = task.get("spans") or []
             if isinstance(spans, list):
                 spans = [s for s in spans if not isinstance(s, dict) or s.get("answer") != "reject"]
-            key = str(task.get("_input_hash", f"line {number}")), str(task.get("text"))
             file.tally["task(s) merged with an earlier one of the same text"] += key in texts
             merged = texts.setdefault(key, (number, task, []))[2]
             new = standoff.stated(file, number, spans)

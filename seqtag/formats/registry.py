@@ -51,7 +51,8 @@ class Format:
             `seqtag.system.atomic`.
         has_tags: Whether it has a place for tags.
         has_overlaps: Whether it can hold entities that overlap.
-        has_gaps: Whether it can say what a labelled document leaves unlabelled.
+        has_unknown: Whether it can say that some tokens of a labelled text are not labelled.
+        has_gaps: Whether it can say that, and also that they are not labelled for one type.
         drives_terminal: Whether `write` sends escape codes of its own, and makes its text harmless.
         holds: Whether a folder is one corpus in this format, which `read` then takes whole.
         of_documents: Whether it writes documents, and so needs their ids, fields and whole texts.
@@ -65,6 +66,7 @@ class Format:
     save: Callable[[Iterable[Any], str], None] | None = None
     has_tags: bool = True
     has_overlaps: bool = True
+    has_unknown: bool = False
     has_gaps: bool = False
     drives_terminal: bool = False
     holds: Callable[[Path], bool] | None = None

@@ -21,10 +21,13 @@ from seqtag.system.errors import UserError, excerpt
 from seqtag.text import schemes
 from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence
+from seqtag.text.unknown_tags import with_markers
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""")
 _LIST = re.compile(rf"\[\s*(?:(?:{_STRING.pattern})[,\s]*)*\]")  # NumPy writes no commas.
+_NULL = "None|null"
+_NUMBERS = re.compile(rf"\[(?:-?\d|[,\s]|{_NULL})*\]")
 
 _Rows = Iterator[tuple[int, list[str]]]
 
@@ -165,8 +168,6 @@ def _sentence_rows(
         tags = [None] * len(tokens) if tag is None else _tags(file, number, row[tag])
         if len(tags) != len(tokens):
             raise file.error(number, f"{len(tokens)} tokens but {len(tags)} tags.")
-        if "" in tags:
-            raise file.error(number, "one of the tags is empty.")
         sentence = Sentence([], None if tag is None else [], line=number)
         for token, value in zip(tokens, tags, strict=True):
             file.add(sentence, number, token, value)
@@ -174,10 +175,14 @@ def _sentence_rows(
 
 
 def _tags(file: InputFile, number: int, cell: str) -> list[str]:
-    if re.fullmatch(r"\[\s*\d[\d,\s]*\]", cell):
-        problem = f"{excerpt(cell)} holds numbers."
-        return file.class_numbers(number, re.findall(r"\d+", cell), problem)
-    return _items(file, number, cell)
+    if _NUMBERS.fullmatch(cell) and re.search(r"\d", cell):
+        numbers = [n or None for n in re.findall(rf"(-?\d+)|{_NULL}", cell)]
+        return file.class_numbers(number, numbers, f"{excerpt(cell)} holds numbers.")
+    tags = _items(file, number, cell)
+    if "" in tags:
+        raise file.error(number, "one of the tags is empty.")
+    filled = re.sub(rf"({_STRING.pattern})|{_NULL}", lambda match: match[1] or '""', cell)
+    return _items(file, number, filled) if filled != cell and _LIST.fullmatch(filled) else tags
 
 
 def _items(file: InputFile, number: int, cell: str) -> list[str]:
@@ -223,7 +228,7 @@ def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
                     'stand in a sheet. Write it with `format="jsonl"`.'
                 )
         columns = {"token": sentence.tokens, "pos": sentence.columns.get("pos")}
-        columns["tag"] = sentence.tags
+        columns["tag"] = with_markers(sentence)
         if sentence.predicted:
             columns["confidence"] = cells = [""] * len(sentence)
             for entity in sentence.entities or ():
@@ -241,4 +246,4 @@ def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
         out.writelines(csv_line([number, *map(guard, row)]) for row in zip(*filled, strict=True))
 
 
-FORMAT = Format("csv", (".csv",), recognise, read, write, has_overlaps=False)
+FORMAT = Format("csv", (".csv",), recognise, read, write, has_overlaps=False, has_unknown=True)

@@ -13,7 +13,8 @@ from seqtag.formats.parts.offset_units import StatedSpan
 from seqtag.formats.registry import Format, library
 from seqtag.system import atomic
 from seqtag.system.errors import UserError, excerpt
-from seqtag.text.document import Document
+from seqtag.text.document import Document, Gap
+from seqtag.text.gaps import merged
 
 _GROUP = "sc"  # Where spaCy's span categorizer looks.
 
@@ -31,14 +32,16 @@ def read(file: InputFile) -> Iterator[Document]:
         document = Document(doc.text, fields.pop("id", file.next_id()), fields)
         spans = _spans(file, number, doc) if file.labelled else []
         if spans is None:
-            file.tally["document(s) left out, as some of their tokens are not annotated"] += 1
+            file.tally["document(s) left out, as none of their tokens is annotated"] += 1
             continue
         starts = [s.start_char for s in doc.sents] if doc.has_annotation("SENT_START") else None
         stated = [StatedSpan(span.start_char, span.end_char, span.label_) for span in spans]
         words = [token.text for token in doc]
-        yield standoff.completed(
-            file, number, document, stated, words=words, sentence_starts=starts
-        )
+        standoff.completed(file, number, document, stated, words=words, sentence_starts=starts)
+        if file.labelled and file.tag_column is None and doc.has_annotation("ENT_IOB"):
+            missing = (token for token in doc if not token.ent_iob and token.text.strip())
+            document.gaps = merged((Gap(t.idx, t.idx + len(t)) for t in missing), document.text)
+        yield document
 
 
 def _spans(file: InputFile, number: int, doc: Any) -> Any:
@@ -49,7 +52,7 @@ def _spans(file: InputFile, number: int, doc: Any) -> Any:
         raise file.error(number, f"it has no span group {file.tag_column!r}, but {groups}.")
     if doc.spans.get(_GROUP) and {*map(_place, doc.ents)} <= {*map(_place, doc.spans[_GROUP])}:
         return doc.spans[_GROUP]
-    return doc.ents if doc.has_annotation("ENT_IOB", require_complete=True) else None
+    return doc.ents if doc.has_annotation("ENT_IOB") else None
 
 
 def _place(span: Any) -> tuple[str, int, int]:
@@ -69,7 +72,8 @@ def save(documents: Iterable[Document], path: str) -> None:
         if document.is_labelled:
             found = (doc.char_span(e.start, e.end, e.label) for e in document.entities)
             spans = [span for span in found if span]
-            doc.set_ents(spacy.util.filter_spans(spans), default="outside")
+            outer = spacy.util.filter_spans(spans)
+            doc.set_ents(outer, missing=_missing(doc, document, outer), default="outside")
             if len(doc.ents) < len(spans):
                 doc.spans[_GROUP] = spans
         record = records.of(document, records.start_of(document))
@@ -77,6 +81,14 @@ def save(documents: Iterable[Document], path: str) -> None:
         stored.add(doc)
     with atomic.replacing(path) as draft:
         stored.to_disk(draft)
+
+
+def _missing(doc: Any, document: Document, entities: list[Any]) -> list[Any]:
+    """Each token that is in a gap and in no entity, as a span."""
+    size, known = len(document.text), {token.i for entity in entities for token in entity}
+    edges = ((max(gap.start, 0), min(gap.end, size)) for gap in document.partial_gaps)
+    spans = (doc.char_span(a, b, alignment_mode="expand") for a, b in edges if a < b)
+    return [doc[i : i + 1] for i in {token.i for span in spans for token in span or ()} - known]
 
 
 def _words(document: Document) -> tuple[list[str], list[bool], list[bool]]:
@@ -98,4 +110,4 @@ def _words(document: Document) -> tuple[list[str], list[bool], list[bool]]:
     return words, spaces, starts
 
 
-FORMAT = Format("spacy", (".spacy",), read=read, save=save, of_documents=True)
+FORMAT = Format("spacy", (".spacy",), read=read, save=save, of_documents=True, has_unknown=True)

@@ -22,6 +22,7 @@ from seqtag.text import schemes
 from seqtag.text.arguments import as_document, as_strings, as_tokens, each_sentence, numbered
 from seqtag.text.corpus import documents_of
 from seqtag.text.document import Document
+from seqtag.text.gaps import token_gaps
 from seqtag.text.schemes import Span
 from seqtag.text.sentence import Entity, Sentence, entities_of
 
@@ -115,12 +116,7 @@ def _fitting(
     item: Sentence | Document, format: registry.Format, keep: str | None
 ) -> Sentence | Document:
     """`item` with the entities to `keep`. What `format` would lose or invent is refused."""
-    document = item if isinstance(item, Document) else item.document
-    if document is not None and document.partial_gaps and not format.has_gaps:
-        raise UserError(
-            f"Document {document.id} is only partly labelled, which the {format.name} format "
-            'cannot say. Write it with `format="documents"`.'
-        )
+    _check_gaps(item, format)
     if (format.has_overlaps and not keep) or len(item.entities or ()) < 2:
         return item
     if isinstance(item, Document):
@@ -138,6 +134,19 @@ def _fitting(
         )
     kept = _flat(spans, keep)
     return item.changed(entities=kept, tags=schemes.encode([e.token_span for e in kept], len(item)))
+
+
+def _check_gaps(item: Sentence | Document, format: registry.Format) -> None:
+    document = item if isinstance(item, Document) else item.document
+    if document is None or format.has_gaps or not document.partial_gaps:
+        return
+    gaps = document.partial_gaps if isinstance(item, Document) else token_gaps(item)
+    if gaps and not (format.has_unknown and document.has_spans and not any(g.label for g in gaps)):
+        name = "A text" if document.id is None else f"Document {document.id}"
+        raise UserError(
+            f"{item.file and f'{item.file}, line {item.line}: '}{name} is only partly labelled, "
+            f'which the {format.name} format cannot say. Write it with `format="documents"`.'
+        )
 
 
 def _flat(entities: dict[Span, Entity], keep: str | None) -> list[Entity]:

@@ -9,7 +9,9 @@ from itertools import chain
 from seqtag.system.errors import UserError, error_at, excerpt
 from seqtag.text import schemes
 from seqtag.text.corpus import Corpus
+from seqtag.text.gaps import with_gaps
 from seqtag.text.sentence import Sentence, tags_of
+from seqtag.text.unknown_tags import WRITTEN, set_apart
 
 
 def normalise(
@@ -18,16 +20,23 @@ def normalise(
     """Rewrites span tags as IOB2, and records the scheme and repairs. Other tags stay as they are.
 
     An ill-formed span is repaired as conlleval would read it, or dropped if `strict`. Without
-    `iob1`, a span that opens with I- is ill-formed even if all do.
+    `iob1`, a span that opens with I- is ill-formed even if all do. Unknown tags become gaps.
     """
     counts = Counter(chain.from_iterable(tags_of(corpus)))
     if not schemes.mostly_span_tags(counts):
+        if schemes.NO_TAG in counts:
+            problem = "a token has no tag. Only among span tags, such as B-PER, may one be unknown."
+            raise error_at(corpus.name, line_of_tag[schemes.NO_TAG], problem)
         return
-    spelling = _spellings(corpus, counts, line_of_tag)
+    markers = schemes.unknown_markers(counts)
+    known = Counter({tag: n for tag, n in counts.items() if tag not in markers})
+    spelling = _spellings(corpus, known, line_of_tag) | dict.fromkeys(markers, WRITTEN)
     for sentence in corpus:
         sentence.tags = [spelling[tag] for tag in sentence.tags or ()]
-    scheme = schemes.detect(tags_of(corpus))
+    scheme = schemes.detect(list(map(_evidence, tags_of(corpus))) if markers else tags_of(corpus))
     corpus.scheme = scheme = "IOB2" if scheme == "IOB1" and not iob1 else scheme
+    if markers:
+        _make_gaps(corpus, scheme, markers)
     for sentence, tags in zip(corpus, tags_of(corpus), strict=True):
         if found := schemes.spans(tags):
             proper = schemes.well_formed(tags, scheme)
@@ -36,6 +45,26 @@ def normalise(
     if corpus.repairs:
         fate = "dropped" if strict else "repaired"
         corpus.notes.append(f"{corpus.repairs} span(s) ill-formed in {scheme} {fate}")
+
+
+def _evidence(tags: list[str]) -> list[str]:
+    """The tags that show a scheme. A span that goes on from an unknown tag may have begun there."""
+    kept, unknown = [], False
+    for tag in tags:
+        unknown = tag == WRITTEN or (unknown and tag[0] == "I")
+        kept.append("O" if unknown else tag)
+    return kept
+
+
+def _make_gaps(corpus: Corpus, scheme: str, markers: Iterable[str]) -> None:
+    gaps = []
+    for sentence in corpus:
+        sentence.tags, own = set_apart(sentence.tags or [], {WRITTEN}, scheme)
+        gaps.append(own)
+    corpus[:] = with_gaps(corpus, gaps)
+    count = sum(gap.end - gap.start for gap in chain.from_iterable(gaps))
+    names = " or ".join(excerpt(marker) if marker else "no tag" for marker in sorted(markers))
+    corpus.notes.append(f"{count:,} token(s) with {names} are taken as not labelled, and not as O")
 
 
 def normalised(sentences: Iterable[Sentence], name: str) -> list[Sentence]:
@@ -48,11 +77,12 @@ def normalised(sentences: Iterable[Sentence], name: str) -> list[Sentence]:
                 f"Item {number} of {name} must be a Sentence with a tag for each token, "
                 "or a Document with its entities."
             )
-        for tag in sentence.tags or ():
-            if not isinstance(tag, str) or not tag:
+        tags: list[str | None] = [*(sentence.tags or ())]
+        for tag in tags:
+            if tag is not None and not (isinstance(tag, str) and tag):
                 raise UserError(f"Sentence {number} of {name} has the tag {tag!r}, not a name.")
-            line_of_tag.setdefault(tag, sentence.line or number)
-        corpus.append(sentence.changed())
+            line_of_tag.setdefault(tag or schemes.NO_TAG, sentence.line or number)
+        corpus.append(sentence.changed(tags=[tag or schemes.NO_TAG for tag in tags]))
     if not schemes.are_span_tags(line_of_tag) or not _is_iob2(corpus):
         normalise(corpus, line_of_tag)
     return corpus

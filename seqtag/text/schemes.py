@@ -11,7 +11,10 @@ from typing import NamedTuple
 OVERLAPS = ("outer", "inner")
 SCHEMES = ("IOB2", "IOB1", "BIOES", "BILOU")
 UNTYPED = "ENTITY"  # The type of spans that are tagged with a bare B or I.
+NO_TAG = ""  # What a reader gives for a null, and for a class number that stands for none.
 
+_UNKNOWN_MARKS = {NO_TAG, "?", "_", "-", "-100"}
+_UNKNOWN_WORDS = {"unk", "<unk>", "[unk]", "none", "null"}
 _SPAN_TAG = re.compile(r"[Oo]|[BIMESLUbimeslu]-.+|[BIMESLU]_.+|[BIES]")
 _POSITION_LAST = re.compile(r"(.+)[-_]([BIMESLU])")
 _LAST_AND_SINGLE = {"BIOES": ("E", "S"), "BILOU": ("L", "U")}
@@ -50,8 +53,22 @@ def usual_spellings(tags: Collection[str]) -> dict[str, str]:
     return turned | outside if has_spans else {}
 
 
+def unknown_markers(tags: Collection[str]) -> set[str]:
+    """Those that would mean "not labelled" among span tags. Without prefixes, a word is a type.
+
+    Example:
+        >>> unknown_markers(["B-PER", "O", "UNK"]), unknown_markers(["PER", "O", "UNK", "?"])
+        ({'UNK'}, {'?'})
+    """
+    words = {tag for tag in tags if tag.lower() in _UNKNOWN_WORDS}
+    prefixed = words and any(len(t) > 2 and _SPAN_TAG.fullmatch(t) for t in tags)
+    return _UNKNOWN_MARKS.intersection(tags) | (words if prefixed else set())
+
+
 def mostly_span_tags(counts: Mapping[str, int]) -> bool:
     """Whether a column with these value counts is meant to hold spans, stray values aside."""
+    if markers := unknown_markers(counts):
+        counts = {tag: n for tag, n in counts.items() if tag not in markers}
     if usual_spellings(counts):
         return True
     found = {tag: n for tag, n in counts.items() if is_span_tag(tag)}

@@ -14,7 +14,7 @@ from seqtag.text import schemes
 Row = tuple[str, ...]
 Rows = Counter[Row]  # How often each row occurs. All have one width here.
 
-_NUMBER = re.compile(r"\d+([-:,.]\d+)?")
+_NUMBER = re.compile(r"\d+([-:,.]\d+)?|-100")
 _MOST_POS_TAGS = 300
 _WELL_KNOWN_TAG = re.compile(  # Of the Penn Treebank and Universal Dependencies.
     r"(NN|VB|JJ|RB|PRP|WP)[A-Z$]{0,2}|[WP]?DT|CC|CD|IN|MD|TO|POS|WRB|[.,:]"
@@ -146,11 +146,16 @@ def _closed(column: Counter[str], other: Counter[str]) -> bool:
     return 2 * len(column) <= len(other)
 
 
+def _is_sparse(column: Counter[str]) -> bool:
+    """Whether it is mostly placeholders and has no O, as a further layer of annotation may be."""
+    return "O" not in column and _mostly(column, schemes.unknown_markers(column).__contains__)
+
+
 def _guess_tag(
     file: InputFile, columns: list[Counter[str]], worded: list[int], span_columns: list[int]
 ) -> int | None:
     if span_columns and len(span_columns) < len(columns):
-        return span_columns[-1]
+        return ([i for i in span_columns if not _is_sparse(columns[i])] or span_columns)[-1]
     if len(worded) < 2:
         return None
     first, last = columns[worded[0]], columns[worded[-1]]

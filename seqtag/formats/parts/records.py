@@ -92,11 +92,9 @@ def _tokenised(file: InputFile, number: int, record: Record) -> Sentence:
     used = {"tokens", "text", "entities"}
     if file.labelled:
         key = tag_key(file, record)
-        tags = [tag.strip() for tag in _strings(file, number, record, key, numbered=True)]
+        tags = _tags(file, number, record, key)
         if len(tags) != len(tokens):
             raise file.error(number, f"{len(tokens)} tokens but {len(tags)} tags.")
-        if not all(tags):
-            raise file.error(number, "one of the tags is empty.")
         used.add(key)
     for token, tag in zip(tokens, tags, strict=True):
         file.add(sentence, number, token, tag)
@@ -132,19 +130,35 @@ def tag_key(file: InputFile, keys: Collection[str]) -> str:
     return file.tag_column or next((key for key in TAG_KEYS if key in keys), "tags")
 
 
-def _strings(
-    file: InputFile, number: int, record: Record, key: str, numbered: bool = False
-) -> list[str]:
+def _tags(file: InputFile, number: int, record: Record, key: str) -> list[str]:
+    """Names or class numbers, any of which may be null."""
+    values = record.get(key)
+    if not isinstance(values, list):
+        return _strings(file, number, record, key)
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds == {int}:
+        return file.class_numbers(number, values, _not_strings(key, values))
+    if kinds - {str}:
+        raise file.error(number, _not_strings(key, values))
+    if any(value is not None and not value.strip() for value in values):
+        raise file.error(number, "one of the tags is empty.")
+    tags = [schemes.NO_TAG if value is None else value.strip() for value in values]
+    _check_unicode(file, number, tags)
+    return tags
+
+
+def _strings(file: InputFile, number: int, record: Record, key: str) -> list[str]:
     if key not in record:
         raise file.error(number, f'the object has no "{key}"; it has {excerpt(" ".join(record))}.')
     values = record[key]
     if isinstance(values, list) and all(isinstance(value, str) for value in values):
         _check_unicode(file, number, values)
         return values
-    problem = f'"{key}" must be a list of strings, not {_shown(values)}.'
-    if numbered and isinstance(values, list) and all(type(value) is int for value in values):
-        return file.class_numbers(number, values, problem)
-    raise file.error(number, problem)
+    raise file.error(number, _not_strings(key, values))
+
+
+def _not_strings(key: str, values: object) -> str:
+    return f'"{key}" must be a list of strings, not {_shown(values)}.'
 
 
 def _shown(value: object) -> str:

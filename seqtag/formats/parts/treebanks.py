@@ -84,7 +84,7 @@ def read_conllu(file: InputFile) -> Iterator[Sentence]:
     names = _declared(file.head) or _CONLLU
     place = {name: i for i, name in enumerate(names)}
     index, form = place.get("id"), place["form"]
-    tag, key = _conllu_tags(file, names) if file.labelled else (None, None)
+    tag, key, spans = _conllu_tags(file, names) if file.labelled else (None, None, False)
     kept = {name: place[name] for name in ("upos", "xpos") if name in place}
     width = max(len(names), (tag or 0) + 1)
     for block in _blocks(file, _conllu_fields):
@@ -102,8 +102,8 @@ def read_conllu(file: InputFile) -> Iterator[Sentence]:
                 problem = "this row has more columns than others of its sentence."
                 raise file.error(number, f"{problem} If a word holds a space, use tabs.")
             value = None if tag is None else _pairs(row[tag]).get(key, "O") if key else row[tag]
-            if tag is not None and value in ("_", "") and row[form] != "_":
-                problem = f"{excerpt(row[form])} has no tag in column {tag + 1}."
+            if row[form] != "_" and (value == "" or (value == "_" and not spans)):
+                problem = f"{excerpt(row[form])} has no tag in column {(tag or 0) + 1}."
                 raise file.error(number, f"{problem} `tag_column` picks another.")
             file.add(sentence, number, row[form], value)
             for name, i in kept.items():
@@ -117,8 +117,8 @@ def _pairs(cell: str) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in cell.split("|") if "=" in pair)
 
 
-def _conllu_tags(file: InputFile, names: list[str]) -> tuple[int, str | None]:
-    """The column of the tags, and their key if its cells are key=value pairs with span tags."""
+def _conllu_tags(file: InputFile, names: list[str]) -> tuple[int, str | None, bool]:
+    """The column of the tags, their key if its cells are key=value pairs, and if they are spans."""
     lines = (line for line in file.head if not line.lstrip().startswith("#"))
     rows = (row for row in map(_conllu_fields, lines) if len(row) >= len(names))
     columns: list[Counter[str]] = []
@@ -144,7 +144,8 @@ def _conllu_tags(file: InputFile, names: list[str]) -> tuple[int, str | None]:
     for cell, count in columns[tag].items():
         for key, value in _pairs(cell).items():
             values.setdefault(key, Counter())[value] += count
-    return tag, next((key for key in values if schemes.mostly_span_tags(values[key])), None)
+    name = next((key for key in values if schemes.mostly_span_tags(values[key])), None)
+    return tag, name, name is not None or schemes.mostly_span_tags(columns[tag])
 
 
 def read_conll2012(file: InputFile) -> Iterator[Sentence]:

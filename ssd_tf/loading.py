@@ -10,6 +10,7 @@ from seqtag.system.textfile import PathLike
 from seqtag.tagging import model_folder
 from seqtag.tagging.tagger import Tagger
 from ssd_tf.config.methods import NEURAL_KIND
+from ssd_tf.config.spans import SPANS, SPANS_KIND
 from ssd_tf.onnx.layout import EXPORTED_KIND
 
 
@@ -27,6 +28,14 @@ def load(folder: PathLike) -> Tagger:
         from ssd_tf.model.neural_tagger import NeuralTagger
 
         return NeuralTagger.from_stored(stored)
+    if stored.kind == SPANS_KIND:
+        from ssd_tf.model.keras_span_tagger import KerasSpanTagger
+
+        return KerasSpanTagger.from_stored(stored)
+    if stored.kind == EXPORTED_KIND and stored.description["method"] == SPANS:
+        from ssd_tf.onnx.runtime.span_tagger import ExportedSpanTagger
+
+        return ExportedSpanTagger.from_stored(stored)
     if stored.kind == EXPORTED_KIND:
         from ssd_tf.onnx.runtime.tagger import ExportedTagger
 
@@ -40,7 +49,7 @@ def load(folder: PathLike) -> Tagger:
 
 def check_installed(kind: str, folder: PathLike) -> None:
     """Raises if a model needs more than the small installation, which is for exported models."""
-    if kind == NEURAL_KIND and importlib.util.find_spec("tensorflow") is None:
+    if kind in (NEURAL_KIND, SPANS_KIND) and importlib.util.find_spec("tensorflow") is None:
         raise UserError(
             f"The model {folder} needs TensorFlow, which is not installed. Export it where ssd-tf "
             "is installed in full, and use the exported folder here."

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import hashlib
+import io
 import json
 import logging
 import os
+import zipfile
 from importlib import resources
 from pathlib import Path
 
@@ -26,7 +29,10 @@ class ServerUnreachable(UserError):
 
 @functools.cache
 def pinned() -> dict[str, dict[str, str]]:
-    """The `address` and `sha256` of each file, by its place in the data folder."""
+    """The `address` and `sha256` of each file, by its place in the data folder.
+
+    A file that is published in a zip archive also has its name there, as `member`.
+    """
     return dict(json.loads(resources.files(__package__).joinpath("downloads.json").read_bytes()))
 
 
@@ -36,7 +42,10 @@ def fetch(file: str, data_dir: Path) -> Path:
 
     host = os.environ.get("SSD_TF_MIRROR") or _HOST
     url, destination = f"{host.rstrip('/')}/{pinned()[file]['address']}", data_dir / file
-    way_out = f"Try again, or save {url} as {destination} yourself."
+    member = pinned()[file].get("member")
+    way_out = (
+        f"Try again, or save {f'{member} of ' if member else ''}{url} as {destination} yourself."
+    )
 
     def failure(cause: object, kind: type[UserError] = UserError) -> UserError:
         return kind(f"Cannot download {file}: {cause}. {way_out}")
@@ -59,6 +68,9 @@ def fetch(file: str, data_dir: Path) -> Path:
         raise failure("the download was cut off") from error
     except requests.RequestException as error:
         raise failure(error) from error
+    if member:
+        with contextlib.suppress(zipfile.BadZipFile, KeyError):  # It then fails its checksum.
+            content = zipfile.ZipFile(io.BytesIO(content)).read(member)
     if hashlib.sha256(content).hexdigest() != pinned()[file]["sha256"]:
         raise failure("what arrived fails its checksum")
     try:

@@ -10,12 +10,10 @@ import numpy as np
 from seqtag.tagging import decoding
 from seqtag.tagging.decoding import CRFScores
 from seqtag.tagging.tagger import TARGET, WINDOW, Found, Tagger
+from seqtag.tagging.windows import OVERLAP, chunks, window_starts
 from seqtag.text import schemes
 from seqtag.text.sentence import Sentence
 from seqtag.text.spelling import respell
-
-_OVERLAP = 64
-_CHUNK_TOKENS = 20_000  # How much of a stream is held at once.
 
 _Windows = list[tuple[int, CRFScores]]  # Each with its first token.
 
@@ -35,12 +33,12 @@ class ChainTagger(Tagger):
         has_spans = schemes.are_span_tags(tags)
         for windows in self._scored(sentences, labels):
             decoded = [(i, decoding.decode(x, tags, sure and has_spans)) for i, x in windows]
-            best, chances = decoding.stitch(decoded, _OVERLAP, has_spans)
+            best, chances = decoding.stitch(decoded, OVERLAP, has_spans)
             spans = schemes.spans(best) if has_spans else ()
             yield Found(best, {span: chances[span.start] if sure else None for span in spans})
 
     def _tag_scores(self, sentences: Iterable[Sentence], labels: str) -> Iterator[CRFScores]:
-        size, half = len(self.tag_set(labels)), _OVERLAP // 2
+        size, half = len(self.tag_set(labels)), OVERLAP // 2
         for windows in self._scored(sentences, labels):
             if not windows:
                 yield CRFScores(np.zeros((0, size)), np.zeros((1, size, size)))
@@ -53,8 +51,8 @@ class ChainTagger(Tagger):
             yield CRFScores(emissions, np.concatenate(moves or [first.transitions]))
 
     def _scored(self, sentences: Iterable[Sentence], domain: str) -> Iterator[_Windows]:
-        for chunk in _chunks(sentences):
-            starts = [_window_starts(len(sentence.tokens)) for sentence in chunk]
+        for chunk in chunks(sentences):
+            starts = [window_starts(len(sentence.tokens)) for sentence in chunk]
             windows = [
                 self._window(s, i) for s, own in zip(chunk, starts, strict=True) for i in own
             ]
@@ -70,18 +68,3 @@ class ChainTagger(Tagger):
         part = slice(start, start + WINDOW)
         columns = {name: column[part] for name, column in sentence.columns.items()}
         return Sentence(respell(sentence.tokens[part], self.known_words), None, columns)
-
-
-def _chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
-    chunk, size = [], 0
-    for sentence in sentences:
-        chunk.append(sentence)
-        size += len(sentence) + 1
-        if size >= _CHUNK_TOKENS:
-            yield chunk
-            chunk, size = [], 0
-    yield chunk
-
-
-def _window_starts(length: int) -> range:
-    return range(0, max(length - _OVERLAP, min(length, 1)), WINDOW - _OVERLAP)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -62,8 +63,10 @@ def read_sizes(folder: Path) -> Sizes:
         raise UserError(f"{file} is not an encoder's config: {error!r}.") from error
 
 
-def read_weights(folder: Path, sizes: Sizes, depth: int) -> dict[str, np.ndarray]:
-    """The embeddings and the first `depth` blocks, under our names."""
+def read_weights(
+    folder: Path, sizes: Sizes, depth: int, more: Mapping[str, str] | None = None
+) -> dict[str, np.ndarray]:
+    """The embeddings, the first `depth` blocks and any `more` weights, under our names."""
     import ml_dtypes  # noqa: F401  # Teaches NumPy bfloat16.
 
     distilled = sizes.family == "distilbert"
@@ -93,7 +96,7 @@ def read_weights(folder: Path, sizes: Sizes, depth: int) -> dict[str, np.ndarray
     for ours, theirs in layers.items():
         found[f"{ours}/kernel"] = np.ascontiguousarray(get(f"{theirs}.weight").T)
         found[f"{ours}/bias"] = get(f"{theirs}.bias")
-    return found
+    return found | {ours: get(theirs) for ours, theirs in (more or {}).items()}
 
 
 def _usual(key: str) -> str:

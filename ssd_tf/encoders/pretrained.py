@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from seqtag.system import threads
-from seqtag.system.progress import OnProgress, Progress
+from seqtag.system.progress import OnProgress, Progress, ignore
 from seqtag.text.sentence import Tokens
 from ssd_tf.encoders.feature_cache import FeatureCache
 from ssd_tf.encoders.word_pieces import Pieces, PieceSplitter
@@ -61,6 +61,12 @@ class PretrainedEncoder:
                 store.put(batches[i], arrays)
             report(Progress("encoder", i + 1, len(batches)))
         return [found[tuple(sentence)] for sentence in sentences]
+
+    def phrase_vectors(self, phrases: Sequence[Tokens], cache: Path | None = None) -> np.ndarray:
+        """The mean of each phrase's pieces. [phrases, width]"""
+        sizes = ([self.splitter.size([word]) - 2 for word in phrase] for phrase in phrases)
+        each = zip(self.features(phrases, cache, ignore), sizes, strict=True)
+        return np.array([np.average(words, 0, pieces) for words, pieces in each], np.float32)
 
     def _compute(self, sentences: Sequence[Tokens]) -> list[np.ndarray]:
         ends = np.cumsum(list(map(len, sentences)))

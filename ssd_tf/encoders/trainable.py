@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 import numpy as np
 import tensorflow as tf
 
+from seqtag.system.checkpoint import fingerprint
 from seqtag.system.errors import UserError
-from ssd_tf.encoders import encoder_files, tokenizer, transformer
+from ssd_tf.encoders import adapters, encoder_files, tokenizer, transformer
 from ssd_tf.encoders.hub import Located
 from ssd_tf.encoders.pretrained import PretrainedEncoder
 from ssd_tf.encoders.word_pieces import Pieces, PieceSplitter
@@ -23,11 +26,18 @@ class TrainableEncoder(PretrainedEncoder):
         depth: How many blocks to run; 0 is five sixths of them. The last ones serve the
             task of pretraining, and tell less of entities.
         tuned: How many of those, from the top, are trained.
+        adapted: Adapters, which are merged into its weights.
     """
 
     cache_key: str
 
-    def __init__(self, located: Located, depth: int, tuned: int) -> None:
+    def __init__(
+        self,
+        located: Located,
+        depth: int,
+        tuned: int,
+        adapted: Mapping[str, np.ndarray] | None = None,
+    ) -> None:
         forks.refuse_if_forked()
         self.located, self.sizes = located, encoder_files.read_sizes(located.folder)
         self.width, self.depth = self.sizes.width, self.sizes.blocks(depth)
@@ -39,7 +49,9 @@ class TrainableEncoder(PretrainedEncoder):
                 raise UserError(f"`{name}` is {value}, but {located.name} has {most} to use.")
         splitter = PieceSplitter(tokenizer.load(located.folder), self.sizes.positions)
         record = {"name": located.name, "revision": located.revision, "digest": located.digest}
-        super().__init__(record, splitter, self._run, f"{located.digest[:16]}-{self.depth}")
+        self.adapters, key = dict(adapted or {}), f"{located.digest[:16]}-{self.depth}"
+        key += f"-{fingerprint(self.adapters.values())[:16]}" if adapted else ""
+        super().__init__(record, splitter, self._run, key)
         self._tuned = tuple(f"{i}/" for i in range(self.depth - tuned, self.depth))
         self._frozen = Function(self.piece_vectors, PIECES_SPEC[:2])
         self._weights: dict[str, tf.Variable] = {}
@@ -54,17 +66,30 @@ class TrainableEncoder(PretrainedEncoder):
         """Reads the weights, once. A run whose features are all cached never needs them."""
         if not self._weights:
             arrays = encoder_files.read_weights(self.located.folder, self.sizes, self.depth)
+            arrays = adapters.merged(arrays, self.adapters)
             for name in list(arrays):
                 trainable = name.startswith(self._tuned)
                 self._weights[name] = tf.Variable(arrays.pop(name), trainable=trainable)
+
+    @property
+    def weights(self) -> transformer.Weights:
+        """Its variables by name."""
+        self.load()
+        return self._weights
 
     def piece_vectors(self, ids: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
         """The vectors [W, L, width] of windows [W, L]. The weights must be loaded."""
         return transformer.piece_vectors(self._weights, self.sizes, self.depth, ids, lengths)
 
-    def word_vectors(self, pieces: Pieces, words: tf.Tensor) -> tf.Tensor:
-        """The vectors [words, width], with gradients. A word that owns no piece gets zeros."""
-        flat = tf.reshape(self.piece_vectors(pieces.ids, pieces.lengths), [-1, self.width])
+    def word_vectors(
+        self, pieces: Pieces, words: tf.Tensor, weights: transformer.Weights | None = None
+    ) -> tf.Tensor:
+        """The vectors [words, width], with gradients. A word that owns no piece gets zeros.
+
+        Any `weights` stand in for its own.
+        """
+        arguments = weights or self._weights, self.sizes, self.depth, pieces.ids, pieces.lengths
+        flat = tf.reshape(transformer.piece_vectors(*arguments), [-1, self.width])
         return tf.math.unsorted_segment_mean(tf.gather(flat, pieces.places), pieces.owners, words)
 
     def _prepare(self) -> None:

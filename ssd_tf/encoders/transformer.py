@@ -18,9 +18,9 @@ Weights = Mapping[str, Any]
 
 
 def piece_vectors(
-    weights: Weights, sizes: Sizes, depth: int, pieces: tf.Tensor, lengths: tf.Tensor
+    weights: Weights, sizes: Sizes, depth: int, pieces: tf.Tensor, lengths: tf.Tensor, top: int = 0
 ) -> tf.Tensor:
-    """The mean of the top three fifths of `depth` blocks, for ids [W, L]. [W, L, width]"""
+    """The mean of the `top` of `depth` blocks, or of three fifths. Ids [W, L] to [W, L, width]."""
     count, steps, head_size = tf.shape(pieces)[0], tf.shape(pieces)[1], sizes.width // sizes.heads
     real = tf.sequence_mask(lengths, steps)
     padding = tf.where(real, 0.0, -1e9)[:, None, None, :]
@@ -61,5 +61,5 @@ def piece_vectors(
         expanded = dense(f"{i}/expand", attended)
         changed = dense(f"{i}/contract", fused(tf.nn.gelu(expanded), "gelu", expanded))
         states.append(norm(f"{i}/output_norm", attended + changed))
-    first, *rest = states[2 * depth // 5 + 1 :]
+    first, *rest = states[-top or 2 * depth // 5 + 1 :]
     return as_windows(sum(rest, first) / (1 + len(rest)))

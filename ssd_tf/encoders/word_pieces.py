@@ -71,6 +71,13 @@ class PieceSplitter:
         parts = padded, list(map(len, windows)), np.multiply(rows, width) + columns, owners
         return Pieces(*(np.array(part, np.int32) for part in parts))
 
+    def whole(self, phrases: Sequence[Tokens]) -> Pieces:
+        """The pieces of `phrases`, each of which owns all of its own as if it were one word."""
+        lengths = list(map(len, phrases))
+        pieces = self(phrases, (np.cumsum(lengths) - lengths).tolist())
+        phrase_of = np.repeat(np.arange(len(phrases), dtype=np.int32), lengths)
+        return pieces._replace(owners=phrase_of[pieces.owners])
+
     def _windows(self, length: int) -> Iterator[tuple[int, range]]:
         """Where each window starts, and the pieces that it answers for: those far from a cut."""
         margin, done = self._room // 4, 0

@@ -1,4 +1,4 @@
-"""The Keras layers of the SSD paper, one to a file.
+"""The Keras layers of the SSD paper and of the span model, one to a file.
 
 Shapes: B sentences, T tokens. Sentences are padded on the right, and `lengths` [B] counts their
 real tokens. No layer's output at a real token depends on padding, or on the rest of the batch.
@@ -17,6 +17,7 @@ from ssd_tf.layers.pairwise_crf import PairwiseCRF
 from ssd_tf.layers.projection import Projection
 from ssd_tf.layers.self_attention import SelfAttention
 from ssd_tf.layers.shared_crf import SharedCRF
+from ssd_tf.layers.span_encoder import SpanEncoder
 from ssd_tf.layers.word_embedding import WordEmbedding
 
 __all__ = [
@@ -33,5 +34,6 @@ __all__ = [
     "Projection",
     "SelfAttention",
     "SharedCRF",
+    "SpanEncoder",
     "WordEmbedding",
 ]

@@ -6,6 +6,7 @@ PRECISIONS = FLOAT32, INT8 = "float32", "int8"
 
 TENSORS = "tensors.safetensors"
 ENCODER = "encoder.onnx"
+SPANS, NAMES = "spans.onnx", "names.onnx"  # A span model's scores, and its types from their names.
 
 # A network's graph takes these in place of a batch's `owners`.
 LETTERS = "letters"  # Each spelling's rows of `windows`, padded with its last. [S, longest]

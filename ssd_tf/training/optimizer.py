@@ -35,7 +35,7 @@ class LazyAdam:
             for slot, shape in (("m", variable.shape), ("v", variable.shape), ("steps", ())):
                 self.state[f"{name}/{slot}"] = tf.Variable(tf.zeros(shape), trainable=False)
 
-    def minimise(self, loss: tf.Tensor, rate: float) -> tf.Tensor:
+    def minimise(self, loss: tf.Tensor, rate: float | tf.Tensor) -> tf.Tensor:
         """In a `tf.function`, steps what `loss` depends on. Returns the gradient's norm."""
         # A tape would add a tensor's gradients in one AddN, whose order of three or more terms
         # depends on which thread frees a buffer first. Added in pairs, they round the same way.
@@ -60,7 +60,7 @@ class LazyAdam:
         name: str,
         gradient: tf.Tensor,
         scale: tf.Tensor,
-        rate: float,
+        rate: float | tf.Tensor,
         constant: Callable[[float], tf.Tensor],
     ) -> None:
         variable, m, v = self.variables[name], self.state[f"{name}/m"], self.state[f"{name}/v"]
@@ -73,7 +73,7 @@ class LazyAdam:
                 v=v.handle,
                 beta1_power=power_1,
                 beta2_power=power_2,
-                lr=constant(rate),
+                lr=rate if tf.is_tensor(rate) else constant(rate),
                 beta1=constant(_BETA_1),
                 beta2=constant(_BETA_2),
                 epsilon=constant(_EPSILON),

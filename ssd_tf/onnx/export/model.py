@@ -15,16 +15,20 @@ import tensorflow as tf
 from seqtag.system.errors import UserError
 from seqtag.tagging.model_folder import Stored
 from ssd_tf.config.methods import NEURAL_KIND
+from ssd_tf.config.spans import SPANS_KIND
 from ssd_tf.encoders import hub, tokenizer
 from ssd_tf.encoders.pretrained import PretrainedEncoder
 from ssd_tf.encoders.trainable import PIECES_SPEC, TrainableEncoder
 from ssd_tf.inputs.batches import Batch
+from ssd_tf.inputs.candidates import Candidates
+from ssd_tf.model.keras_span_tagger import WEIGHTS, KerasSpanTagger
 from ssd_tf.model.network import Network, mean_scores
 from ssd_tf.model.network_tagger import weights_file
 from ssd_tf.model.neural_tagger import NeuralTagger
+from ssd_tf.model.span_head import CANDIDATES_SPEC
 from ssd_tf.onnx import layout
+from ssd_tf.onnx.runtime.graphs import piece_vectors
 from ssd_tf.onnx.runtime.session import Session
-from ssd_tf.onnx.runtime.tagger import piece_vectors
 
 try:
     from ssd_tf.onnx.export import int8
@@ -45,17 +49,12 @@ def export(model: Stored, precision: str = layout.FLOAT32) -> Stored:
     Its other files, such as its vocabulary and its gazetteer, carry over as they are.
     """
     _check(model, precision)
-    tagger, files = NeuralTagger.from_stored(model), dict(model.files)
-    tensors: dict[str, np.ndarray] = {}
-    networks, details = tagger.networks, dict[str, Any](version=layout.VERSION, precision=precision)
-    for index in range(len(networks)):
-        del files[weights_file(index)]
-    # The members of an ensemble share one encoder, unless each has tuned its own.
-    encoders = list(dict.fromkeys(each.pretrained for each in networks if each.pretrained))
-    for domain in tagger.tag_sets:
-        files[layout.network_file(domain)] = _network(Graph(tensors), networks, encoders, domain)
+    files, tensors = dict(model.files), dict[str, np.ndarray]()
+    details = dict[str, Any](version=layout.VERSION, precision=precision)
+    encoders, words = (_span_model if model.kind == SPANS_KIND else _networks)(
+        model, files, tensors
+    )
     if encoders:
-        words = [*sorted(tagger.known_words), *tagger.network.vocabulary.trained]
         measured = words if precision == layout.INT8 else None
         files[layout.ENCODER] = _encoder(Graph(tensors), encoders, measured)
         files[hub.TOKENIZER] = tokenizer.definition(encoders[0].located.folder).encode()
@@ -69,9 +68,7 @@ def int8_encoder(encoder: TrainableEncoder) -> PretrainedEncoder:
 
     Its units are measured on its own word pieces, so its vectors depend on nothing else.
     """
-    tensors: dict[str, np.ndarray] = {}
-    spellings = tokenizer.spellings(encoder.located.folder, _PIECES)
-    words = [each.strip() for each in spellings if each.strip()]
+    tensors, words = dict[str, np.ndarray](), _common_pieces(encoder)
     session = Session(layout.ENCODER, _encoder(Graph(tensors), [encoder], words), tensors)
     run = functools.partial(piece_vectors, session, False)
     return PretrainedEncoder(encoder.record, encoder.splitter, run, encoder.cache_key)
@@ -80,7 +77,7 @@ def int8_encoder(encoder: TrainableEncoder) -> PretrainedEncoder:
 def _check(model: Stored, precision: str) -> None:
     if model.kind == layout.EXPORTED_KIND:
         raise UserError("This model is already exported. Give the folder that training wrote.")
-    if model.kind != NEURAL_KIND:
+    if model.kind not in (NEURAL_KIND, SPANS_KIND):
         raise UserError(
             f"Only neural models are exported. This {model.description['method']} model needs no "
             "TensorFlow and no network, so deploy its folder as it is."
@@ -89,6 +86,47 @@ def _check(model: Stored, precision: str) -> None:
         raise UserError(
             "int8 is for a pretrained encoder, and this model has none. Leave `precision` out."
         )
+
+
+def _networks(
+    model: Stored, files: dict[str, bytes], tensors: dict[str, np.ndarray]
+) -> tuple[list[TrainableEncoder], list[str]]:
+    """Puts graphs in place of the weights. Returns the encoders, and words to try them on."""
+    tagger = NeuralTagger.from_stored(model)
+    networks = tagger.networks
+    for index in range(len(networks)):
+        del files[weights_file(index)]
+    # The members of an ensemble share one encoder, unless each has tuned its own.
+    encoders = list(dict.fromkeys(each.pretrained for each in networks if each.pretrained))
+    for domain in tagger.tag_sets:
+        files[layout.network_file(domain)] = _network(Graph(tensors), networks, encoders, domain)
+    return encoders, [*sorted(tagger.known_words), *tagger.network.vocabulary.trained]
+
+
+def _span_model(
+    model: Stored, files: dict[str, bytes], tensors: dict[str, np.ndarray]
+) -> tuple[list[TrainableEncoder], list[str]]:
+    """`_networks`, for a span model. Its types stay outside the graphs, so that they can change."""
+    tagger = KerasSpanTagger.from_stored(model)
+    head, words = tagger.head, tf.TensorSpec([None, tagger.head.width])
+
+    def scores(words: tf.Tensor, types: tf.Tensor, **spans: tf.Tensor) -> dict[str, tf.Tensor]:
+        return {"scores": head.scores(words, Candidates(**spans), types)}
+
+    inputs = CANDIDATES_SPEC._asdict() | {"words": words, "types": tf.TensorSpec([None, head.size])}
+    for file, traced in (
+        (layout.SPANS, Traced(scores, inputs)),
+        (layout.NAMES, Traced(lambda names: {"types": head.types(names)}, {"names": words})),
+    ):
+        g = Graph(tensors)
+        files[file] = g.finish(**traced.write(g))
+    del files[WEIGHTS]
+    return [tagger.encoder], [*sorted(tagger.known_words), *_common_pieces(tagger.encoder)]
+
+
+def _common_pieces(encoder: TrainableEncoder) -> list[str]:
+    spellings = tokenizer.spellings(encoder.located.folder, _PIECES)
+    return [each.strip() for each in spellings if each.strip()]
 
 
 def _network(

@@ -56,6 +56,15 @@ def _unstack(g: Graph, op: tf.Operation, x: Value) -> list[Value]:
     return [g("Gather", x, i, axis=op.get_attr("axis")) for i in range(op.get_attr("num"))]
 
 
+def _split(g: Graph, op: tf.Operation, x: Value, axis: Any) -> list[Value]:
+    sizes = [part.shape[int(axis)] for part in op.outputs]
+    return g.several(len(sizes), "Split", x, sizes, axis=int(axis))
+
+
+def _cumsum(g: Graph, op: tf.Operation, x: Value, axis: Any) -> Value:
+    return g("CumSum", x, axis, exclusive=op.get_attr("exclusive"), reverse=op.get_attr("reverse"))
+
+
 def _index(g: Graph, op: tf.Operation, x: Value, begin: Any, end: Any, strides: Any) -> Value:
     """`x[...]`. Bit i of each mask says what stands at place i within the brackets."""
 
@@ -97,6 +106,7 @@ OPERATORS: dict[str, Any] = {
     "BiasAdd": _same("Add"),
     "Cast": lambda g, op, x: cast(g, x, op.get_attr("DstT")),
     "ConcatV2": lambda g, op, *inputs: g("Concat", *inputs[:-1], axis=int(inputs[-1])),
+    "Cumsum": _cumsum,
     "ExpandDims": lambda g, op, x, axis: g("Unsqueeze", x, axis.ravel()),
     "GatherV2": _gather,
     "Identity": lambda g, op, x: x,
@@ -110,10 +120,13 @@ OPERATORS: dict[str, Any] = {
     "Reshape": _same("Reshape", allowzero=1),
     "ResourceGather": _gather,
     "SelectV2": _same("Where"),
+    "Split": lambda g, op, axis, x: _split(g, op, x, axis),
+    "SplitV": lambda g, op, x, sizes, axis: _split(g, op, x, axis),
     "StridedSlice": _index,
     "Transpose": lambda g, op, x, order: g("Transpose", x, perm=order.tolist()),
     "Unpack": _unstack,
 }
 _ALIKE = "Equal Exp Greater Less Log Mul Neg Range Relu Shape Sigmoid Softmax Sqrt Sub Tanh"
+_ALIKE += " Softplus"
 OPERATORS |= {name: _same(name) for name in _ALIKE.split()}
 OPERATORS |= {name: _reduce(f"Reduce{name}") for name in ("Max", "Mean", "Min", "Prod", "Sum")}

@@ -1,0 +1,1 @@
+"""The default method beside the others, with few labels and with none."""

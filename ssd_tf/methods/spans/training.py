@@ -1,0 +1,134 @@
+"""From a job to a span model: where it starts, which types it has, and what it learns from."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import safetensors.numpy
+
+from seqtag.evaluation.outcomes import is_span_task
+from seqtag.evaluation.scores import known_words
+from seqtag.system.checkpoint import fingerprint
+from seqtag.system.errors import UserError
+from seqtag.tagging.job import Job
+from seqtag.tagging.tagger import SOURCE, TARGET, Tagger
+from seqtag.text.sentence import Sentence, tags_of
+from ssd_tf.config.priming import PrimingConfig
+from ssd_tf.config.spans import SpanConfig
+from ssd_tf.encoders import adapters, primed
+from ssd_tf.encoders.trainable import TrainableEncoder
+from ssd_tf.inputs.candidates import Example, words_of_name
+from ssd_tf.methods.spans import examples, general, tuning
+from ssd_tf.methods.spans.lessons import Course, Lessons
+from ssd_tf.model.keras_span_tagger import KerasSpanTagger, adapted
+from ssd_tf.model.span_head import SpanHead
+from ssd_tf.model.span_tagger import Reading, Types
+from ssd_tf.ops import device, stack
+
+_BIAS = 0.6
+_SAMPLE = 300  # Sentences on which an unprimed encoder's units are measured.
+
+
+def fit(job: Job, config: SpanConfig, encoder: str | None, start: Tagger | None) -> KerasSpanTagger:
+    """Trains on the job's target and its near source, or on that source alone."""
+    labelled, source = (job.target, job.near_source) if job.target else (job.near_source, ())
+    if not all(is_span_task(tags_of(each)) for each in (labelled, source) if each):
+        raise UserError("spans finds entities, but these tags are of single tokens.")
+    texts = {TARGET: examples.examples_of(labelled), SOURCE: examples.examples_of(source)}
+    old = start if isinstance(start, KerasSpanTagger) else _untrained(str(encoder), texts, job)
+    with old.caching(job.places.feature_cache):
+        rows, table = _table(old, texts, job)
+        if old.types:
+            texts[TARGET] = _with_what_it_knew(old, texts[TARGET])
+    reading = Reading(examples.widest(texts[TARGET]), examples.are_nested(texts[TARGET]), _BIAS)
+    if not old.is_general:
+        widest, nested = max(reading.widest, old.reading.widest), old.reading.nested
+        reading = reading._replace(widest=widest, nested=nested or reading.nested)
+    courses = [Course(texts[domain], rows[domain]) for domain in rows]
+    lessons = Lessons(courses, len(table), reading.widest, config, job.seed)
+    passes = math.ceil(config.span_epochs * len(texts[TARGET]) / config.span_batch)
+    steps, words = max(config.span_steps, passes), _words(old, lessons, config, job)
+    first = old.weights | {tuning.TYPES: table}
+    given = [old.encoder.cache_key, config.that_matter(job.method), job.seed, rows, texts]
+    run = fingerprint([*given, sorted(words.variables), *(first[name] for name in sorted(first))])
+    weights, done = tuning.tuned(first, words, lessons, steps, config, job.seed, job.places, run)
+    table = weights.pop(tuning.TYPES)
+    types = {domain: Types(list(own), table[list(own.values())]) for domain, own in rows.items()}
+    known = {*old.known_words, *known_words([*labelled, *source])}
+    tagger = KerasSpanTagger(old.encoder.located, weights, types, reading, known)
+    tagger.summary = {
+        "config": dataclasses.asdict(config),
+        "encoder": dict(old.encoder.record),
+        "device": device.name(),
+        "steps": done,
+        "adapters_tuned": bool(words.variables),
+        "source_sentences_used": len(source),
+    }
+    return tagger
+
+
+def _untrained(encoder: str, texts: Mapping[str, Sequence[Example]], job: Job) -> KerasSpanTagger:
+    """The primed model of `encoder`, or else one with random span layers."""
+    located = primed.locate(encoder)
+    if weights := primed.weights(located):
+        return general.of_weights(located, safetensors.numpy.load(weights))
+    bare, own = adapted(located, {}), texts[TARGET]
+    sample = [example.tokens for example in own[:: 1 + len(own) // _SAMPLE]]
+    head = SpanHead(bare.width, min(bare.width, PrimingConfig().head_units), job.seed)
+    places = job.places
+    head.standardise_by(
+        np.concatenate(bare.features(sample, places.feature_cache, places.progress))
+    )
+    return general.of_weights(located, {name: x.numpy() for name, x in head.variables.items()})
+
+
+def _table(
+    old: KerasSpanTagger, texts: Mapping[str, Sequence[Example]], job: Job
+) -> tuple[dict[str, dict[str, int]], np.ndarray]:
+    """Each domain's rows by label, and the vectors that those start from.
+
+    A source's type shares the row of the target's that has its name, or that the job maps to it.
+    """
+    kept = dict(zip(*old.types[TARGET], strict=True)) if old.types else {}
+    labels = {*kept, *job.label_map, *examples.labels_of(texts[TARGET])}
+    others = examples.labels_of(texts[SOURCE])
+    labels |= others & examples.labels_of(examples.examples_of(job.dev))  # A sample may lack one.
+    names = sorted(labels)
+    rows = {TARGET: {label: row for row, label in enumerate(names)}}
+    alike = {words_of_name(label): row for label, row in rows[TARGET].items()}
+    alike |= {words_of_name(theirs): rows[TARGET][ours] for ours, theirs in job.label_map.items()}
+    for label in sorted(others):
+        row = alike.pop(words_of_name(label), len(names))
+        rows.setdefault(SOURCE, {})[label] = row
+        names += [label] if row == len(names) else []
+    table = old.named(names).vectors
+    for label, vector in kept.items():
+        table[rows[TARGET][label]] = vector
+    return rows, table
+
+
+def _with_what_it_knew(old: KerasSpanTagger, new: Sequence[Example]) -> list[Example]:
+    """The examples, with the `old` model's own answers for the types that they do not label."""
+    lacking, found = set(old.types[TARGET].labels) - examples.labels_of(new), []
+    guessed = old.annotate(Sentence(list(example.tokens)) for example in new)
+    for example, sentence in zip(new, guessed, strict=True):
+        guesses = [e.token_span for e in sentence.entities or () if e.label in lacking]
+        free = [g for g in guesses if all(g.end <= a or b <= g.start for _, a, b in example.spans)]
+        found.append(example._replace(spans=[*example.spans, *free]))
+    return found
+
+
+def _words(
+    old: KerasSpanTagger, lessons: Lessons, config: SpanConfig, job: Job
+) -> tuning.Frozen | tuning.Adapting:
+    encoder, places = old.encoder, job.places
+    if config.tune_adapters == "on" or (config.tune_adapters == "auto" and stack.HAS_GPU):
+        bare = TrainableEncoder(encoder.located, encoder.depth, 0)
+        start = encoder.adapters or adapters.fresh(bare.weights, PrimingConfig().rank, job.seed)
+        return tuning.Adapting(bare, start)
+    text = lessons.text()
+    vectors = encoder.features(text, places.feature_cache, places.progress)
+    return tuning.Frozen(dict(zip(text, vectors, strict=True)))

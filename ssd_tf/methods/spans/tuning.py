@@ -1,0 +1,96 @@
+"""Training a span model's head and types on a task, and perhaps its adapters too."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+import tensorflow as tf
+
+from seqtag.tagging.places import Places
+from seqtag.text.sentence import Tokens
+from ssd_tf.config.spans import SpanConfig
+from ssd_tf.encoders import adapters
+from ssd_tf.encoders.trainable import PIECES_SPEC, TrainableEncoder
+from ssd_tf.encoders.word_pieces import Pieces
+from ssd_tf.methods.spans.lessons import Lesson, Lessons
+from ssd_tf.model.span_head import CANDIDATES_SPEC, SpanHead, dropout_mask, span_loss
+from ssd_tf.ops.stack import Function
+from ssd_tf.training.optimizer import LazyAdam
+from ssd_tf.training.resumable import run_steps
+
+TYPES = "types"
+
+
+class Frozen:
+    """An encoder that stays as it is, so that each sentence's `features` are computed once."""
+
+    spec = tf.TensorSpec([None, None], tf.float16)
+
+    def __init__(self, features: Mapping[tuple[str, ...], np.ndarray]) -> None:
+        self._features, self.variables = features, dict[str, tf.Variable]()
+
+    def read(self, sentences: Sequence[Tokens]) -> np.ndarray:
+        """What a lesson holds of its sentences."""
+        return np.concatenate([self._features[tuple(each)] for each in sentences])
+
+    def vectors(self, lesson: Lesson) -> tf.Tensor:
+        """The vectors of a lesson's words."""
+        return tf.cast(lesson.words, tf.float32)
+
+
+class Adapting:
+    """An `encoder` with nothing merged into it, and adapters that learn from their `start`."""
+
+    spec = PIECES_SPEC
+
+    def __init__(self, encoder: TrainableEncoder, start: Mapping[str, np.ndarray]) -> None:
+        self._encoder, self._weights = encoder, encoder.weights
+        self._own = {name: tf.Variable(array) for name, array in start.items()}
+        self.variables = {adapters.PREFIX + name: each for name, each in self._own.items()}
+
+    def read(self, sentences: Sequence[Tokens]) -> Pieces:
+        """What a lesson holds of its sentences."""
+        lengths = list(map(len, sentences))
+        return self._encoder.splitter(sentences, (np.cumsum(lengths) - lengths).tolist())
+
+    def vectors(self, lesson: Lesson) -> tf.Tensor:
+        """The vectors of a lesson's words, with gradients."""
+        weights, count = adapters.merged(self._weights, self._own), lesson.candidates.follows
+        return self._encoder.word_vectors(lesson.words, tf.size(count), weights)
+
+
+def tuned(
+    start: Mapping[str, np.ndarray],
+    words: Frozen | Adapting,
+    lessons: Lessons,
+    steps: int,
+    config: SpanConfig,
+    seed: int,
+    places: Places,
+    run: str,
+) -> tuple[dict[str, np.ndarray], int]:
+    """The weights of `start` after training, and how many steps were made."""
+    head, types = SpanHead.of(start), tf.Variable(start[TYPES])
+    variables = {n: v for n, v in head.variables.items() if n.startswith("spans/")}
+    variables |= words.variables | {TYPES: types}
+    rates = {TYPES: config.type_rate, adapters.PREFIX: config.adapter_rate, "": config.span_rate}
+    optimizer = LazyAdam(variables, clip_norm=5.0, shares=rates)
+
+    def train(lesson: Lesson, step: tf.Tensor, share: tf.Tensor) -> tf.Tensor:
+        vectors = tf.ensure_shape(words.vectors(lesson), [None, head.width])
+        kept = dropout_mask(vectors, config.span_dropout, tf.stack([seed % 2**31, step]))
+        scores = head.scores(vectors, lesson.candidates, types, kept)
+        loss = span_loss(scores, lesson.asked, lesson.gold) / config.span_batch
+        optimizer.minimise(loss, share)
+        return loss
+
+    answers = tf.TensorSpec([None, None], tf.bool), tf.TensorSpec([None], tf.int32)
+    spec = Lesson(words.spec, CANDIDATES_SPEC, *answers)
+    step: Callable[..., tf.Tensor]
+    step = Function(train, [spec, tf.TensorSpec([], tf.int32), tf.TensorSpec([])])
+    state = variables | optimizer.state
+    done = run_steps(
+        "training", steps, lambda i: lessons.lesson(i, words.read), step, state, places, run
+    )
+    return dict(start) | {name: variable.numpy() for name, variable in variables.items()}, done

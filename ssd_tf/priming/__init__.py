@@ -1,0 +1,1 @@
+"""Priming: teaching an encoder what entities are in general, once, from open corpora."""

@@ -1,0 +1,31 @@
+"""From the priming corpora to a general model, whose weights file is what ships."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from seqtag.corpora.priming import PARTS
+from seqtag.system.checkpoint import Checkpoint, Stages, fingerprint
+from seqtag.tagging.places import Places
+from ssd_tf.config.priming import PrimingConfig
+from ssd_tf.config.spans import GENERAL_TYPES
+from ssd_tf.encoders import primed
+from ssd_tf.methods.spans import general
+from ssd_tf.model.keras_span_tagger import KerasSpanTagger
+from ssd_tf.priming import corpora, nouns, training
+
+
+def primed_model(
+    encoder: str, guesser: str, data_dir: Path, config: PrimingConfig, seed: int, places: Places
+) -> KerasSpanTagger:
+    """Primes `encoder`, with the nouns that the RoBERTa model `guesser` gives. It resumes."""
+    located, english = primed.locate(encoder), primed.locate(guesser)
+    parts = [name for name, part in PARTS.items() if part.english or config.languages == "all"]
+    text = corpora.read(parts, data_dir, corpora.scoring_sentences(data_dir))
+    run = fingerprint([english.digest, {part: len(each) for part, each in text.items()}])
+    done = Stages(Checkpoint(places.part("nouns", ".safetensors").checkpoint, run))
+    if not done.facts:
+        done.facts = nouns.guessed(text, english.folder, places.progress)
+        done.save({})
+    weights = training.prime(located, text, done.facts, config, seed, places)
+    return general.of_weights(located, weights).asking_for(GENERAL_TYPES)

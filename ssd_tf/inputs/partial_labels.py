@@ -32,7 +32,7 @@ MODES = ("auto", "on", "off")
 _RUN_LEVEL = 0.005
 _BLOCKS, _LONGEST_BLOCK = 10, 50  # In which clumping is measured; sentences.
 _SHORTEST_RUN, _MOST_RUNS = 20, 10  # Sentences; the runs of one type that are tested.
-_MOST_MESSAGES = 5
+_FEW_FILES, _MOST_MESSAGES = 6, 5
 
 Numbers = NDArray[np.intp]
 
@@ -103,10 +103,12 @@ class _Counts:
 
     def files(self, tested: bool) -> list[_Finding]:
         """The files that lack types. If one is shown to, it is trusted on none that it lacks."""
-        has = np.zeros_like(self.entities, bool)
+        trusted = np.zeros_like(self.entities, bool)
         for numbers in self._files:
-            has[numbers] = self.entities[numbers].any(axis=0)
-        rests = [self._rest(has[:, column], column) for column in range(len(self.types))]
+            # Of many small files, those that happen to have a type would overstate its rate.
+            small = len(numbers) < _SHORTEST_RUN and len(self._files) > _FEW_FILES
+            trusted[numbers] = small | self.entities[numbers].any(axis=0)
+        rests = [self._rest(trusted[:, column], column) for column in range(len(self.types))]
         least = 2 * math.log(len(self._files))
         return [
             self._taken(lack)

@@ -3,13 +3,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint results bench few-labels install clean
+.PHONY: run test lint results bench few-labels encoders install clean
 
 run: install
 	$(BIN)/python -m experiments.cross_domain $(ARGS)
 
 test: install
 	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile $(ARGS)
+
+encoders: install
+	$(BIN)/python -c "import ssd_tf; ssd_tf.general(); ssd_tf.general(language='mul')"
 
 lint: install
 	$(BIN)/ruff check .

@@ -59,6 +59,7 @@ class Models:
         """The default method, with an encoder."""
         source = self.data.source if self.task.with_source else None
         given: dict[str, Any] = {"source": source, "target": self.data.target}
+        given["method"] = "multi_plus" if source else "in_domain_plus"
         return self._trained("teacher", ssd_tf.train, encoder=self.task.encoder, **given)
 
     def student(self, seed: int = 0) -> Path:
@@ -68,7 +69,7 @@ class Models:
 
     def alone(self) -> Path:
         """The default method on the labelled sentences, with no encoder."""
-        return self._trained("alone", ssd_tf.train, target=self.data.target)
+        return self._trained("alone", ssd_tf.train, target=self.data.target, encoder="none")
 
     def copier(self) -> Path:
         """What a user could do without `distil`: train on the teacher's best tags."""

@@ -129,7 +129,10 @@ def _train_default(data: Dataset, run: dict[str, Any]) -> dict[str, Any]:
     for budget in NEURAL_BUDGETS[run["strategy"]]:
         count = run["rounds"][BUDGETS.index(budget)]["sentences"]
         tagger = ssd_tf.train(
-            target=[pool[i] for i in run["picked"][:count]], folds=0, calibrate=False
+            target=[pool[i] for i in run["picked"][:count]],
+            encoder="none",
+            folds=0,
+            calibrate=False,
         )
         scores[str(budget)] = round(tagger.evaluate(data.test())["f1"], 2)
     return {"method": tagger.method, "f1": scores}

@@ -26,6 +26,7 @@ COMMANDS = {
     "reproduce": "make the runs behind a paper's table or figure",
     "report": "tables and plots from those runs",
     "probe": "measure how far an SSD model is disentangled",
+    "prime": "remake the primed weights that ship in the package",
 }
 
 

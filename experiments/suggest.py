@@ -1,4 +1,6 @@
-"""Pick the texts most worth labelling next, and write them with the model's guesses filled in."""
+"""Pick the texts most worth labelling next, and write them with the model's guesses filled in.
+
+With no model and nothing to --exclude, or with --types, the guesses are the general model's."""
 
 from __future__ import annotations
 
@@ -16,9 +18,11 @@ from seqtag.formats import brat, registry
 from seqtag.formats.files import Files
 from seqtag.formats.reading import files_in
 from seqtag.system.errors import UserError
+from seqtag.tagging import type_names
 from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence
 from seqtag.text.splitting import Splitting
+from ssd_tf.config.methods import NO_ENCODER
 from ssd_tf.labelling.suggest import COUNT, MAX_TOKENS, SAMPLE, suggest
 
 _EXAMPLES = (
@@ -30,6 +34,12 @@ _EXAMPLES = (
 def _command() -> Command:
     command = Command("suggest", __doc__, examples=_EXAMPLES)
     models.define(command)
+    help = "The types that the general model guesses, with commas between, such as person,ship."
+    command.string("types", help)
+    help = (
+        "The general model's primed encoder, or none for no guesses. By default it suits the text."
+    )
+    command.input("encoder", help)
     help = "The file or folder to pick from, or - for standard input. Repeat the flag for more."
     command.files("input", help, "-", additive=False)
     command.integer("count", "How many texts to pick.", COUNT, lower_bound=1)
@@ -44,7 +54,7 @@ def _command() -> Command:
     files.define_reading(command)
     files.define_writing(command)
     command.common("model_dir", "input", "count", "exclude", "output", "output_format")
-    command.common("max_tokens", "language", "text_column", "id_column")
+    command.common("types", "max_tokens", "language", "text_column", "id_column")
     return command
 
 
@@ -57,6 +67,10 @@ def main(argv: Sequence[str]) -> None:
     command.reads(*brat.texts_of([*values.input, *values.exclude]))
     if values.output_format == "entities":
         raise UserError("The entities format has no place for the texts to label. Choose another.")
+    if values.model_dir and (values.types is not None or values.encoder):
+        raise UserError("--types and --encoder are for the general model, and not for --model_dir.")
+    if values.types is not None:
+        type_names.checked(values.types)
     if "-" in values.input and sys.stdin.isatty():
         raise UserError("suggest needs --input, the texts to pick from. See --help.")
     language = models.language(values.language, values.model_dir)
@@ -84,7 +98,18 @@ def _picks(values: Any, inputs: Files, language: Splitting) -> Iterator[Document
     tokens = sum(len(sentence) for pick in picks for sentence in pick.tokenised)
     rest = ", which is all that are left" if len(picks) < values.count else ""
     console.logger.info(f"Picked {len(picks):,} text(s) of {tokens:,} tokens in all{rest}.")
-    yield from picks
+    # Texts to exclude mean that there are labels, whose types the general model does not know.
+    guesses = not tagger and values.encoder != NO_ENCODER and (values.types or not values.exclude)
+    yield from _guessed(picks, values, language) if guesses else picks
+
+
+def _guessed(picks: list[Document], values: Any, language: Splitting) -> Iterator[Document]:
+    """The general model reads only the picks: weighing the whole sample would take it hours."""
+    from ssd_tf.methods import default_encoder
+
+    model = models.chosen(values, [pick.text for pick in picks], values.encoder)
+    default_encoder.fetch(str(model.encoder), "To pick with no guesses, give --encoder=none.")
+    return model.open().predict(picks, language=language)
 
 
 def _texts_of(path: str, language: Splitting, text_column: str | None) -> Iterator[Sentence]:

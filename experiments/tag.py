@@ -6,7 +6,7 @@ import contextlib
 import itertools
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from experiments.cli import console, models, tagging
 from flags import files, resources
@@ -15,16 +15,19 @@ from seqtag.formats import brat
 from seqtag.formats.files import Files
 from seqtag.formats.writing import wants_documents, write_checked
 from seqtag.system.errors import UserError
+from seqtag.text.document import Document
 
 _EXAMPLES = (
-    "ssd-tf tag --model_dir=model --input=notes.txt",
+    "ssd-tf tag --input=notes.txt --types=person,ship",
     "ssd-tf tag --model_dir=model --input=letters --output=found.csv --output_format=entities",
 )
+_SAMPLE_CHARACTERS = 20_000  # Of the input's start, from which its language is told.
 
 
 def _command() -> Command:
     command = Command("tag", __doc__, examples=_EXAMPLES)
     models.define(command)
+    models.define_general(command)
     help = "The file or folder to tag, or - for standard input. Repeat the flag for more."
     command.files("input", help, "-", additive=False)
     files.define_reading(command)
@@ -34,6 +37,7 @@ def _command() -> Command:
     resources.define(command, "parts of the input side by side", jobs=1)
     command.common(
         "model_dir",
+        "types",
         "input",
         "output",
         "output_format",
@@ -50,7 +54,7 @@ def main(argv: Sequence[str]) -> None:
     """Runs the command."""
     command = _command()
     values = command.parse(argv)
-    command.require("model_dir", "input")
+    command.require("input")
     command.reads(*brat.texts_of(values.input))
     if values.output_format in ("text", "tokens"):
         raise UserError(f"The {values.output_format} format has no place for tags. Choose another.")
@@ -63,10 +67,11 @@ def main(argv: Sequence[str]) -> None:
     with contextlib.ExitStack() as stack:
         inputs = Files(values.input, **options)
         documents = iter(inputs)
-        first = list(itertools.islice(documents, 1))  # A bad file is refused before a model loads.
+        # A bad file is refused before a model loads.
+        first = _start_of(documents, 0 if values.model_dir else _SAMPLE_CHARACTERS)
         running = tagging.predicted(
             itertools.chain(first, documents),
-            values.model_dir,
+            models.chosen(values, [document.text for document in first]),
             **resources.given(values),
             language=splitting,
             labels=values.labels,
@@ -78,6 +83,16 @@ def main(argv: Sequence[str]) -> None:
         format = values.output_format or ("terminal" if on_screen else None)
         write_checked(tagged, values.output, format, values.overlaps)
     console.exit_if_skipped(inputs.skipped, "The rest are tagged.")
+
+
+def _start_of(documents: Iterator[Document], characters: int) -> list[Document]:
+    """The first document, and more until they have that many `characters`."""
+    first = []
+    for document in documents:
+        first.append(document)
+        if (characters := characters - len(document.text) - 1) < 0:
+            break
+    return first
 
 
 if __name__ == "__main__":

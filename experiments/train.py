@@ -1,4 +1,6 @@
-"""Train a tagger on your own files. If it is interrupted, the same command resumes it."""
+"""Train a tagger on your own files. If it is interrupted, the same command resumes it.
+
+With --types and no labelled file, it saves the general model for those types."""
 
 from __future__ import annotations
 
@@ -16,25 +18,40 @@ from experiments.cli.score_tables import (
 )
 from flags.command import Command
 from seqtag.evaluation.scores import main_metric
-from seqtag.tagging import model_folder
+from seqtag.system.errors import UserError
+from seqtag.tagging import model_folder, type_names
 from seqtag.tagging.places import Places
 
 _EXAMPLES = (
     "ssd-tf train --target=labelled.conll --model_dir=model",
     "ssd-tf train --source=news.conll --target=labelled.conll --model_dir=model",
 )
+_FOR_LABELS = (
+    *("target", "source", "dev", "unlabelled", "init_from", "method"),
+    *("embeddings", "gazetteer", "label_map", "folds", "time_budget"),
+)
 
 
 def main(argv: Sequence[str]) -> None:
     """Runs the command."""
     command = Command("train", __doc__, examples=_EXAMPLES)
+    help = "With no labelled file, the types to find by name, such as person,ship."
+    command.string("types", help)
     training.define(command)
     command.common("target", "source", "dev", "unlabelled", "model_dir", "overwrite")
-    command.common("method", "preset", "encoder", "language", "label_map", "gazetteer")
+    command.common("types", "method", "encoder", "language", "label_map", "gazetteer")
 
     values = command.parse(argv)
     command.require("model_dir")
     model_folder.check_writable(values.model_dir, values.overwrite)
+    if values.types is not None:
+        _save_general(values)
+        return
+    if not (values.target or values.source):
+        raise UserError(
+            "Training needs labelled sentences: give --target, --source or both. With none, "
+            "--types saves the general model for the types that you name."
+        )
     arguments = training.arguments(values)
     work = training.work_dir(values.model_dir)
     checkpoint = work / "checkpoint.safetensors"
@@ -49,6 +66,19 @@ def main(argv: Sequence[str]) -> None:
     if work.exists() and not any(work.iterdir()):
         work.rmdir()
     _report(tagger, values)
+
+
+def _save_general(values: Any) -> None:
+    for name in (name for name in _FOR_LABELS if values[name].value):
+        raise UserError(
+            f"--types saves the general model, which is not trained, so it takes no --{name}. "
+            "Leave one of them out: a trained model has the types of its labelled files."
+        )
+    types = type_names.checked(values.types)
+    console.import_tensorflow()
+    tagger = ssd_tf.general(types, values.language or None, encoder=values.encoder or None)
+    tagger.save(values.model_dir, overwrite=values.overwrite)
+    print(f"The general model for {', '.join(types)}: not scored. Saved in {values.model_dir}")
 
 
 def _report(tagger: ssd_tf.Tagger, values: Any) -> None:

@@ -58,7 +58,7 @@ def define_writing(command: Command) -> None:
     command.choice("overlaps", OVERLAPS, help)
 
 
-def define_encoder(command: Command) -> None:
-    """Adds --encoder."""
-    help = "A pretrained encoder to build on: its name on Hugging Face, or its folder."
-    command.input("encoder", help)
+def define_encoder(command: Command, more: str = "") -> None:
+    """Adds --encoder, with any `more` help."""
+    help = "A pretrained encoder to build on: its name on Hugging Face, its folder, or none."
+    command.input("encoder", f"{help} {more}")

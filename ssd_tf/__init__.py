@@ -7,7 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from seqtag.tagging.tagger import Tagger
-from ssd_tf.api import train
+from ssd_tf.api import general, train
 from ssd_tf.loading import load
 from ssd_tf.version import VERSION
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ssd_tf.labelling.suggest import suggest
 
 __version__ = VERSION
-__all__ = ["Tagger", "distil", "load", "suggest", "train"]
+__all__ = ["Tagger", "distil", "general", "load", "suggest", "train"]
 
 if not TYPE_CHECKING:  # Or a misspelt name would pass the type checker.
 

@@ -1,17 +1,21 @@
-"""The front door: `train`, which imports a family of methods only when it is needed."""
+"""The front door: `train` and `general`, which import a family of methods only when needed."""
 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+from seqtag.system.errors import UserError
 from seqtag.system.progress import OnProgress, ignore
 from seqtag.system.settings import DEFAULT_PRESET
 from seqtag.system.textfile import PathLike
+from seqtag.tagging import type_names
 from seqtag.tagging.tagger import Tagger
-from seqtag.text.splitting import Language
+from seqtag.text.splitting import Language, Splitting
+from ssd_tf.config.spans import GENERAL_TYPES
 from ssd_tf.corpora import Labelled, Unlabelled
 from ssd_tf.validation import Names
 
@@ -45,6 +49,7 @@ def train(
     folds: int | None = None,
     calibrate: bool = True,
     monitor: Labelled = None,
+    partial_labels: str = "auto",
     **settings: Any,
 ) -> Tagger:
     """Trains a tagger for the target domain. Each corpus is sentences, documents or a file's path.
@@ -54,12 +59,14 @@ def train(
             be the name of a corpus in the catalogue.
         target: Labelled sentences of the domain that matters.
         dev: Labelled sentences to select and score on. By default a tenth of `target`, or else of
-            `source`. But a `_plus` method trains on all of a small target, and cross-validates.
+            `source`. But `spans` and the `_plus` methods train on all of a small target, and
+            cross-validate.
         unlabelled: Text of the target's domain. To `hmm` and `ddn`, text of either will do.
-        method: By default `multi_plus` given both corpora, and `in_domain_plus` given a target
-            alone. Given a source alone, it is `in_domain` with an encoder, `ddn` with unlabelled
-            text, and else `crf`. `auto` tries several of the papers' methods, and returns the best
-            on dev, with the table of them all in its `summary["auto"]`.
+        method: By default `spans`, if the labels are spans and the encoder is a primed one. Else
+            it is `multi_plus` given both corpora, and `in_domain_plus` given a target alone. Given
+            a source alone, it is `in_domain` with an encoder, `ddn` with unlabelled text, and else
+            `crf`. `auto` tries several methods, and returns the best on dev, with the table of
+            them all in its `summary["auto"]`.
         preset: "cpu", "paper" or "smoke".
         seed: The same seed gives the same tagger on the same machine.
         embeddings: A file of word vectors, for neural methods.
@@ -68,7 +75,9 @@ def train(
         log_dir: A folder for TensorBoard's curves.
         progress: Called as work proceeds, with an object that has `task`, `done`, `total`, `note`.
         unlabelled_source: Text of the source's domain.
-        encoder: A pretrained encoder for a neural method: its Hugging Face name, or its folder.
+        encoder: A pretrained encoder, by its Hugging Face name or its folder, or "none". By default
+            a primed one is fetched, for English or for other languages. But a `method` that is
+            named has none unless it is `spans` or `auto`.
         time_budget: The minutes that `auto` may take; by default 30.
         cache_dir: A folder for work that other runs can use: a source's model, and an encoder's
             features. Without it, the features alone are kept, in the user's cache folder.
@@ -76,7 +85,8 @@ def train(
         scheduler: The address of a Dask scheduler, whose workers then run the E-step.
         language: A code such as "de", whose rules split raw text. The tagger keeps them, as its
             `splitting`. By default they are those of `init_from`, or else English's. Training
-            adds the cuts inside words that the labels need.
+            adds the cuts inside words that the labels need. It also chooses the default encoder,
+            which otherwise follows the text.
         label_map: The source's type for some of the target's, such as `{"person": "PER"}`. The
             others are matched by name, or else by what the source's model predicts.
         gazetteer: Names and their types, as evidence: a file of two columns, a mapping, or pairs.
@@ -85,6 +95,8 @@ def train(
             held out, or the folds' predictions. With none of those, it takes a run or two more.
         monitor: Labelled sentences to score one network on every `eval_steps`, as a diagnostic.
             The scores are in `summary["monitored"]`, and change nothing of the training.
+        partial_labels: Whether each file of the target is labelled only for the types that it has:
+            "on", "off", or "auto" to tell from the counts. Only `spans` uses it.
         **settings: Single settings that override the preset's; `ssd-tf train --helpfull` lists
             them. One that the run does not use gets a warning.
 
@@ -107,6 +119,45 @@ def train(
 
     request = Request(call)
     return checkpoints.resumed(lambda way: pipeline.fit(*request.checked(way)), checkpoint)
+
+
+def general(
+    types: str | Iterable[str] = GENERAL_TYPES,
+    language: Language = None,
+    *,
+    encoder: PathLike | None = None,
+) -> Tagger:
+    """The model that needs no labels: it finds types by their names. It fetches its encoder.
+
+    Args:
+        types: English names, as a list or with commas between. Its labels are spelt as these are.
+        language: A code such as "de", which chooses the encoder and the rules that split raw text.
+            By default it is English.
+        encoder: One of the two primed encoders, by its name or as a folder of its files.
+
+    Raises:
+        UserError: If the encoder is not a primed one, or cannot be fetched.
+
+    Example:
+        >>> ssd_tf.general(types=["person", "ship"]).tag_set()
+        ['O', 'B-person', 'I-person', 'B-ship', 'I-ship']
+    """
+    from ssd_tf.encoders import primed
+    from ssd_tf.methods import default_encoder
+
+    names, rules = type_names.checked(types), Splitting().with_language(language)
+    encoder = default_encoder.chosen(rules, {}) if encoder is None else os.fspath(encoder)
+    if not primed.is_primed(encoder):
+        raise UserError(
+            f"The general model needs {primed.ENGLISH} or {primed.MULTILINGUAL}, or a folder of "
+            f"the same files, and not {encoder}. Leave `encoder` out."
+        )
+    default_encoder.fetch(encoder, default_encoder.WITHOUT_GENERAL)
+    from ssd_tf.methods.spans import general as general_model
+
+    tagger = general_model.general(names, encoder)
+    tagger.splitting = rules
+    return tagger
 
 
 def request_for(**arguments: Any) -> Request:

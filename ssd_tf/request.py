@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import logging
 import os
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from ddn.config import FEATURE_METHODS, FeatureConfig
+from seqtag.evaluation.outcomes import is_span_task
 from seqtag.migrations.checkpoints import TODAY, Way
 from seqtag.system.errors import UserError, unknown
 from seqtag.system.settings import DEFAULT_PRESET, Settings
@@ -18,23 +20,24 @@ from seqtag.system.textfile import PathLike
 from seqtag.tagging.job import Job
 from seqtag.tagging.places import Places
 from seqtag.tagging.tagger import Tagger
-from seqtag.text import learnt_splitting
+from seqtag.text import learnt_splitting, schemes
+from seqtag.text.sentence import tags_of
 from seqtag.text.splitting import Splitting
 from ssd_tf import corpora, validation
 from ssd_tf.config import usage
-from ssd_tf.config.methods import AUTO, FEW_SENTENCES
+from ssd_tf.config.methods import AUTO, NO_ENCODER
 from ssd_tf.config.settings import ARCHITECTURE, WITH_ENCODER, NeuralConfig
+from ssd_tf.config.spans import SPANS, SpanConfig
 from ssd_tf.config.usage import METHODS
+from ssd_tf.encoders import primed
+from ssd_tf.inputs import partial_labels
 from ssd_tf.loading import load
+from ssd_tf.methods import default_encoder
 from ssd_tf.methods.plan import Plan
 
 logger = logging.getLogger(__name__)
 
-_ENCODER_NOTE = (
-    "With so few labelled sentences, a pretrained encoder adds more F1 than any other choice, "
-    "though it tags about a hundred times more slowly. Set `encoder` to FacebookAI/roberta-base "
-    "for English, or to google-bert/bert-base-multilingual-cased."
-)
+_WITHOUT_ENCODER = f'To train with no encoder, for a far lower score, set `encoder="{NO_ENCODER}"`.'
 
 
 class Request:
@@ -64,25 +67,29 @@ class Request:
         )
         if not job.labelled:
             raise UserError("Training needs labelled sentences: give a source, a target or both.")
-        encoder = None if call.encoder is None else os.fspath(call.encoder)
-        has = job.source, job.target, job.unlabelled, _has_encoder(start, encoder), call.embeddings
-        self._given = usage.Given(*map(bool, has))
-        self._call, self._job, self._start, self._encoder = call, job, start, encoder
+        self._call, self._job, self._start = call, job, start
+        self._has_spans = is_span_task(tags_of(job.labelled))
         names = call.gazetteer
         self._names = list(names) if isinstance(names, Iterator) else names
 
     def checked(self, way: Way = TODAY) -> tuple[Job, Plan]:
         """The job and its plan. Raises if the data or the settings cannot work."""
-        call, given, start, encoder = self._call, self._given, self._start, self._encoder
-        method = start.method if start else call.method or self._default_method(way)
-        if method not in (*METHODS, AUTO):
-            raise unknown("method", method, (*METHODS, AUTO))
+        call, start, encoder = self._call, self._start, self._encoder(way)
+        given = self._given(encoder, way)
+        method = start.method if start else call.method or _default_method(given, way)
+        if method not in (SPANS, *METHODS, AUTO):
+            raise unknown("method", method, (SPANS, *METHODS, AUTO))
+        if method == SPANS:
+            validation.check_spans(self._has_spans, given.encoder)
+        validation.check_partial_labels(call.partial_labels, method)
         used = usage.settings_used(method, given, adapting=start is not None)
-        validation.check_settings(method, call.settings, used, call.preset)
+        validation.check_settings(method, call.settings, used, call.preset, given)
         settings = {**way.settings, **call.settings}
         feature = FeatureConfig.from_preset(call.preset, **_among(FeatureConfig, settings))
-        neural = None
-        if method not in FEATURE_METHODS:
+        neural = spans = None
+        if method == SPANS or (method == AUTO and given.primed):
+            spans = SpanConfig.from_preset(call.preset, **_among(SpanConfig, settings))
+        if method not in (SPANS, *FEATURE_METHODS):
             neural = _neural_config(call.preset, _among(NeuralConfig, settings), start, encoder)
             validation.check_crf(method, neural)
         validation.check_options(method, encoder, call.time_budget, start)
@@ -90,36 +97,59 @@ class Request:
         job = dataclasses.replace(self._job, method=method)
         if way.learns_splitting:
             job = self._as_it_will_be_split(job)
+        if method == SPANS:
+            target = partial_labels.marked(job.target, call.partial_labels)
+            job = dataclasses.replace(job, target=target)
         if job.monitored and not (neural and neural.ensemble == 1 and method != AUTO):
             raise UserError("Only one neural network can be monitored, with no ensemble or search.")
         if job.dev:
             validation.check_dev(job.dev, job.labelled)
-        if start is not None:
+        if start is not None and method != SPANS:
             validation.check_labels_kept(job, start)
         shares = "share_labels" in used and settings.get("share_labels") != "off"
-        label_map = validation.label_map_of(call.label_map, job, shares)
+        label_map = validation.label_map_of(call.label_map, job, shares or spans is not None)
         job = dataclasses.replace(job, label_map=label_map)
-        names = validation.gazetteer_of(self._names, job) or (start.gazetteer if start else None)
+        kept = schemes.types(start.tag_set()) if start and spans else ()
+        names = validation.gazetteer_of(self._names, job, kept)
+        if encoder and (spans or call.encoder is None):
+            default_encoder.fetch(encoder, _WITHOUT_ENCODER)
         return job, Plan(
             feature=feature,
             neural=neural,
+            spans=spans,
+            partial_labels=call.partial_labels,
             start=start,
             embeddings=call.embeddings,
             encoder=encoder,
-            gazetteer=names,
+            gazetteer=names or (start.gazetteer if start else None),
             minutes=call.time_budget,
             folds=call.folds,
             calibrate=call.calibrate,
             way=way,
         )
 
-    def _default_method(self, way: Way) -> str:
-        method = usage.default_method(self._given)
-        method = way.methods.get(method, method)
-        logger.info("Training %s, the default for these inputs. `method` chooses another.", method)
-        if 0 < len(self._job.target) < FEW_SENTENCES and not self._given.encoder:
-            logger.info(_ENCODER_NOTE)
-        return method
+    def _encoder(self, way: Way) -> str | None:
+        """The one that is named. The default, `spans` and `auto` have one even if none is."""
+        call = self._call
+        if call.encoder is not None:
+            return None if call.encoder == NO_ENCODER else os.fspath(call.encoder)
+        wanted = call.method == SPANS or (way.primes and call.method in (None, AUTO))
+        return self._default_encoder if wanted and self._start is None else None
+
+    @functools.cached_property
+    def _default_encoder(self) -> str:
+        job = self._job
+        own = {"target": job.target, "dev set": job.dev, "unlabelled text": job.unlabelled}
+        texts = {name: [" ".join(s.tokens) for s in corpus] for name, corpus in own.items()}
+        source = [" ".join(sentence.tokens) for sentence in job.source]
+        return default_encoder.chosen(job.splitting, texts, source)
+
+    def _given(self, encoder: str | None, way: Way) -> usage.Given:
+        job, call = self._job, self._call
+        chooses = way.primes and call.method in (None, AUTO) and self._has_spans
+        has = job.source, job.target, job.unlabelled, _has_encoder(self._start, encoder)
+        is_primed = chooses and encoder and primed.is_primed(encoder)
+        return usage.Given(*map(bool, (*has, call.embeddings, is_primed)))
 
     def _as_it_will_be_split(self, job: Job) -> Job:
         """The job with the tokens that its tagger will make of raw text."""
@@ -127,7 +157,7 @@ class Request:
         if not isinstance(self._call.language, Splitting):
             rules = learnt_splitting.fitted(rules, job.labelled)
         views: dict[str, Any] = {
-            role: corpora.to_learn_from(role, getattr(job, role), rules)
+            role: corpora.to_learn_from(role, getattr(job, role), rules, job.method == SPANS)
             for role in ("source", "target")
         }
         if rules != job.splitting:
@@ -151,6 +181,20 @@ def config_for(
     if method in FEATURE_METHODS:
         return FeatureConfig.from_preset(preset, **settings)
     return _neural_config(preset, settings, start, encoder)
+
+
+def _default_method(given: usage.Given, way: Way) -> str:
+    method = usage.default_method(given)
+    method = way.methods.get(method, method)
+    if way.primes:
+        logger.info("Training %s, the default for these inputs. `method` chooses another.", method)
+    else:
+        logger.warning(
+            "An earlier release began this run, so it goes on with that release's default, %s. "
+            "Today's may score higher: train again once this has finished.",
+            method,
+        )
+    return method
 
 
 def _neural_config(

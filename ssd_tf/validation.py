@@ -19,8 +19,10 @@ from seqtag.tagging.job import Job
 from seqtag.tagging.tagger import SOURCE, TARGET, Tagger
 from seqtag.text import schemes
 from seqtag.text.sentence import Sentence, tags_of
+from ssd_tf.config import usage
 from ssd_tf.config.methods import AUTO, NEURAL_METHODS
 from ssd_tf.config.settings import NeuralConfig
+from ssd_tf.config.spans import SPANS, SpanConfig
 from ssd_tf.config.usage import Given
 
 logger = logging.getLogger(__name__)
@@ -40,6 +42,26 @@ def check_options(
         raise UserError("The model of `init_from` keeps its own input layer. Leave `encoder` out.")
     if encoder is not None and method in FEATURE_METHODS:
         raise UserError(f"{method} cannot use an encoder. Choose a neural method, or auto.")
+
+
+def check_spans(has_spans: bool, has_encoder: bool) -> None:
+    """Raises unless the method `spans` can learn the task."""
+    if not has_spans:
+        raise UserError(
+            "spans finds entities, but these sentences tag single tokens. See `method`."
+        )
+    if not has_encoder:
+        raise UserError("spans needs an encoder. Leave out either `method` or `encoder`.")
+
+
+def check_partial_labels(mode: str, method: str) -> None:
+    """Raises if there is no such mode, and warns if the method cannot follow it."""
+    from ssd_tf.inputs import partial_labels  # It loads NumPy.
+
+    if mode not in partial_labels.MODES:
+        raise unknown("choice of `partial_labels`", mode, partial_labels.MODES)
+    if mode == "on" and method != SPANS:
+        logger.warning("%s does not use `partial_labels`. Only the method spans does.", method)
 
 
 def check_seed(seed: int) -> None:
@@ -81,7 +103,7 @@ def check_start(start: Tagger | None, method: str | None) -> None:
 
 def check_inputs(method: str, given: Given, start: Tagger | None) -> None:
     """Raises if the method lacks what it needs, and warns of what it will not use."""
-    source, target, unlabelled, encoder, embeddings = given
+    source, target, unlabelled, encoder, embeddings, _ = given
     neural = NEURAL_METHODS.get(method)
     if neural and not target and not (method == "in_domain" and encoder):
         raise UserError(f"{method} needs labelled target sentences. With none, use ddn.")
@@ -93,18 +115,22 @@ def check_inputs(method: str, given: Given, start: Tagger | None) -> None:
         raise UserError(
             "The model of `init_from` keeps its own word vectors. Leave `embeddings` out."
         )
-    if start is not None and source and not neural and target:
+    if method in FEATURE_METHODS and start is not None and source and target:
         raise UserError(f"A {method} model is adapted to one labelled corpus, not to two.")
     unused = {
         "source corpus": source
         and target
         and neural
         and not (neural.source if start else neural.needs_source),
-        "unlabelled text": unlabelled and (method == "crf" or (neural and start)),
-        "word vectors": embeddings and method in FEATURE_METHODS,
+        "unlabelled text": unlabelled
+        and (method in ("crf", SPANS) or (neural and (start or not target))),
+        "word vectors": embeddings and method in (*FEATURE_METHODS, SPANS),
     }
     for what in filter(unused.get, unused):
-        logger.warning("%s does not use the %s", method, what)
+        other = usage.default_method(given._replace(encoder=what == "word vectors", primed=False))
+        by_default = start is None and method == usage.default_method(given) != other
+        advice = f". Set `method` to {other} for one that does." if by_default else ""
+        logger.warning("%s does not use the %s%s", method, what, advice)
 
 
 def check_dev(dev: Sequence[Sentence], labelled: Sequence[Sentence]) -> None:
@@ -117,16 +143,19 @@ def check_dev(dev: Sequence[Sentence], labelled: Sequence[Sentence]) -> None:
 
 
 def check_settings(
-    method: str, given: Mapping[str, Any], used: Collection[str], preset: str
+    method: str, given: Mapping[str, Any], used: Collection[str], preset: str, inputs: Given
 ) -> None:
     """Raises if a name is of no setting, and warns of changes to `preset` that have no effect."""
-    families = NeuralConfig.from_preset(preset), FeatureConfig.from_preset(preset)
+    families = (each.from_preset(preset) for each in (NeuralConfig, SpanConfig, FeatureConfig))
     usual = {name: x for each in families for name, x in dataclasses.asdict(each).items()}
     for name in given:
         if name not in usual:
             raise unknown("setting", name, sorted(used))
-    if unused := [f"`{name}`" for name in given if name not in used and given[name] != usual[name]]:
-        logger.warning("This run of %s does not use %s", method, ", ".join(unused))
+    if unused := [name for name in given if name not in used and given[name] != usual[name]]:
+        other = method == SPANS and usage.method_using(set(unused), inputs)
+        advice = f". Set `method` to {other} for one that does." if other else ""
+        names = ", ".join(f"`{name}`" for name in unused)
+        logger.warning("This run of %s does not use %s%s", method, names, advice)
 
 
 def check_labels_kept(job: Job, start: Tagger) -> None:
@@ -181,14 +210,14 @@ def label_map_of(given: Mapping[str, str] | str | None, job: Job, shares: bool) 
     return found
 
 
-def gazetteer_of(given: Names, job: Job) -> Gazetteer | None:
-    """The names of a file, a mapping or pairs, of the types that the job's tagger can give."""
+def gazetteer_of(given: Names, job: Job, kept: Iterable[str] = ()) -> Gazetteer | None:
+    """The names of a file, a mapping or pairs, of the job's types and those `kept` from a start."""
     if given is None:
         return None
     labelled = job.labelled
     if not is_span_task(tags_of(labelled)):
         raise UserError("`gazetteer` lists entities, but these sentences tag single tokens.")
-    types = sorted({*_types(labelled), *job.label_map})
+    types = sorted({*_types(labelled), *job.label_map, *kept})
     if isinstance(given, str | os.PathLike):
         given = name_lists.read_names(given, types)
     entries = list(given.items() if isinstance(given, Mapping) else given)

@@ -10,7 +10,9 @@ import pytest
 from hypothesis import settings
 
 import ssd_tf
+from seqtag import Sentence, UserError
 from seqtag.corpora import demo
+from ssd_tf.encoders import hub, primed
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -18,6 +20,7 @@ settings.load_profile("seeded")
 
 REAL_DATA = os.environ.get("SSD_TF_DATA")
 ROOT = Path(__file__).parent.parent
+TINY_ENCODER = ROOT / "tests/stored/encoders/roberta"
 
 
 @pytest.fixture(scope="session")
@@ -50,10 +53,14 @@ def point_hub_at(address, cache, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def isolated(monkeypatch, tmp_path, silent_mirror):
+def isolated(request, monkeypatch, tmp_path, silent_mirror):
     """No test reads the user's data folder by accident, or reaches beyond this machine."""
     for name, value in _environment(silent_mirror, tmp_path / "data").items():
         monkeypatch.setenv(name, value)
+    if "real_encoders" not in request.fixturenames:
+        point_hub_at(silent_mirror, tmp_path / "hub", monkeypatch)
+        monkeypatch.setenv("HF_ENDPOINT", silent_mirror)  # For any process that it starts.
+        monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr("platformdirs.user_cache_dir", lambda name: str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
     for name in ("experiments", "ssd_tf", "ddn", "seqtag"):  # A command changes these.
@@ -66,6 +73,52 @@ def real_data():
     if not REAL_DATA or not (ROOT / REAL_DATA / "conll2003").is_dir():
         pytest.skip("needs the real corpora: set SSD_TF_DATA to their folder")
     return ROOT / REAL_DATA
+
+
+@pytest.fixture(scope="session")
+def real_encoders():
+    """Lets a test use the primed encoders themselves, which .ci/run downloads."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+        for name in primed.ENGLISH, primed.MULTILINGUAL:
+            try:
+                primed.locate(name)
+            except UserError:
+                pytest.skip(f"needs {name} in the Hugging Face cache: make encoders downloads it")
+
+
+def as_names(sentences):
+    """The sentences with every entity's type called `name`."""
+    tags = ([tag if tag == "O" else f"{tag[:2]}name" for tag in s.tags] for s in sentences)
+    return [Sentence(s.tokens, own) for s, own in zip(sentences, tags, strict=True)]
+
+
+@pytest.fixture(scope="session")
+def tiny_weights(corpora, tmp_path_factory):
+    """Span layers for the tiny encoder that take any entity of the demo's news for any type."""
+    import safetensors.numpy
+
+    options = {"method": "spans", "preset": "smoke", "folds": 0, "calibrate": False}
+    options |= {"span_steps": 400, "span_rate": 0.02, "span_dropout": 0.0}
+    options["cache_dir"] = tmp_path_factory.mktemp("features")
+    tagger = ssd_tf.train(target=as_names(corpora["source"]), encoder=TINY_ENCODER, **options)
+    [vector], kernel = tagger.types["target"].vectors, tagger.weights["names/linear/kernel"]
+    names = {"names/linear/kernel": kernel / 100, "names/linear/bias": vector[:-1].copy()}
+    return safetensors.numpy.save(tagger.weights | names)
+
+
+@pytest.fixture
+def tiny_primed(tiny_weights, monkeypatch):
+    """The tiny encoder stands in for both primed ones. It gives the names that were asked for."""
+    asked = []
+
+    def locate(name):
+        asked.append(name)
+        return hub.locate(str(TINY_ENCODER))
+
+    monkeypatch.setattr(primed, "locate", locate)
+    monkeypatch.setattr(primed, "weights", lambda located: tiny_weights)
+    return asked
 
 
 @pytest.fixture

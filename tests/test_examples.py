@@ -43,7 +43,9 @@ def tagger():
 
 
 @pytest.mark.parametrize("thing", list(public()))
-def test_the_example_gives_what_it_shows(thing, tagger):
+def test_the_example_gives_what_it_shows(thing, tagger, request):
+    if thing is ssd_tf.general:
+        request.getfixturevalue("tiny_primed")
     names = vars(inspect.getmodule(thing)) | {"seqtag": seqtag, "ssd_tf": ssd_tf, "ddn": ddn}
     example = doctest.DocTestParser().get_doctest(
         thing.__doc__ or "", names | {"tagger": tagger}, thing.__qualname__, None, None

@@ -167,7 +167,7 @@ def test_an_adapted_model_remembers_what_the_first_was_trained_on():
 @pytest.mark.costly
 def test_with_no_folds_and_for_a_student_with_no_dev_the_confidences_are_calibrated():
     teacher = ssd_tf.train(
-        target=letters(96, 0), folds=0, preset="smoke", rounds=30, rare_dropout=0
+        target=letters(96, 0), folds=0, encoder="none", preset="smoke", rounds=30, rare_dropout=0
     )
     assert teacher.summary["dev"] is None
     assert teacher.evaluate(letters(96, 0))["trained_on"]["share"] == 100

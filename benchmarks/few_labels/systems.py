@@ -57,7 +57,8 @@ def perform(run: Run, folders: Folders) -> None:
 
 def _train(run: Run, data: Data, folders: Folders) -> tuple[Tags, dict[str, Any]]:
     console.import_tensorflow()
-    method = {"alone": "in_domain", "joined": "in_domain", "multi": "multi"}.get(run.system)
+    baselines = {"alone": "in_domain", "joined": "in_domain", "multi": "multi"}
+    method = baselines.get(run.system, "multi_plus")
     with tempfile.TemporaryDirectory() as empty:
         started = time.process_time()
         tagger = ssd_tf.train(

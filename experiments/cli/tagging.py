@@ -10,31 +10,35 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from experiments.cli import models
-from seqtag.tagging import model_folder, route
+from seqtag.tagging import route
 from seqtag.tagging.route import Parcel, Tagged
 from seqtag.tagging.tagger import Tagger
 from seqtag.text.document import Document
-from ssd_tf.loading import check_installed
 
 _opening = threading.Lock()
 
 
 @contextlib.contextmanager
 def predicted(
-    documents: Iterable[Document], folder: str, jobs: int, scheduler: str | None, **options: Any
+    documents: Iterable[Document],
+    model: models.Choice,
+    jobs: int,
+    scheduler: str | None,
+    **options: Any,
 ) -> Iterator[Iterator[Document]]:
-    """`Tagger.predict` by the model in `folder`. No worker outlasts the block."""
+    """`Tagger.predict` by the `model`, for its types. No worker outlasts the block."""
+    options["types"] = model.types
     if jobs == 1 and not scheduler:
-        yield models.load(folder).predict(documents, **options)
+        yield model.open().predict(documents, **options)
         return
     from experiments.cli import spreading
 
     if scheduler:
-        sent = _SentModel(pickle.dumps(models.load(folder)), models.is_neural(folder), options)
+        sent = _SentModel(pickle.dumps(model.open()), model.is_neural, options)
         spread = functools.partial(spreading.on_cluster, sent, scheduler=scheduler)
     else:
-        check_installed(model_folder.read(folder).kind, folder)  # Before there is any output.
-        tag = functools.partial(_tag_with_saved, folder, **options)
+        model.check()  # Before there is any output.
+        tag = functools.partial(_tag_with, model, **options)
         spread = functools.partial(spreading.locally, tag, processes=jobs)
     with contextlib.ExitStack() as stack:
         yield route.predicted(
@@ -42,11 +46,11 @@ def predicted(
         )
 
 
-_load_once = functools.cache(models.load)
+_open_once = functools.cache(models.Choice.open)
 
 
-def _tag_with_saved(folder: str, parcel: Parcel, **options: Any) -> Tagged:
-    return _load_once(folder).tag_parcel(parcel, **options)
+def _tag_with(model: models.Choice, parcel: Parcel, **options: Any) -> Tagged:
+    return _open_once(model).tag_parcel(parcel, **options)
 
 
 class _SentModel:

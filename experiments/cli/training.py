@@ -14,8 +14,9 @@ from seqtag.corpora import datasets
 from seqtag.formats.reading import read_all
 from seqtag.text.corpus import Corpus
 from seqtag.text.splitting import Splitting
-from ssd_tf.config.methods import AUTO
+from ssd_tf.config.methods import AUTO, NO_ENCODER
 from ssd_tf.config.settings import NeuralConfig
+from ssd_tf.config.spans import SPANS, SpanConfig
 from ssd_tf.config.usage import METHODS, Given, default_method
 
 # The loggers whose notes are worth showing when a command trains many times.
@@ -42,9 +43,9 @@ def define(command: Command) -> None:
     command.boolean("overwrite", "Replace the model that is already in --model_dir.")
     command.choice(
         "method",
-        (*METHODS, AUTO),
+        (SPANS, *METHODS, AUTO),
         "How to train. By default it is the best that we have measured for the inputs given, and a "
-        "note says which that is. auto tries several of the papers' methods and keeps the best.",
+        "note says which that is. auto tries several methods and keeps the best.",
     )
     help = "How many minutes --method=auto may take. The default is 30."
     command.real("time_budget", help)
@@ -56,10 +57,21 @@ def define(command: Command) -> None:
     command.input(
         "gazetteer", "A file of names and their types, which the model takes as evidence."
     )
+    command.choice(
+        "partial_labels",
+        ("auto", "on", "off"),
+        "Whether each --target file is labelled only for the types that it has. auto tells from "
+        "the counts, and says so.",
+        "auto",
+    )
     help = "Also score the method by cross-validation in this many folds; 0 never does."
     command.integer("folds", help)
     folders.define_data_dir(command)
-    files.define_encoder(command)
+    files.define_encoder(
+        command,
+        "By default a primed one is fetched, chosen by --language or else from the text. But a "
+        "--method other than spans and auto has none unless you name it.",
+    )
     help = "The folder in which an encoder's features are kept. By default it is your cache."
     command.string("cache_dir", help)
     command.input(
@@ -68,7 +80,7 @@ def define(command: Command) -> None:
     command.input("init_from", "A trained model to adapt to this data and its labels.")
     files.define_reading(command, "source")
     resources.define(command)
-    settings.define(command, neural=NeuralConfig, feature=FeatureConfig)
+    settings.define(command, span=SpanConfig, neural=NeuralConfig, feature=FeatureConfig)
 
 
 def work_dir(output: str) -> Path:
@@ -96,7 +108,7 @@ def arguments(values: Any) -> dict[str, Any]:
         if values[role].value
     }
     text = read_unlabelled(values, language)
-    has = values.source, values.target, text, values.encoder, values.embeddings
+    has = values.source, values.target, text, values.encoder != NO_ENCODER
     method = values.method or default_method(Given(*map(bool, has)))
     if models.is_neural(values.init_from) if values.init_from else method not in FEATURE_METHODS:
         console.import_tensorflow()
@@ -108,7 +120,7 @@ def arguments(values: Any) -> dict[str, Any]:
         preset=values.preset,
         seed=values.seed,
         embeddings=values.embeddings,
-        encoder=values.encoder,
+        encoder=values.encoder or None,
         time_budget=values.time_budget,
         cache_dir=values.cache_dir,
         init_from=values.init_from or None,
@@ -116,6 +128,7 @@ def arguments(values: Any) -> dict[str, Any]:
         label_map=values.label_map,
         gazetteer=values.gazetteer or None,
         folds=values.folds,
+        partial_labels=values.partial_labels,
         **resources.given(values),
-        **settings.overrides(values, NeuralConfig, FeatureConfig),
+        **settings.overrides(values, SpanConfig, NeuralConfig, FeatureConfig),
     )

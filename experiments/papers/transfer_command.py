@@ -12,6 +12,7 @@ from experiments.papers.transfer import METHODS, NO_VECTORS
 from flags import files, folders, lists, settings
 from flags.command import Command
 from seqtag.corpora.datasets import data_folder
+from ssd_tf.config.methods import NO_ENCODER
 from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.request import config_for
 
@@ -22,6 +23,7 @@ def run(name: str, description: str, examples: Sequence[str], argv: Sequence[str
     experiment = transfer.EXPERIMENTS[name]
     _define(experiment, command)
     values, rows = command.parse(argv), []
+    values.encoder = None if values.encoder == NO_ENCODER else values.encoder
     methods = lists.names("method", values.method, METHODS)
     changed = settings.overrides(values, NeuralConfig)
     config = config_for(methods[0], values.preset, changed, encoder=values.encoder)

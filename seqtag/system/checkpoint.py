@@ -16,7 +16,7 @@ import safetensors.numpy
 from seqtag.system import atomic
 from seqtag.system.errors import UserError
 
-FORMAT_VERSION = 2  # Version 1 differs only in how its runs were prepared from the same call.
+FORMAT_VERSION = 3  # Earlier ones differ only in how their runs were prepared from the same call.
 
 
 class OtherRun(UserError):

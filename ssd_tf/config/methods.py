@@ -9,6 +9,7 @@ from typing import Any
 from seqtag.system.errors import UserError
 
 AUTO = "auto"  # Not a method itself, but a search among them.
+NO_ENCODER = "none"  # In place of an encoder's name.
 FEW_SENTENCES = 500  # Of fewer, a tenth would be too many to lose and too few to score on.
 NEURAL_KIND = "neural"  # In a model folder.
 SPECIFIC, INVARIANT, SHARED, PRIVATE = "domain_specific", "domain_invariant", "shared", "private"

@@ -22,6 +22,7 @@ from seqtag.text.sentence import Sentence, tags_of
 from seqtag.text.splitting import Splitting
 from ssd_tf import corpora
 from ssd_tf.api import request_for
+from ssd_tf.config.methods import NO_ENCODER
 from ssd_tf.methods import folds, single
 
 logger = logging.getLogger(__name__)
@@ -63,7 +64,7 @@ def audit(
     """The most doubtful label of each sentence that has one, most suspect first.
 
     It is None, with a warning, if the sentences are too few to train on. Span tags must be IOB2,
-    as `seqtag.read` gives them. The models are `crf`, or `in_domain_plus` given an `encoder`.
+    as `seqtag.read` gives them. The models are `crf`, or given an `encoder` those of `train`.
 
     Example:
         >>> names = "Ada Ben Cleo Dev Eva".split()
@@ -104,7 +105,8 @@ def predict(
     plain = [Sentence(sentence.tokens, sentence.tags) for sentence in sentences]
     # These settings leave nothing to choose on dev, so no more is held out.
     crf = {"method": "crf", "word_shape": "on", "crf_iterations": _CRF_ITERATIONS}
-    options: dict[str, Any] = {"method": "in_domain_plus", "encoder": encoder} if encoder else crf
+    default = {"encoder": encoder, "partial_labels": "off"}  # A missing label is what is sought.
+    options: dict[str, Any] = crf if encoder in (None, "", NO_ENCODER) else default
     job, plan = request_for(target=plain, language=Splitting(), **options).checked()
     job, trials = single.prepared(job, plan), []
     for number, part in enumerate(parts):

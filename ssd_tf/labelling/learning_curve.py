@@ -12,7 +12,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from seqtag.corpora import splits
-from seqtag.migrations.checkpoints import CURVE_FILES
+from seqtag.migrations import checkpoints
 from seqtag.system.checkpoint import discard_folder
 from seqtag.system.errors import UserError
 from seqtag.system.progress import OnProgress, Progress, ignore
@@ -26,11 +26,13 @@ from ssd_tf.corpora import Labelled
 from ssd_tf.labelling.learning_curve_scores import Curve, summarise
 from ssd_tf.methods import folds as held_out
 from ssd_tf.methods import single
+from ssd_tf.methods.plan import Plan
 
 logger = logging.getLogger(__name__)
 
 _SAMPLES, _FOLDS = 3, 5
 _FEWEST_SENTENCES = 10  # In the smallest subset.
+_FILES = (held_out.PREDICTIONS, "run[0-9]*-[0-9]*", *checkpoints.CURVE_FILES)
 
 
 class _Sample(NamedTuple):
@@ -73,8 +75,18 @@ def learning_curve(
     """
     if target is None:
         raise UserError("A learning curve needs labelled sentences: give a `target`.")
-    job, plan = request_for(target=target, dev=dev, source=source, **options).checked()
-    drawn = _samples(job, points, samples, folds)
+    request = request_for(target=target, dev=dev, source=source, **options)
+    with contextlib.ExitStack() as stack:
+        folder = Path(work_dir or stack.enter_context(tempfile.TemporaryDirectory()))
+        files = [file for pattern in _FILES for file in folder.glob(pattern)]
+        with checkpoints.defaults_of(files, folder / checkpoints.MARK) as way:
+            job, plan = request.checked(way)
+            curve = _curve(job, plan, _samples(job, points, samples, folds), folder, progress)
+        discard_folder(folder, _FILES)
+    return curve
+
+
+def _curve(job: Job, plan: Plan, drawn: list[_Sample], folder: Path, progress: OnProgress) -> Curve:
     total, same_gold = sum(len(sample.subsets) for sample in drawn), bool(job.dev)
     logger.info(
         "This makes %d runs: %s sentences, in each of %d %s.",
@@ -92,11 +104,8 @@ def learning_curve(
             places = dataclasses.replace(job.places, progress=report)
             own = dataclasses.replace(job.on(subset), dev=(), places=places)
             trials.append(held_out.Trial(f"run{i}-{len(subset)}", own, sample.scored))
-    with contextlib.ExitStack() as stack:
-        folder = Path(work_dir or stack.enter_context(tempfile.TemporaryDirectory()))
-        compared = iter(held_out.compared(trials, plan, folder))
-        progress(Progress("runs", total, total))
-        discard_folder(folder, (held_out.PREDICTIONS, "run[0-9]*-[0-9]*", *CURVE_FILES))
+    compared = iter(held_out.compared(trials, plan, folder))
+    progress(Progress("runs", total, total))
     by_sample = [[next(compared) for _ in sample.subsets] for sample in drawn]
     return summarise(_sizes(drawn), by_sample, same_gold)
 

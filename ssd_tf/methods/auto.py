@@ -1,6 +1,7 @@
 """`auto`: successive halving (Jamieson and Talwalkar, 2016) over the methods that fit the data.
 
 Each round shares its time among the candidates that are left, and each resumes from its checkpoint.
+`spans` is the likeliest to win and has a fixed schedule, so it may take all the time that it needs.
 """
 
 from __future__ import annotations
@@ -15,6 +16,7 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
+from ddn.config import FEATURE_METHODS
 from ddn.tagger import training as feature_training
 from seqtag.evaluation import significance
 from seqtag.evaluation.outcomes import Outcome
@@ -27,8 +29,10 @@ from seqtag.tagging.tagger import Tagger
 from ssd_tf.config import usage
 from ssd_tf.config.methods import NEURAL_METHODS
 from ssd_tf.config.settings import NeuralConfig
+from ssd_tf.config.spans import SPANS
 from ssd_tf.methods import neural
 from ssd_tf.methods.plan import Plan
+from ssd_tf.methods.spans import training as span_training
 from ssd_tf.training import preparation
 
 logger = logging.getLogger(__name__)
@@ -70,7 +74,7 @@ class Search:
         """The tagger that is best on dev. Its summary has the whole table under "auto"."""
         job, plan = self._job, self._plan
         end = monotonic() + 60 * (plan.minutes or _DEFAULT_MINUTES)
-        has = job.source, job.target, job.unlabelled, plan.encoder
+        has = job.source, job.target, job.unlabelled, plan.encoder, None, plan.spans
         everyone = left = [_Candidate(*x) for x in usage.candidates(usage.Given(*map(bool, has)))]
         with contextlib.ExitStack() as stack:
             kept = job.places.part("auto").checkpoint
@@ -89,6 +93,9 @@ class Search:
                     share = (round_end - monotonic()) / (len(running) - i)
                     if each is everyone[0]:  # However short the time, there must be a result.
                         self._train(each, math.inf)
+                    elif each.method == SPANS and monotonic() < end:
+                        self._train(each, end)
+                        round_end = monotonic() + (end - monotonic()) / rounds_left
                     elif monotonic() < end:
                         self._train(each, monotonic() + share)
                 left = _survivors(left) if rounds_left > 1 else left
@@ -100,7 +107,7 @@ class Search:
         return best
 
     def _train(self, candidate: _Candidate, deadline: float) -> None:
-        job, started, is_neural = self._job, monotonic(), candidate.method in NEURAL_METHODS
+        job, plan, started = self._job, self._plan, monotonic()
         places = dataclasses.replace(
             job.places.part(candidate.name).titled(f"{candidate.name}: {{}}"),
             checkpoint=self._folder / f"{candidate.name}.safetensors",
@@ -111,16 +118,21 @@ class Search:
             method=candidate.method,
             source=job.source if candidate.source else (),
             near_source=job.near_source if candidate.source else (),
-            places=places if is_neural else _interrupting(places),
+            places=_interrupting(places) if candidate.method in FEATURE_METHODS else places,
         )
-        if is_neural:
-            tagger = neural.fit(own, self._config, self._plan.embeddings, None, self._context)
+        if plan.spans and candidate.method == SPANS:
+            candidate.tagger = span_training.fit(own, plan.spans, plan.encoder, None)
+            candidate.status = "out of time" if places.is_late() else "finished"
+            with candidate.tagger.caching(places.feature_cache):
+                candidate.tagger.summary["dev"] = candidate.tagger.evaluate(job.dev)
+        elif candidate.method in NEURAL_METHODS:
+            tagger = neural.fit(own, self._config, plan.embeddings, None, self._context)
             ended = tagger.summary["steps"] == self._config.total_steps
             candidate.tagger = tagger
             candidate.status = "finished" if ended or candidate.score == 100 else "out of time"
         else:
             with contextlib.suppress(_OutOfTime):
-                candidate.tagger = feature_training.fit(own, self._plan.feature)
+                candidate.tagger = feature_training.fit(own, plan.feature)
                 candidate.tagger.summary["dev"] = candidate.tagger.evaluate(job.dev)
                 candidate.status = "finished"
         candidate.seconds += monotonic() - started

@@ -11,14 +11,16 @@ from seqtag.system.textfile import PathLike
 from seqtag.tagging.gazetteer import Gazetteer
 from seqtag.tagging.tagger import Tagger
 from ssd_tf.config.settings import NeuralConfig
+from ssd_tf.config.spans import SpanConfig
 
 
 @dataclasses.dataclass(frozen=True)
 class Plan:
-    """The checked settings of a job. A feature method has no `neural` ones.
+    """The checked settings of a job. It has `neural` and `spans` ones only if it needs them.
 
     Attributes:
         start: The tagger to adapt.
+        partial_labels: How the target's unlabelled types were told.
         minutes: How long `auto` may take.
         folds: How many to cross-validate in. None leaves that to the method and the data.
         calibrate: Whether to fit the confidences.
@@ -27,6 +29,8 @@ class Plan:
 
     feature: FeatureConfig
     neural: NeuralConfig | None
+    spans: SpanConfig | None
+    partial_labels: str
     start: Tagger | None
     embeddings: PathLike | None
     encoder: str | None
@@ -38,10 +42,11 @@ class Plan:
 
     def identity(self, method: str) -> list[Any]:
         """JSON data that tells it from any other plan, so that only the same run resumes."""
-        configs = filter(None, (self.feature, self.neural))
+        configs = filter(None, (self.feature, self.neural, self.spans))
         return [
             *(config.that_matter(method, encoder=self.encoder) for config in configs),
             *(self.encoder, str(self.embeddings)),
             self.gazetteer and self.gazetteer.names,
             self.start and self.start.summary,
+            *([self.partial_labels] if self.spans else []),
         ]

@@ -11,6 +11,7 @@ from seqtag.tagging.job import Job
 from seqtag.tagging.tagger import Tagger
 from seqtag.tagging.trained_on import TrainedOn
 from ssd_tf.config.methods import AUTO, NEURAL_METHODS
+from ssd_tf.config.spans import SPANS
 from ssd_tf.methods.plan import Plan
 from ssd_tf.ops import forks
 
@@ -20,7 +21,7 @@ logger = logging.getLogger(__name__)
 def needs_dev(job: Job) -> bool:
     """Whether the method chooses something on dev, and has no dev set."""
     method = NEURAL_METHODS.get(job.method)
-    return not job.dev and not (method and method.few_labels)
+    return not (job.dev or job.method == SPANS or (method and method.few_labels))
 
 
 def with_dev(job: Job, plan: Plan) -> Job:
@@ -32,7 +33,11 @@ def with_dev(job: Job, plan: Plan) -> Job:
 
 def prepared(job: Job, plan: Plan, many_runs: bool = False) -> Job:
     """The job with what all its runs share: a network's part of the source, and int8 features."""
-    if plan.neural is None:
+    if plan.neural:
+        most = plan.neural.source_sentences
+    elif plan.spans:
+        most = plan.spans.span_source_sentences
+    else:
         return job
     forks.refuse_if_forked()
     from ssd_tf.ops import device
@@ -40,13 +45,13 @@ def prepared(job: Job, plan: Plan, many_runs: bool = False) -> Job:
     logger.info("Training on the %s", device.name())
     device.warn_of_unusable_gpu()
     near = job.source
-    if 0 < plan.neural.source_sentences < len(near):
+    if 0 < most < len(near):
         like = [*job.target, *job.unlabelled] or job.dev or near
-        near = nearest(near, like, plan.neural.source_sentences)
+        near = nearest(near, like, most)
     # Each run learns any states anew, and would take long over all of the source.
     source = near if many_runs and job.target and job.method != AUTO else job.source
     job = dataclasses.replace(job, source=source, near_source=near)
-    if plan.neural.int8_features:
+    if plan.neural and plan.neural.int8_features:
         from ssd_tf.training import int8_features
 
         encoder = plan.start.summary.get("encoder") if plan.start else plan.encoder
@@ -57,7 +62,9 @@ def prepared(job: Job, plan: Plan, many_runs: bool = False) -> Job:
 def trained_on(job: Job, plan: Plan) -> TrainedOn:
     """The labelled sentences that the tagger of a `prepared` job will have learnt from."""
     method, source = NEURAL_METHODS.get(job.method), job.source
-    if method and not (job.unlabelled and job.target):  # States learn from all of the source.
+    if job.method == SPANS:
+        source = job.near_source
+    elif method and not (job.unlabelled and job.target):  # States learn from all of the source.
         source = job.near_source if method.needs_source or not job.target else ()
     before = plan.start and plan.start.trained_on
     return (before or TrainedOn()).with_([*job.target, *source])
@@ -81,6 +88,10 @@ def fit_with_dev(job: Job, plan: Plan) -> Tagger:
 
 
 def _fit_method(job: Job, plan: Plan, start: Tagger | None) -> Tagger:
+    if plan.spans and job.method == SPANS:
+        from ssd_tf.methods.spans import training as span_training
+
+        return span_training.fit(job, plan.spans, plan.encoder, start)
     if plan.neural is None:
         from ddn.tagger import training as feature_training
 

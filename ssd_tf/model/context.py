@@ -106,8 +106,8 @@ def open_encoder(
     """The encoder of that name or folder, or the one that a `Context.description` records."""
     if wanted is None:
         return None
-    from ssd_tf.encoders import hub
+    from ssd_tf.encoders import hub, primed
     from ssd_tf.encoders.trainable import TrainableEncoder
 
-    located = hub.locate(wanted) if isinstance(wanted, str) else hub.recorded(**wanted)
+    located = primed.locate(wanted) if isinstance(wanted, str) else hub.recorded(**wanted)
     return TrainableEncoder(located, config.encoder_layers, config.finetune_layers)

@@ -52,11 +52,11 @@ def test_a_batch_has_predictions_and_can_be_traced(suggest):
     assert spans
 
 
-def test_a_first_batch_needs_no_model_and_is_not_marked_as_labelled(cli, write):
+def test_a_batch_needs_no_model_and_is_not_marked_as_labelled(cli, write):
     write("ref,body\nA7,We left Oslo.\nB2,we left  Oslo\nC9,Bo met us.\n", "mail.csv")
     flags = "--input=mail.csv", "--text_column=body", "--id_column=ref", "--output_format=doccano"
 
-    done = cli("suggest", *flags)
+    done = cli("suggest", *flags, "--encoder=none")
 
     assert sorted(records(done.out), key=str) == [
         {"id": "A7", "text": "We left Oslo."},
@@ -181,7 +181,10 @@ def test_a_feature_model_needs_no_tensorflow(suggest, crf_model):
 def test_the_language_decides_the_sentences(cli, crf_model, write, has_model):
     german = ["Am 9. Mai kam Roth.", "Sie blieb bis zum 3. Juni."]
     file = write(" ".join(german), "brief.txt")
-    flags = [f"--model_dir={crf_model}"] * has_model + ["--output_format=documents"]
+    flags = [
+        f"--model_dir={crf_model}" if has_model else "--encoder=none",
+        "--output_format=documents",
+    ]
 
     def picked(*more):
         return sorted(

@@ -19,7 +19,13 @@ def files(corpora):
 
 
 def test_train_writes_a_model_and_replaces_it_only_when_asked(cli, files):
-    command = ["train", "--source=source.conll", "--preset=smoke", "--model_dir=model"]
+    command = [
+        "train",
+        "--source=source.conll",
+        "--encoder=none",
+        "--preset=smoke",
+        "--model_dir=model",
+    ]
     assert "crf: F1" in cli(*command).out
     assert sorted(path.name for path in Path().glob("*model*")) == ["model"]
     assert "--overwrite" in cli(*command, status=1).err
@@ -39,7 +45,7 @@ def test_a_bad_file_writes_nothing(cli, write, tmp_path, content):
 def test_killed_training_resumes_and_ends_as_an_unbroken_run(cli, files, monkeypatch):
     flags = ["--source=source.conll", "--target=target.conll", "--dev=dev.conll", "--preset=smoke"]
     flags += ["--pretrain_steps=0", "--rounds=12", "--model_steps=7", "--eval_steps=15"]
-    flags += ["--average_steps=20", "--learning_rate=0.003"]
+    flags += ["--average_steps=20", "--learning_rate=0.003", "--encoder=none"]
     command = [sys.executable, "-m", "experiments.train", *flags, "--model_dir=whole"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None and not Path("whole.training/checkpoint.safetensors").exists():

@@ -63,7 +63,7 @@ def test_an_unknown_setting_is_not_taken_for_one_that_the_method_ignores(corpora
 def test_a_networks_states_follow_the_preset_and_the_settings(
     settings, states, most, corpora, contexts, caplog
 ):
-    ssd_tf.train(**corpora, unlabelled=corpora["dev"], preset="smoke", **settings)
+    ssd_tf.train(**corpora, unlabelled=corpora["dev"], encoder="none", preset="smoke", **settings)
     [model] = contexts[0].states.states
     assert (model.n_states, model.n_iter) == (states, most)
     assert "does not use" not in caplog.text

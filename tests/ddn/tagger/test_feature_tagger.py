@@ -49,14 +49,16 @@ def test_our_decoding_is_crfsuites():
 
 @pytest.mark.parametrize("method", ["hmm", "ddn"])
 def test_states_carry_tags_to_a_domain_with_other_words(method):
-    plain = ssd_tf.train(source=SOURCE, dev=DEV, preset="smoke")
+    plain = ssd_tf.train(source=SOURCE, dev=DEV, method="crf", preset="smoke")
     adapted = ssd_tf.train(source=SOURCE, dev=DEV, unlabelled=TEXT, method=method, preset="smoke")
     assert adapted.summary["dev"]["f1"] > plain.summary["dev"]["f1"] + 5
 
 
 @pytest.mark.parametrize("gold_pos", [False, True])
 def test_a_chunker_carries_its_pos_tagger_and_reads_gold_only_if_asked(gold_pos, tmp_path):
-    ssd_tf.train(source=SOURCE, preset="smoke", gold_pos=gold_pos).save(tmp_path / "model")
+    ssd_tf.train(source=SOURCE, method="crf", preset="smoke", gold_pos=gold_pos).save(
+        tmp_path / "model"
+    )
     tagger = ssd_tf.load(tmp_path / "model")
     assert (tagger.tag(DEV) != tagger.tag([s.tokens for s in DEV])) == gold_pos
 
@@ -68,6 +70,7 @@ class Stop(Exception):
 @pytest.mark.parametrize(("task", "done"), [("EM", 2), ("target CRF", 3)])
 def test_an_interrupted_run_resumes_to_the_same_model(task, done, tmp_path):
     job = {"source": SOURCE, "dev": DEV, "unlabelled": TEXT[:300], "preset": "smoke"}
+    job["method"] = "ddn"
 
     def stop(now):
         if (now.task, now.done) == (task, done):
@@ -96,6 +99,6 @@ def test_word_shape_is_dropped_only_where_dev_shows_that_it_misleads(target_tag,
         return names + [Sentence(["ab" + w.lower(), "a"], ["NN", "DT"]) for w in words]
 
     tagger = ssd_tf.train(
-        source=corpus("train", "NNP"), dev=corpus("dev", target_tag), preset="smoke"
+        source=corpus("train", "NNP"), dev=corpus("dev", target_tag), method="crf", preset="smoke"
     )
     assert tagger.summary["word_shape"] == {"target": shape}

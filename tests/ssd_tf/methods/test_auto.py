@@ -17,7 +17,8 @@ def test_the_command_keeps_the_best_and_says_whether_the_source_helped(
     for role, corpus in (corpora | {"target": corpora["target"][:4]}).items():
         seqtag.write(corpus, f"{role}.conll")
     files = [f"--{role}={role}.conll" for role in corpora]
-    quick = ["--preset=smoke", "--pretrain_steps=0"]  # Pre-training is one more step to trace.
+    # Pre-training is one more step to trace.
+    quick = ["--encoder=none", "--preset=smoke", "--pretrain_steps=0"]
     out = cli("train", *files, "--method=auto", *quick, "--model_dir=model").out
     tagger = ssd_tf.load("model")
     rows, source = (tagger.summary["auto"][key] for key in ("candidates", "source"))
@@ -39,7 +40,7 @@ def test_the_budget_holds_and_a_stopped_candidate_carries_on(corpora, monkeypatc
         monkeypatch.setattr(module, "monotonic", lambda: len(seen))
     # No model can be perfect on this dev set, so none ends early.
     dev = [*corpora["dev"], seqtag.Sentence(["the"], ["B-nothing"])]
-    options = {"preset": "smoke", "rounds": 10**6, "progress": seen.append}
+    options = {"encoder": "none", "preset": "smoke", "rounds": 10**6, "progress": seen.append}
     tagger = ssd_tf.train(
         target=corpora["target"], dev=dev, method="auto", time_budget=2, **options
     )
@@ -66,7 +67,7 @@ def test_with_no_target_labels_the_text_is_used(write):
     source, dev = demo.syntax("source", "train", 200), demo.syntax("target", "dev", 100)
     text = demo.syntax("target", "train", 1500)
     notes = write("Mine.", "run.auto/notes.txt")
-    options = {"method": "auto", "preset": "smoke", "checkpoint": "run"}
+    options = {"method": "auto", "encoder": "none", "preset": "smoke", "checkpoint": "run"}
     tagger = ssd_tf.train(source=source, dev=dev, unlabelled=text, **options)
     assert list(notes.parent.iterdir()) == [notes]  # Only its own checkpoints are removed.
     rows = {row["method"]: row["score"] for row in tagger.summary["auto"]["candidates"]}
@@ -81,7 +82,7 @@ def test_with_no_target_labels_the_text_is_used(write):
         ({"time_budget": 5}, "for the method auto"),
         ({"method": "auto", "time_budget": 0}, "above 0"),
         ({"method": "crf", "encoder": "x"}, "cannot use an encoder"),
-        ({"finetune_layers": 1}, "needs an encoder"),
+        ({"finetune_layers": 1, "encoder": "none"}, "needs an encoder"),
         ({"encoder": "./nowhere"}, "no such encoder folder"),
     ],
 )

@@ -9,6 +9,7 @@ from tests.conftest import ROOT
 
 TEST = demo.entities("demo_social", "test")[:20]
 QUICK = {"preset": "smoke", "rounds": 1, "pretrain_steps": 0, "model_steps": 10, "eval_steps": 5}
+QUICK["encoder"] = "none"
 
 
 class Stop(Exception):
@@ -99,7 +100,7 @@ def test_auto_gives_each_neural_candidate_all_its_networks(job):
 @pytest.mark.costly
 def test_each_network_tunes_an_encoder_of_its_own(job, tmp_path):
     encoder = {"encoder": ROOT / "tests/stored/encoders/bert", "finetune_layers": 1}
-    tagger = ssd_tf.train(**job | {"model_steps": 2}, **encoder, ensemble=2)
+    tagger = ssd_tf.train(**job | {"model_steps": 2} | encoder, ensemble=2)
     tagger.save(tmp_path / "model")
     first, second = map(weights, ssd_tf.load(tmp_path / "model").networks)
     np.testing.assert_equal([first, second], [weights(network) for network in tagger.networks])

@@ -1,7 +1,6 @@
 """The default methods: when they are chosen, what they are trained on, and how they are scored."""
 
 import dataclasses
-import logging
 import shutil
 from pathlib import Path
 
@@ -86,6 +85,7 @@ def test_what_the_source_teaches_of_a_type_reaches_the_target_unless_that_is_off
     target = [Sentence(["Bodo", "zei"], ["B-PER", "O"])]
     options = {"source": corpora["source"], "target": target, "preset": "smoke", "folds": 0}
     options |= {"pretrain_steps": 0, "model_steps": 1, "rounds": 60, "target_epochs": 1}
+    options["encoder"] = "none"
     news, label_map = demo.entities("demo_news", "test"), "org=ORG, LOC = loc"
     shared = ssd_tf.train(**options, label_map=label_map, cache_dir="cache")
     assert shared.evaluate(news)["by_type"]["LOC"]["f1"] > 90
@@ -113,19 +113,17 @@ def test_the_default_follows_the_inputs_or_an_old_checkpoint_and_no_setting(
     given, method, corpora, jobs
 ):
     shutil.copy(STORED / "v1/checkpoint.safetensors", "released.safetensors")
-    assert ssd_tf.train(**corpora | given).method == method
+    assert ssd_tf.train(**corpora | {"encoder": "none"} | given).method == method
     assert len(jobs[0].target) == len(corpora["target" if given.get("target", 1) else "source"])
 
 
-def test_a_small_target_is_all_trained_on_and_scored_on_sentences_that_were_unseen(jobs, caplog):
-    caplog.set_level(logging.INFO)
+def test_a_small_target_is_all_trained_on_and_scored_on_sentences_that_were_unseen(jobs):
     target = demo.entities("demo_dutch", "train")[:15] * 2
-    tagger = ssd_tf.train(target=target)
+    tagger = ssd_tf.train(target=target, encoder="none")
     assert [len(job.dev) for job in jobs] == [0] * 4
     assert jobs[-1].target == target
     assert sum(len(target) - len(job.target) for job in jobs[:3]) == len(target)
     assert tagger.summary["dev"]["f1"] == 0  # No fold's model saw a copy of what it was scored on.
-    assert "a pretrained encoder adds more" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -138,12 +136,15 @@ def test_a_small_target_is_all_trained_on_and_scored_on_sentences_that_were_unse
     ],
 )
 def test_the_papers_methods_still_hold_a_tenth_out(given, sizes, jobs):
-    ssd_tf.train(target=[Sentence([f"n{i}", "ran"], ["B-PER", "O"]) for i in range(30)], **given)
+    target = [Sentence([f"n{i}", "ran"], ["B-PER", "O"]) for i in range(30)]
+    ssd_tf.train(target=target, encoder="none", **given)
     assert [(len(job.target), len(job.dev)) for job in jobs] == sizes
 
 
 def test_the_folds_and_the_final_run_share_one_choice_of_source_sentences(jobs, corpora):
-    ssd_tf.train(source=corpora["source"], target=corpora["dev"], source_sentences=20)
+    ssd_tf.train(
+        source=corpora["source"], target=corpora["dev"], source_sentences=20, encoder="none"
+    )
     assert [job.source for job in jobs] == [jobs[0].source] * 4
     assert len(jobs[0].source) == 20
     assert {job.places.cache for job in jobs} == {jobs[0].places.cache} != {None}
@@ -154,7 +155,7 @@ def test_interrupted_folds_are_not_run_again(jobs, corpora):
         if now.task.startswith("fold 3"):
             raise KeyboardInterrupt
 
-    options = {"target": corpora["dev"], "checkpoint": "state.safetensors"}
+    options = {"target": corpora["dev"], "encoder": "none", "checkpoint": "state.safetensors"}
     with pytest.raises(KeyboardInterrupt):
         ssd_tf.train(**options, progress=stop_in_the_third)
     ssd_tf.train(**options)
@@ -175,5 +176,5 @@ def test_interrupted_folds_are_not_run_again(jobs, corpora):
 )
 def test_mistakes_are_refused_before_training(given, message, corpora, jobs):
     with pytest.raises(UserError, match=message):
-        ssd_tf.train(**corpora, **given)
+        ssd_tf.train(**corpora, encoder="none", **given)
     assert not jobs

@@ -15,7 +15,7 @@ from tests.conftest import ROOT
 
 STORED = ROOT / "tests/stored/v1"
 SENTENCES = demo.entities("demo_social", "train")[:20]
-JOB = {"target": SENTENCES, "dev": SENTENCES, "preset": "smoke"}
+JOB = {"target": SENTENCES, "dev": SENTENCES, "encoder": "none", "preset": "smoke"}
 JOB |= {"rounds": 1, "pretrain_steps": 0, "model_steps": 20}
 
 forking = pytest.mark.skipif(

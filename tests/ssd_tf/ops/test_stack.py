@@ -16,6 +16,7 @@ from ssd_tf.ops import device, stack
 from ssd_tf.ops.stack import keras
 
 BRIEF = {"preset": "smoke", "pretrain_steps": 0, "rounds": 1, "model_steps": 2, "folds": 0}
+BRIEF["encoder"] = "none"
 
 
 def test_the_callers_generators_go_on_as_if_nothing_had_trained(corpora, monkeypatch):

@@ -110,7 +110,12 @@ def test_adapting_starts_from_the_old_weights(corpora, write, crf):
 def test_words_outside_training_keep_their_vectors_and_poor_coverage_warns(corpora, write, caplog):
     vectors = write("2 3\nSaw 1 2 3\nunseen 4 5 6\n")
     tagger = ssd_tf.train(
-        target=corpora["target"], embeddings=vectors, preset="smoke", rounds=1, folds=0
+        target=corpora["target"],
+        embeddings=vectors,
+        encoder="none",
+        preset="smoke",
+        rounds=1,
+        folds=0,
     )
     vocabulary, words = tagger.network.vocabulary, tagger.network.words
     saw, unseen = words(np.array([vocabulary.word_ids[w] for w in ("saw", "unseen")])).numpy()
@@ -124,7 +129,7 @@ def test_a_network_reads_the_states_of_unlabelled_text_and_keeps_them(tmp_path):
     def pos(split, size):
         return [Sentence(s.tokens, s.columns["pos"]) for s in demo.syntax("target", split, size)]
 
-    job = {"target": pos("train", 10), "dev": pos("dev", 100), "preset": "smoke"}
+    job = {"target": pos("train", 10), "dev": pos("dev", 100), "encoder": "none", "preset": "smoke"}
     plain = ssd_tf.train(**job)
     ssd_tf.train(**job, unlabelled=pos("train", 1000)).save(tmp_path / "model")
     informed = ssd_tf.load(tmp_path / "model")
@@ -145,7 +150,7 @@ def test_token_level_tasks_train_too(method, caplog):
 
 def test_a_loss_that_is_not_finite_stops_the_run(corpora):
     with pytest.raises(UserError, match=r"diverged at step \d+: .*is (nan|inf).*learning_rate"):
-        ssd_tf.train(target=corpora["target"], preset="smoke", learning_rate=1e38)
+        ssd_tf.train(target=corpora["target"], encoder="none", preset="smoke", learning_rate=1e38)
 
 
 @pytest.mark.parametrize(
@@ -167,7 +172,7 @@ def test_a_loss_that_is_not_finite_stops_the_run(corpora):
 )
 def test_what_cannot_work_is_refused(arguments, message):
     with pytest.raises(UserError, match=message):
-        ssd_tf.train(**{"target": TEST, **arguments})
+        ssd_tf.train(**{"target": TEST, "encoder": "none", **arguments})
 
 
 def test_the_paper_preset_is_table_4():

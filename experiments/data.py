@@ -18,7 +18,7 @@ import seqtag
 from experiments.cli import audit_report, console, training
 from flags import files, folders
 from flags.command import Command
-from seqtag.corpora import demo, inspection
+from seqtag.corpora import demo, inspection, priming
 from seqtag.corpora.catalogue import CATALOGUE
 from seqtag.corpora.datasets import Dataset, data_folder
 from seqtag.formats import brat
@@ -87,7 +87,11 @@ def _list(_: Sequence[str], values: Any) -> None:
 
 def _fetch(names: Sequence[str], values: Any) -> None:
     data_dir = data_folder(values.data_dir)
-    for corpus in [Dataset(name, data_dir) for name in names]:
+    corpora = [Dataset(name, data_dir) for name in names if name != priming.FOLDER]
+    if priming.FOLDER in names:
+        files = [path for part in priming.PARTS.values() for path in part.paths(data_dir)]
+        print(f"The {len(files)} priming files are at hand. The model card has terms and credit.")
+    for corpus in corpora:
         corpus.fetch()
         terms = f" Terms: {corpus.entry.terms}. Cite {corpus.entry.credit}." if corpus.entry else ""
         print(f"{corpus.name} is at hand.{terms}")

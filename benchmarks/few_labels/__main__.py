@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from benchmarks import running
 from benchmarks.few_labels import grid, report, systems
 from experiments.cli import console, workers
 from flags import folders, lists
@@ -17,7 +17,6 @@ from seqtag.corpora.datasets import data_folder
 from seqtag.system.errors import UserError
 
 _ROOT = Path(__file__).parent.parent.parent
-_RUNS_PER_PROCESS = 8
 
 
 def main(argv: Sequence[str]) -> None:
@@ -48,14 +47,7 @@ def main(argv: Sequence[str]) -> None:
         if run.target in targets and run.size in sizes and {"all", run.system} & set(wanted)
         if run.sample in samples and not places.result(run).exists()
     ]
-    failed = 0
-    if jobs:
-        with contextlib.closing(workers.run_locally(jobs, values.jobs, _RUNS_PER_PROCESS)) as ends:
-            for done, (job, failure) in enumerate(ends, 1):
-                console.logger.info(
-                    "%d/%d %s: %s", done, len(jobs), job.name, failure or "finished"
-                )
-                failed += bool(failure)
+    failed = running.failures(jobs, values.jobs)
     report.fill(_ROOT / "docs/few-labels.md", report.read(results))
     if failed:
         raise UserError(f"{failed} runs failed. Their logs are in {cache}.")

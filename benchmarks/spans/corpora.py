@@ -49,7 +49,8 @@ def _re3d(folder: Path) -> list[Document]:
         files = sorted(folder.glob(f"*/{name}.json"))
         return [json.loads(line) for file in files for line in file.read_bytes().splitlines()]
 
-    texts, spans = {each["_id"]: each["text"] for each in records("documents")}, defaultdict(dict)
+    texts = {each["_id"]: each["text"] for each in records("documents")}
+    spans = defaultdict[str, dict[tuple[int, int], str]](dict)
     for each in records("entities"):
         if texts[each["documentId"]][each["begin"] : each["end"]] == each["value"]:
             spans[each["documentId"]].setdefault((each["begin"], each["end"]), each["type"])

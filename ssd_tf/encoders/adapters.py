@@ -36,7 +36,7 @@ def depth(adapters: Mapping[str, Any]) -> int:
 
 
 def merged(weights: Mapping[str, Any], adapters: Mapping[str, Any]) -> dict[str, Any]:
-    """The `weights` with the `adapters` added. Both are arrays, or both are tensors."""
+    """The `weights` with the `adapters` added."""
     layers = [name.removesuffix(f"/{UP}") for name in adapters if name.endswith(UP)]
     return dict(weights) | {
         f"{layer}/kernel": weights[f"{layer}/kernel"]

@@ -82,14 +82,15 @@ class TrainableEncoder(PretrainedEncoder):
         return transformer.piece_vectors(self._weights, self.sizes, self.depth, ids, lengths)
 
     def word_vectors(
-        self, pieces: Pieces, words: tf.Tensor, weights: transformer.Weights | None = None
+        self, pieces: Pieces, words: tf.Tensor, learning: transformer.Weights | None = None
     ) -> tf.Tensor:
         """The vectors [words, width], with gradients. A word that owns no piece gets zeros.
 
-        Any `weights` stand in for its own.
+        Any adapters that are `learning` are added to its weights.
         """
-        arguments = weights or self._weights, self.sizes, self.depth, pieces.ids, pieces.lengths
-        flat = tf.reshape(transformer.piece_vectors(*arguments), [-1, self.width])
+        weights = {**self._weights, **(learning or {})}
+        vectors = transformer.piece_vectors(weights, self.sizes, self.depth, *pieces[:2])
+        flat = tf.reshape(vectors, [-1, self.width])
         return tf.math.unsorted_segment_mean(tf.gather(flat, pieces.places), pieces.owners, words)
 
     def _prepare(self) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from ssd_tf.encoders.adapters import DOWN, UP
 from ssd_tf.encoders.encoder_files import Sizes
 from ssd_tf.ops.fusing import fused
 
@@ -25,17 +26,24 @@ def piece_vectors(
     real = tf.sequence_mask(lengths, steps)
     padding = tf.where(real, 0.0, -1e9)[:, None, None, :]
 
-    # Only attention needs the windows. All else reads rows, of which an export drops the padding.
+    places = tf.cast(tf.where(real), tf.int32)
+
+    # Only attention needs the windows. All else reads a row for each piece that is not padding.
     def as_rows(windows: tf.Tensor) -> tf.Tensor:
-        return fused(tf.reshape(windows, [-1, sizes.width]), "pack", windows, real)
+        return fused(tf.gather_nd(windows, places), "pack", windows, real)
 
     def as_windows(rows: tf.Tensor) -> tf.Tensor:
-        return fused(tf.reshape(rows, [count, steps, sizes.width]), "pad", rows, real)
+        return fused(tf.scatter_nd(places, rows, [count, steps, sizes.width]), "pad", rows, real)
 
     def dense(name: str, rows: tf.Tensor) -> tf.Tensor:
         kernel, bias = weights[f"{name}/kernel"], weights[f"{name}/bias"]
         found = tf.nn.bias_add(tf.matmul(rows, kernel), bias)
-        return fused(found, "dense", rows, kernel, bias, name=name)
+        found = fused(found, "dense", rows, kernel, bias, name=name)
+        if (
+            f"{name}/{UP}" in weights
+        ):  # An adapter that is being trained. Merged, it would cost more.
+            found += rows @ weights[f"{name}/{DOWN}"] @ weights[f"{name}/{UP}"]
+        return found
 
     def norm(name: str, rows: tf.Tensor) -> tf.Tensor:
         kernel, bias = weights[f"{name}/kernel"], weights[f"{name}/bias"]

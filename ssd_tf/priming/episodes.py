@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import functools
 import math
 import random
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,9 +17,9 @@ from ssd_tf.inputs.candidates import Candidates, Example, words_of_name
 from ssd_tf.priming import names, nouns
 
 _WIDEST, _MOST_PIECES = 16, 96  # Words of a span, and pieces of a sentence.
-_SORTED_STEPS = 4  # Their sentences are shared out by length, which spares padding.
+_GROUP = 8
 _NOUNS, _OTHER_NOUNS = 160, 10  # In a step, and asked of a sentence beside its own.
-_OTHER_LABELS = 25  # Of a corpus, asked for in a step although no sentence has them.
+_OTHER_LABELS = 16  # Of a corpus, asked for in a step although no sentence has them.
 _SURE = 0.12  # The least probability at which a noun is a mention's type.
 _UPPER_CASE = 0.03
 
@@ -67,11 +65,10 @@ class Episodes:
         }
         for each in guesses.values():
             self._mass.update(each)
-        self._batches = functools.lru_cache(1)(self._draw_batches)
 
     def __call__(self, step: int) -> Episode:
         generator = random.Random(f"{self._seed} step {step}")
-        batch = self._batches(step // _SORTED_STEPS)[step % _SORTED_STEPS]
+        batch = self._batch(generator)
         guesses = [
             [self._guesses.get(nouns.key(x.tokens, s), {}) for s in x.spans] for _, x in batch
         ]
@@ -93,16 +90,15 @@ class Episodes:
                 questions.append(_Question([*schema.names.values()], [*schema.exact], [*answers]))
         return self._episode(batch, questions, guesses, pool, generator)
 
-    def _draw_batches(self, number: int) -> list[list[tuple[str, Example]]]:
-        generator, size = random.Random(f"{self._seed} draw {number}"), self._config.batch
-        shares = [PARTS[part].share for part in self._corpora]
-        parts = generator.choices(list(self._corpora), shares, k=size * _SORTED_STEPS)
-        drawn = [(part, generator.choice(self._corpora[part])) for part in parts]
-        drawn = [each for each in drawn if self._splitter.size(each[1].tokens) <= _MOST_PIECES]
-        drawn.sort(key=lambda each: self._splitter.size(each[1].tokens))
-        edges = [i * len(drawn) // _SORTED_STEPS for i in range(_SORTED_STEPS + 1)]
-        batches = [drawn[start:end] for start, end in pairwise(edges)]
-        return generator.sample(batches, len(batches))
+    def _batch(self, generator: random.Random) -> list[tuple[str, Example]]:
+        """Sentences come in groups of one corpus, since each corpus brings more names to encode."""
+        shares, size = [PARTS[part].share for part in self._corpora], self._config.batch
+        parts = generator.choices(list(self._corpora), shares, k=math.ceil(size / _GROUP))
+        drawn = [(x, generator.choice(self._corpora[x])) for x in parts for _ in range(_GROUP)][
+            :size
+        ]
+        fitting = [each for each in drawn if self._splitter.size(each[1].tokens) <= _MOST_PIECES]
+        return fitting or drawn
 
     def _schema(
         self, part: str, batch: Sequence[tuple[str, Example]], generator: random.Random

@@ -26,7 +26,8 @@ from ssd_tf.priming import names
 Guesses = dict[str, dict[str, float]]  # The nouns of each `key`, with their probabilities.
 
 _HEAD = ("bias", "dense.bias", "dense.weight", "layer_norm.bias", "layer_norm.weight")
-_CONTEXT, _BATCH, _KEPT, _NOUNS = 10, 256, 8, 1200
+_CONTEXT, _MOST_PIECES = 10, 108  # Words on each side of a mention, and pieces in all.
+_BATCH, _KEPT, _NOUNS = 256, 8, 1200
 _VAGUE = "thing things name word term one entity object item type kind man woman guy kid girl boy"
 _UNGUESSED = ("requests", "TIME", "NUM")  # Sets of types, and labels.
 
@@ -75,7 +76,8 @@ def _filled(texts: Sequence[str], folder: Path, report: OnProgress) -> list[dict
         return tuple(tf.math.top_k(tf.nn.softmax(tf.where(is_word, scores, -1e4)), 2 * _KEPT))
 
     run = Function(fill, PIECES_SPEC[:2])
-    rows = [[first, *encode(text)[-100:], *ending] for text in texts]
+    room = min(sizes.positions, _MOST_PIECES) - len(ending) - 1
+    rows = [[first, *encode(text)[-room:], *ending] for text in texts]
     order, found = np.argsort(list(map(len, rows)), kind="stable").tolist(), {}
     for start in range(0, len(rows), _BATCH):
         batch = order[start : start + _BATCH]

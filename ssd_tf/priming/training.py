@@ -50,9 +50,8 @@ def prime(
     optimizer = LazyAdam({n: v for n, v in variables.items() if v.trainable}, clip_norm=1.0)
 
     def train(episode: Episode, step: tf.Tensor, share: tf.Tensor) -> tf.Tensor:
-        weights = adapters.merged(encoder.weights, own)
-        words = encoder.word_vectors(episode.pieces, tf.size(episode.candidates.follows), weights)
-        types = head.types(encoder.word_vectors(episode.names, tf.size(episode.priors), weights))
+        words = encoder.word_vectors(episode.pieces, tf.size(episode.candidates.follows), own)
+        types = head.types(encoder.word_vectors(episode.names, tf.size(episode.priors), own))
         kept = dropout_mask(words, config.input_dropout, tf.stack([seed, step]))
         scores = head.scores(words, episode.candidates, types, kept)
         loss = span_loss(scores, tf.gather(episode.views, episode.view), episode.gold)

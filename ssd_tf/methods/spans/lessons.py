@@ -34,6 +34,7 @@ class Lessons:
     """The batch of each step, which depends on nothing but the seed and the step's number.
 
     Args:
+        courses: The target, and then any source.
         types: How many rows the table has.
         widest: The most words in a span.
     """
@@ -41,13 +42,13 @@ class Lessons:
     def __init__(
         self, courses: Sequence[Course], types: int, widest: int, config: SpanConfig, seed: int
     ) -> None:
-        self._courses, self._types, self._widest = courses, types, widest
+        self.courses, self._types, self._widest = courses, types, widest
         self._config, self._seed = config, seed
         self._order = functools.lru_cache(2 * len(courses))(self._shuffled)
 
     def text(self) -> list[tuple[str, ...]]:
         """Every sentence that a lesson may have, in each of its spellings."""
-        every = (example for course in self._courses for example in course.examples)
+        every = (example for course in self.courses for example in course.examples)
         return [tokens for example in every for tokens in self._spellings(tuple(example.tokens))]
 
     def _spellings(self, tokens: tuple[str, ...]) -> list[tuple[str, ...]]:
@@ -58,7 +59,7 @@ class Lessons:
     def sentences(self, step: int) -> list[tuple[Example, Mapping[str, int]]]:
         """Those of a step, each with its course's rows."""
         size, found = self._config.span_batch, []
-        for number, (examples, rows) in enumerate(self._courses):
+        for number, (examples, rows) in enumerate(self.courses):
             for place in range(step * size, (step + 1) * size):
                 epoch, within = divmod(place, len(examples))
                 index = self._order(number, epoch)[within]
@@ -90,4 +91,4 @@ class Lessons:
 
     def _shuffled(self, course: int, epoch: int) -> np.ndarray:
         generator = np.random.default_rng([self._seed, course, epoch])
-        return generator.permutation(len(self._courses[course].examples))
+        return generator.permutation(len(self.courses[course].examples))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ from seqtag.evaluation.outcomes import is_span_task
 from seqtag.evaluation.scores import known_words
 from seqtag.system.checkpoint import fingerprint
 from seqtag.system.errors import UserError
+from seqtag.system.progress import ignore
 from seqtag.tagging.job import Job
 from seqtag.tagging.tagger import SOURCE, TARGET, Tagger
 from seqtag.text.sentence import Sentence, tags_of
@@ -21,7 +23,7 @@ from ssd_tf.config.spans import SpanConfig
 from ssd_tf.encoders import adapters, primed
 from ssd_tf.encoders.trainable import TrainableEncoder
 from ssd_tf.inputs.candidates import Example, words_of_name
-from ssd_tf.methods.spans import examples, general, tuning
+from ssd_tf.methods.spans import examples, general, memory, tuning
 from ssd_tf.methods.spans.lessons import Course, Lessons
 from ssd_tf.model.keras_span_tagger import KerasSpanTagger, adapted
 from ssd_tf.model.span_head import SpanHead
@@ -29,7 +31,7 @@ from ssd_tf.model.span_tagger import Reading, Types
 from ssd_tf.ops import device, stack
 
 _BIAS = 0.6
-_SAMPLE = 300  # Sentences on which an unprimed encoder's units are measured.
+_SAMPLE = 100  # Sentences of a type, on which means and deviations are measured.
 
 
 def fit(job: Job, config: SpanConfig, encoder: str | None, start: Tagger | None) -> KerasSpanTagger:
@@ -58,7 +60,9 @@ def fit(job: Job, config: SpanConfig, encoder: str | None, start: Tagger | None)
     table = weights.pop(tuning.TYPES)
     types = {domain: Types(list(own), table[list(own.values())]) for domain, own in rows.items()}
     known = {*old.known_words, *known_words([*labelled, *source])}
-    tagger = KerasSpanTagger(old.encoder.located, weights, types, reading, known)
+    located, sample = old.encoder.located, _sample(texts[TARGET])
+    weights = memory.remembered(sample, _vectors(adapted(located, weights), sample, job)) | weights
+    tagger = KerasSpanTagger(located, weights, types, reading, known)
     tagger.summary = {
         "config": dataclasses.asdict(config),
         "encoder": dict(old.encoder.record),
@@ -75,14 +79,26 @@ def _untrained(encoder: str, texts: Mapping[str, Sequence[Example]], job: Job) -
     located = primed.locate(encoder)
     if weights := primed.weights(located):
         return general.of_weights(located, safetensors.numpy.load(weights))
-    bare, own = adapted(located, {}), texts[TARGET]
-    sample = [example.tokens for example in own[:: 1 + len(own) // _SAMPLE]]
+    bare = adapted(located, {})
     head = SpanHead(bare.width, min(bare.width, PrimingConfig().head_units), job.seed)
-    places = job.places
-    head.standardise_by(
-        np.concatenate(bare.features(sample, places.feature_cache, places.progress))
-    )
+    head.standardise_by(np.concatenate(_vectors(bare, _sample(texts[TARGET]), job)))
     return general.of_weights(located, {name: x.numpy() for name, x in head.variables.items()})
+
+
+def _sample(every: Sequence[Example]) -> list[Example]:
+    """The first few examples of each type."""
+    counts, chosen = Counter[str](), []
+    for example in every:
+        labels = examples.labels_of([example])
+        if any(counts[label] < _SAMPLE for label in labels):
+            counts.update(labels)
+            chosen.append(example)
+    return chosen or list(every[:_SAMPLE])
+
+
+def _vectors(encoder: TrainableEncoder, own: Sequence[Example], job: Job) -> list[np.ndarray]:
+    text = [example.tokens for example in own]
+    return encoder.features(text, job.places.feature_cache, ignore)
 
 
 def _table(

@@ -14,6 +14,7 @@ from ssd_tf.encoders import adapters
 from ssd_tf.encoders.trainable import PIECES_SPEC, TrainableEncoder
 from ssd_tf.encoders.word_pieces import Pieces
 from ssd_tf.methods.spans.lessons import Lesson, Lessons
+from ssd_tf.methods.spans.memory import Rehearsal
 from ssd_tf.model.span_head import CANDIDATES_SPEC, SpanHead, dropout_mask, span_loss
 from ssd_tf.ops.stack import Function
 from ssd_tf.training.optimizer import LazyAdam
@@ -45,7 +46,8 @@ class Adapting:
     spec = PIECES_SPEC
 
     def __init__(self, encoder: TrainableEncoder, start: Mapping[str, np.ndarray]) -> None:
-        self._encoder, self._weights = encoder, encoder.weights
+        encoder.load()
+        self._encoder = encoder
         self._own = {name: tf.Variable(array) for name, array in start.items()}
         self.variables = {adapters.PREFIX + name: each for name, each in self._own.items()}
 
@@ -56,8 +58,8 @@ class Adapting:
 
     def vectors(self, lesson: Lesson) -> tf.Tensor:
         """The vectors of a lesson's words, with gradients."""
-        weights, count = adapters.merged(self._weights, self._own), lesson.candidates.follows
-        return self._encoder.word_vectors(lesson.words, tf.size(count), weights)
+        count = tf.size(lesson.candidates.follows)
+        return self._encoder.word_vectors(lesson.words, count, self._own)
 
 
 def tuned(
@@ -75,13 +77,16 @@ def tuned(
     variables = {n: v for n, v in head.variables.items() if n.startswith("spans/")}
     variables |= words.variables | {TYPES: types}
     rates = {TYPES: config.type_rate, adapters.PREFIX: config.adapter_rate, "": config.span_rate}
+    rehearsal = Rehearsal(start, lessons.courses[0].rows)
     optimizer = LazyAdam(variables, clip_norm=5.0, shares=rates)
 
     def train(lesson: Lesson, step: tf.Tensor, share: tf.Tensor) -> tf.Tensor:
         vectors = tf.ensure_shape(words.vectors(lesson), [None, head.width])
-        kept = dropout_mask(vectors, config.span_dropout, tf.stack([seed % 2**31, step]))
+        draw = tf.stack([seed % 2**31, step])
+        kept = dropout_mask(vectors, config.span_dropout, draw)
         scores = head.scores(vectors, lesson.candidates, types, kept)
-        loss = span_loss(scores, lesson.asked, lesson.gold) / config.span_batch
+        loss = span_loss(scores, lesson.asked, lesson.gold) + rehearsal.loss(head, types, draw)
+        loss /= config.span_batch
         optimizer.minimise(loss, share)
         return loss
 

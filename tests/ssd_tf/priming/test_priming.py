@@ -90,6 +90,12 @@ def test_each_layout_is_read(part, data):
     assert all(tokens == WORDS and [s[1:] for s in spans] == [(0, 2)] for tokens, spans in found)
 
 
+def test_data_fetch_gets_the_files_that_are_missing(cli, data):
+    assert "priming files are at hand" in cli("data", "fetch", "priming").out
+    shutil.rmtree(data / "priming/ronec")
+    assert "Cannot download priming/ronec" in cli("data", "fetch", "priming", status=1).err
+
+
 def test_a_scoring_sentence_is_left_out_however_it_is_split_or_cased(data):
     assert len(corpora.read(["redocred"], data, [Sentence(["Ada", "sang"])])["redocred"]) == 1
     assert not corpora.read(["redocred"], data, [Sentence(["ADA-LEE", "sang", "."])])["redocred"]

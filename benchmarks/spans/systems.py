@@ -1,0 +1,122 @@
+"""Making one run of the comparison, and writing its result file."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import ssd_tf
+from benchmarks.few_labels.grid import SOURCE_SENTENCES, TEST_SENTENCES
+from benchmarks.spans import corpora, grid
+from benchmarks.spans.grid import Run
+from experiments.cli import console
+from seqtag.corpora.splits import sample
+from seqtag.system import atomic
+from seqtag.tagging.tagger import Tagger
+from seqtag.text import schemes
+from seqtag.text.schemes import Span
+from seqtag.text.sentence import Sentence, entities_of, tags_of
+
+FORMAT_VERSION = 1
+_NEW_SENTENCES = 10
+
+
+class Folders(NamedTuple):
+    """Where the corpora, the results and the cached features are, and which split is scored."""
+
+    data: Path
+    results: Path
+    cache: Path
+    split: str
+
+    def result(self, run: Run) -> Path:
+        """The file that exists once `run` is finished."""
+        return self.results / f"{run.name}.json"
+
+
+def perform(run: Run, folders: Folders) -> None:
+    """Trains the system, and scores it once."""
+    console.import_tensorflow()
+    task = (grid.TASKS | grid.UNLABELLED)[run.task]
+    gold = corpora.sentences(task.corpus, folders.split, folders.data)
+    gold = sample(gold, TEST_SENTENCES, "test")
+    if run.system != grid.GENERAL:
+        tagger = _trained(run, task, folders)
+    elif run.task in grid.BY_BROAD_NAMES:
+        tagger, gold = ssd_tf.general(language=task.language), _renamed(gold, grid.BROAD)
+    else:
+        tagger = ssd_tf.general(_types(corpora.sentences(task.corpus, "train", folders.data)))
+    scores = {}
+    with tagger.caching(folders.cache):
+        scores["as_written"] = _scores(tagger, gold)
+        if run.task in grid.RECASED and run.system in (grid.DEFAULT, grid.GENERAL):
+            for case in str.lower, str.upper:
+                recased = [Sentence(list(map(case, s.tokens)), s.tags) for s in gold]
+                scores[case.__name__] = _scores(tagger, recased)
+    facts = {"method": tagger.method, "encoder": tagger.summary["encoder"]["name"]}
+    result = {"format_version": FORMAT_VERSION, **run._asdict(), **facts, folders.split: scores}
+    atomic.write_text(folders.result(run), json.dumps(result, indent=1) + "\n")
+
+
+def _trained(run: Run, task: grid.Task, folders: Folders) -> Tagger:
+    """Folds and calibration change no tag, so they are spared."""
+    every = corpora.sentences(task.corpus, "train", folders.data)
+    target = sample(every, task.size, f"sample {run.sample}")
+    options: dict[str, Any] = dict(seed=run.sample, cache_dir=folders.cache)
+    options |= dict(folds=0, calibrate=False)
+    if task.source:
+        source = corpora.sentences(task.source, "train", folders.data)
+        options["source"] = sample(source, SOURCE_SENTENCES, "subset")
+    if run.system == grid.PLUS:
+        method = "multi_plus" if task.source else "in_domain_plus"
+        options |= dict(method=method, encoder=task.encoder)
+    elif run.system in grid.PARTIAL:
+        more = _kept(target[50:], _types(target)[run.sample % 2 :: 2], "more")
+        target = target[:50] if run.system == "half" else [*target[:50], *more]
+        options["partial_labels"] = "off" if run.system == "partial_off" else "auto"
+    elif run.system in grid.ADAPTED:
+        new = [s for s in target if grid.NEW_TYPE in _types([s])][:_NEW_SENTENCES]
+        rest = [sentence for sentence in target if sentence not in new]
+        old = ssd_tf.train(target=_kept(rest, {*_types(rest)} - {grid.NEW_TYPE}, "old"), **options)
+        if run.system == "before":
+            return old
+        target, options["init_from"] = _kept(new, [grid.NEW_TYPE], "new"), old
+    return ssd_tf.train(target=target, **options)
+
+
+def _scores(tagger: Tagger, gold: Sequence[Sentence]) -> dict[str, Any]:
+    """Precision, recall and F1, from each type's counts, and the recall of inner entities."""
+    right, guessed, wanted, inner = list[Span](), list[Span](), list[Span](), list[bool]()
+    for sentence, found in zip(gold, tagger.annotate(gold), strict=True):
+        theirs, ours = ({e.token_span for e in entities_of(x)} for x in (sentence, found))
+        right += theirs & ours
+        guessed += ours
+        wanted += theirs
+        inner += [span in ours for span in theirs - {*schemes.spans(sentence.tags or ())}]
+    counts = {
+        label: [sum(span.label == label for span in each) for each in (right, guessed, wanted)]
+        for label in sorted({span.label for span in (*guessed, *wanted)})
+    }
+    return {
+        "f1": 200 * len(right) / (len(guessed) + len(wanted)),
+        "inner_recall": 100 * sum(inner) / len(inner) if inner else None,
+        "right_guessed_wanted": {label: " ".join(map(str, own)) for label, own in counts.items()},
+    }
+
+
+def _types(sentences: Sequence[Sentence]) -> list[str]:
+    return schemes.types(schemes.tag_set(tags_of(sentences)))
+
+
+def _renamed(sentences: Sequence[Sentence], names: Mapping[str, str]) -> list[Sentence]:
+    """The sentences with only the types that have `names`."""
+    return [
+        Sentence(s.tokens, [t[:2] + names[t[2:]] if t[2:] in names else "O" for t in s.tags or ()])
+        for s in sentences
+    ]
+
+
+def _kept(sentences: Sequence[Sentence], types: Collection[str], file: str) -> list[Sentence]:
+    return [s.changed(file=file) for s in _renamed(sentences, {name: name for name in types})]

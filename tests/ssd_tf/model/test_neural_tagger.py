@@ -72,7 +72,7 @@ def test_a_forked_worker_is_told_to_spawn(trained, how, monkeypatch):
         "loads": functools.partial(ssd_tf.load, STORED / "ssd-paper-stack"),
         "trains": functools.partial(ssd_tf.train, **JOB),
         "trains with an encoder": functools.partial(
-            ssd_tf.train, **JOB, encoder=STORED.parent / "encoders/bert"
+            ssd_tf.train, **JOB | {"encoder": STORED.parent / "encoders/bert"}
         ),
     }
     with pytest.raises(UserError, match="spawn"):

@@ -113,10 +113,10 @@ def test_no_body_is_awaited_if_too_large_nor_for_ever(serve, tagger, monkeypatch
 def test_overload_is_refused_while_health_answers_and_it_passes(serve, tagger, monkeypatch):
     url, busy, free = serve(tagger, max_waiting=1), threading.Event(), threading.Event()
 
-    def held(texts, labels, extract=tagger.extract):
+    def held(texts, extract=tagger.extract, **options):
         busy.set()
         free.wait(60)
-        return extract(texts, labels=labels)
+        return extract(texts, **options)
 
     monkeypatch.setattr(tagger, "extract", held)
     with ThreadPoolExecutor() as pool:

@@ -57,7 +57,7 @@ def isolated(request, monkeypatch, tmp_path, silent_mirror):
     """No test reads the user's data folder by accident, or reaches beyond this machine."""
     for name, value in _environment(silent_mirror, tmp_path / "data").items():
         monkeypatch.setenv(name, value)
-    if "real_encoders" not in request.fixturenames:
+    if not {"real_encoders", "mini"} & set(request.fixturenames):
         point_hub_at(silent_mirror, tmp_path / "hub", monkeypatch)
         monkeypatch.setenv("HF_ENDPOINT", silent_mirror)  # For any process that it starts.
         monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))

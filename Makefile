@@ -3,13 +3,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint results bench few-labels encoders install clean
+.PHONY: run test lint results bench few-labels spans encoders install clean
 
 run: install
 	$(BIN)/python -m experiments.cross_domain $(ARGS)
 
 test: install
 	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile $(ARGS)
+
+spans: install
+	$(BIN)/python -m benchmarks.spans $(ARGS)
 
 encoders: install
 	$(BIN)/python -c "import ssd_tf; ssd_tf.general(); ssd_tf.general(language='mul')"

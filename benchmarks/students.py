@@ -56,7 +56,7 @@ class Models:
         return [sentence.tokens for sentence in Dataset(self.task.corpus, self._data_dir).train()]
 
     def teacher(self) -> Path:
-        """The default method, with an encoder."""
+        """A `_plus` method, with an encoder."""
         source = self.data.source if self.task.with_source else None
         given: dict[str, Any] = {"source": source, "target": self.data.target}
         given["method"] = "multi_plus" if source else "in_domain_plus"
@@ -68,7 +68,7 @@ class Models:
         return self._trained(f"student-{seed}", ssd_tf.distil, seed=seed, **given)
 
     def alone(self) -> Path:
-        """The default method on the labelled sentences, with no encoder."""
+        """`in_domain_plus` on the labelled sentences, with no encoder."""
         return self._trained("alone", ssd_tf.train, target=self.data.target, encoder="none")
 
     def copier(self) -> Path:

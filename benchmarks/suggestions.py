@@ -1,7 +1,7 @@
 """Simulate labelling what suggest picks, beside two baselines. The same command resumes.
 
 A corpus's own labels stand in for the annotator's. Each round adds texts up to the next budget of
-tokens, trains the crf method on all that is labelled, and scores it. The neural default is then
+tokens, trains the crf method on all that is labelled, and scores it. in_domain_plus is then
 trained on the first seed's picks, to see whether those help another kind of model.
 """
 
@@ -123,7 +123,7 @@ def _perform(data: Dataset, split: str, strategy: str, seed: int) -> dict[str, A
 
 
 def _train_default(data: Dataset, run: dict[str, Any]) -> dict[str, Any]:
-    """The test F1 of the default, neural method on what a run had picked, by budget."""
+    """The test F1 of in_domain_plus on what a run had picked, by budget."""
     console.import_tensorflow()
     pool, scores = pool_of(data.train(), run["seed"]), {}
     for budget in NEURAL_BUDGETS[run["strategy"]]:
@@ -180,7 +180,7 @@ def markdown(results: Results) -> str:
         neural_rows.append([title, *scores])
     header = ["corpus", "picked by", *(f"{budget:,}" for budget in BUDGETS)]
     header += ["tokens needed", "entities"]
-    neural_header = ["the neural default", *(f"{name}, {budget:,}" for name, budget in checks)]
+    neural_header = ["`in_domain_plus`", *(f"{name}, {budget:,}" for name, budget in checks)]
     tables = Table("", header, rows), Table("", neural_header, neural_rows)
     return "\n" + "".join(f"{table.markdown_rows()}\n\n" for table in tables)
 

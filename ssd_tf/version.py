@@ -1,3 +1,3 @@
 """The release. CHANGELOG.md says what each one changed."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"

@@ -39,7 +39,7 @@ BASELINES = {"alone": "target alone", "joined": "files joined", "multi": "multi"
 FINE_TUNED = {"tuned_in_turn": "fine-tuned in turn", "tuned_joined": "fine-tuned, joined"}
 COLD = "cold"  # The default once more, with nothing cached, for its cost.
 VARIANTS = {"renamed": "types renamed", "int8": "int8 features"}  # Of the default.
-SYSTEMS = {"default": "default", **VARIANTS, **BASELINES, **FINE_TUNED, COLD: COLD}
+SYSTEMS = {"default": "multi_plus", **VARIANTS, **BASELINES, **FINE_TUNED, COLD: COLD}
 
 
 class Data(NamedTuple):

@@ -56,7 +56,7 @@ def _baselines(results: Results) -> Table:
     if leads:
         blanks = [""] * (len(_COLUMNS) + 1)
         rows.append([f"Mean of {len(leads)} leads", *blanks, f"{statistics.mean(leads):+.1f}"])
-    header = ["target", "sentences", *(SYSTEMS[each] for each in _COLUMNS), "default's lead"]
+    header = ["target", "sentences", *(SYSTEMS[each] for each in _COLUMNS), "its lead"]
     return Table("", header, rows)
 
 
@@ -81,7 +81,7 @@ def _large(results: Results) -> Table:
     ]
     means = ([_mean(cell) for cell in column] for column in zip(*scores, strict=True))
     shown = ("" if None in own else f"{statistics.mean(filter(None, own)):.1f}" for own in means)
-    return Table("", ["domain", *grid.LARGE_SYSTEMS], [*rows, ["mean", *shown]])
+    return Table("", ["domain", *(SYSTEMS[x] for x in grid.LARGE_SYSTEMS)], [*rows, ["mean", *shown]])
 
 
 def curves(results: Results) -> plots.LearningCurves:

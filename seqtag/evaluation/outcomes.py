@@ -123,7 +123,8 @@ def _aligned(sides: Sequence[Document]) -> Iterator[tuple[Sentence, ...]]:
     split = gold if gold.tokens_given or not sides[1].tokenised else sides[1]
     every = sorted((e for side in sides for e in side.entities), key=lambda e: e.span.start)
     both = split.changed(entities=every, gaps=(), has_spans=True, is_record=False)
-    own = dict(document=gold, file=gold.file) | ({} if gold.tokens_given else {"line": gold.line})
+    own = dict(document=gold, file=gold.file, predicted=False)  # So that the gold's gaps count.
+    own |= {} if gold.tokens_given else {"line": gold.line}
     frame = [sentence.changed(**own) for sentence in both.sentences]
     views = []
     for side in sides:

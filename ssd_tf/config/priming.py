@@ -14,7 +14,7 @@ class PrimingSettings(Settings):
     """Priming."""
 
     languages: str = setting("english", "Which corpora to prime on.", choices=("english", "all"))
-    steps: int = setting(1500, "Steps of priming.", least=1)
+    steps: int = setting(1000, "Steps of priming.", least=1)
     batch: int = setting(128, "Sentences in a step.", least=1)
     rate: float = setting(1e-3, "Adam's highest learning rate.", least=1e-12)
     rank: int = setting(16, "Rank of the adapters.", least=1)

@@ -21,8 +21,8 @@ class SpanSettings(Settings):
     span_epochs: int = setting(6, "Passes over the target, if those take more steps.")
     span_batch: int = setting(8, "Target sentences in a step, and as many source ones.", least=1)
     span_rate: float = setting(3e-4, "Highest learning rate of the span layers.", least=1e-12)
-    type_rate: float = setting(3e-3, "Highest learning rate of the types' vectors.", least=1e-12)
-    span_dropout: float = setting(0.3, "Dropout on the encoder's vectors.", below=1)
+    type_rate: float = setting(1e-3, "Highest learning rate of the types' vectors.", least=1e-12)
+    span_dropout: float = setting(0.4, "Dropout on the encoder's vectors.", below=1)
     recased: float = setting(0.3, "Share of sentences that are also shown in lower case.", below=1)
     span_source_sentences: int = setting(
         1500, "Keep this many source sentences, those nearest the target; 0 is all.", counted=False

@@ -11,9 +11,10 @@ import numpy as np
 from seqtag.text.document import Gap
 from seqtag.text.schemes import Span
 from seqtag.text.sentence import Tokens
-from seqtag.text.spelling import respell
+from seqtag.text.spelling import respell, unescaped
 
 _WORD_BREAK = re.compile(r"[\s_/.:-]+|(?<=[a-z])(?=[A-Z])")
+_FEWEST_CAPITALISED = 3  # Fewer words in capitals may all be acronyms.
 _STRAIGHT = str.maketrans("“”‘’", "\"\"''")
 
 
@@ -50,8 +51,14 @@ class Candidates(NamedTuple):
 
 
 def plain(tokens: Tokens) -> tuple[str, ...]:
-    """Tokens with composed accents, straight quotes and no invisible marks, however typed."""
-    if "".join(tokens).isascii():
+    """Tokens with composed accents, straight quotes and no invisible marks, however typed.
+
+    A sentence in capitals is put in lower case, which an encoder reads far better.
+    """
+    text = "".join(tokens)
+    if text.isupper() and sum(map(str.isupper, tokens)) >= _FEWEST_CAPITALISED:
+        tokens = [unescaped(token).lower() for token in tokens]
+    if text.isascii():
         return tuple(tokens)
     return tuple(token.translate(_STRAIGHT) for token in respell(tokens, ()))
 

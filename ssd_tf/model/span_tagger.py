@@ -100,9 +100,13 @@ class SpanTagger(Tagger):
         """The same general model, for other types."""
         if not self.is_general:
             raise UserError("A trained model finds only the types that it learnt.")
+        return self.with_types(self.named(sorted(type_names.checked(types))))
+
+    def with_types(self: _T, types: Types) -> _T:
+        """The same encoder and span layers, for these types alone."""
         other = object.__new__(type(self))
         vars(other).update(vars(self), summary=copy.deepcopy(self.summary), calibrator=None)
-        other.types = {TARGET: self.named(sorted(type_names.checked(types)))}
+        other.types = {TARGET: types}
         other.tag_sets = _tag_sets(other.types)
         return other
 

@@ -13,7 +13,7 @@ from ssd_tf.encoders import hub, primed
 from ssd_tf.model.keras_span_tagger import KerasSpanTagger
 from ssd_tf.model.span_tagger import Reading
 
-READING = Reading(widest=12, nested=False, bias=0.6, is_general=True)
+READING = Reading(widest=12, nested=False, bias=0.8, is_general=True)
 
 
 def general(types: Sequence[str], encoder: str) -> KerasSpanTagger:

@@ -14,7 +14,7 @@ from seqtag.evaluation.outcomes import is_span_task
 from seqtag.evaluation.scores import known_words
 from seqtag.system.checkpoint import fingerprint
 from seqtag.system.errors import UserError
-from seqtag.system.progress import ignore
+from seqtag.system.progress import OnProgress, ignore
 from seqtag.tagging.job import Job
 from seqtag.tagging.tagger import SOURCE, TARGET, Tagger
 from seqtag.text.sentence import Sentence, tags_of
@@ -31,6 +31,7 @@ from ssd_tf.model.span_tagger import Reading, Types
 from ssd_tf.ops import device, stack
 
 _BIAS = 0.6
+_ENOUGH_MISTAKES, _LEAST_SHARE = 150, 0.15
 _SAMPLE = 100  # Sentences of a type, on which means and deviations are measured.
 
 
@@ -41,10 +42,15 @@ def fit(job: Job, config: SpanConfig, encoder: str | None, start: Tagger | None)
         raise UserError("spans finds entities, but these tags are of single tokens.")
     texts = {TARGET: examples.examples_of(labelled), SOURCE: examples.examples_of(source)}
     old = start if isinstance(start, KerasSpanTagger) else _untrained(str(encoder), texts, job)
+    _vectors(
+        old.encoder, _sample(texts[TARGET]), job, job.places.progress
+    )  # All below reads these.
     with old.caching(job.places.feature_cache):
         rows, table = _table(old, texts, job)
         if old.types:
             texts[TARGET] = _with_what_it_knew(old, texts[TARGET])
+        knows_some = bool(old.types or old.encoder.adapters) and not source
+        share = _share(old, Types(list(rows[TARGET]), table), texts[TARGET]) if knows_some else 1.0
     reading = Reading(examples.widest(texts[TARGET]), examples.are_nested(texts[TARGET]), _BIAS)
     if not old.is_general:
         widest, nested = max(reading.widest, old.reading.widest), old.reading.nested
@@ -56,9 +62,10 @@ def fit(job: Job, config: SpanConfig, encoder: str | None, start: Tagger | None)
     first = old.weights | {tuning.TYPES: table}
     given = [old.encoder.cache_key, config.that_matter(job.method), job.seed, rows, texts]
     run = fingerprint([*given, sorted(words.variables), *(first[name] for name in sorted(first))])
-    weights, done = tuning.tuned(first, words, lessons, steps, config, job.seed, job.places, run)
+    own = dataclasses.replace(config, span_rate=share * config.span_rate)
+    weights, done = tuning.tuned(first, words, lessons, steps, own, job.seed, job.places, run)
     table = weights.pop(tuning.TYPES)
-    types = {domain: Types(list(own), table[list(own.values())]) for domain, own in rows.items()}
+    types = {domain: Types(list(x), table[list(x.values())]) for domain, x in rows.items()}
     known = {*old.known_words, *known_words([*labelled, *source])}
     located, sample = old.encoder.located, _sample(texts[TARGET])
     weights = memory.remembered(sample, _vectors(adapted(located, weights), sample, job)) | weights
@@ -96,9 +103,11 @@ def _sample(every: Sequence[Example]) -> list[Example]:
     return chosen or list(every[:_SAMPLE])
 
 
-def _vectors(encoder: TrainableEncoder, own: Sequence[Example], job: Job) -> list[np.ndarray]:
+def _vectors(
+    encoder: TrainableEncoder, own: Sequence[Example], job: Job, report: OnProgress = ignore
+) -> list[np.ndarray]:
     text = [example.tokens for example in own]
-    return encoder.features(text, job.places.feature_cache, ignore)
+    return encoder.features(text, job.places.feature_cache, report)
 
 
 def _table(
@@ -135,6 +144,20 @@ def _with_what_it_knew(old: KerasSpanTagger, new: Sequence[Example]) -> list[Exa
         free = [g for g in guesses if all(g.end <= a or b <= g.start for _, a, b in example.spans)]
         found.append(example._replace(spans=[*example.spans, *free]))
     return found
+
+
+def _share(old: KerasSpanTagger, types: Types, own: Sequence[Example]) -> float:
+    """The share of their rate that the span layers get, which grows with what they have to learn.
+
+    A few mistakes are mostly the accidents of a sample, and fitting them loses what was primed.
+    """
+    sample = _sample(own)
+    guessed = old.with_types(types).annotate(Sentence(list(each.tokens)) for each in sample)
+    mistakes = sum(
+        len({*example.spans} ^ {entity.token_span for entity in sentence.entities or ()})
+        for example, sentence in zip(sample, guessed, strict=True)
+    )
+    return min(max(mistakes / _ENOUGH_MISTAKES, _LEAST_SHARE), 1.0)
 
 
 def _words(

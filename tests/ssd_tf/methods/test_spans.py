@@ -19,6 +19,7 @@ from seqtag.text.document import Document, Gap
 from seqtag.text.sentence import Sentence
 from ssd_tf.config.spans import SpanConfig
 from ssd_tf.encoders import primed
+from ssd_tf.inputs.candidates import plain
 from ssd_tf.methods.spans import general, training
 from ssd_tf.training import resumable
 from tests.ssd_tf.word_encoder import CITIES, FILLERS, PEOPLE, SHIPS, write_encoder
@@ -135,6 +136,22 @@ def test_accents_and_invisible_marks_change_nothing(flat):
     clean = ["saw", "Zoë", "near", "Oslo"]
     typed = ["saw", unicodedata.normalize("NFD", "Zoë"), "near", "Os\u200blo"]
     assert flat.tag([typed]) == flat.tag([clean]) == [["O", "B-PER", "O", "B-LOC"]]
+
+
+def test_a_sentence_in_capitals_is_read_in_lower_case_unless_it_is_short():
+    assert plain(["SAW", "-LRB-", "ZOË", "NEAR", "2"]) == ("saw", "(", "zoë", "near", "2")
+    assert plain(["NATO", ",", "UN"]) == ("NATO", ",", "UN")
+    assert plain(["NATO", "UN", "EU", "met"]) == ("NATO", "UN", "EU", "met")
+
+
+def test_a_model_that_makes_no_mistakes_changes_little(fit, flat, monkeypatch):
+    def change():
+        weights = fit(sentences(20, 12), start=flat, span_steps=20).weights
+        return np.abs(weights["spans/parts/kernel"] - flat.weights["spans/parts/kernel"]).mean()
+
+    gentle = change()
+    monkeypatch.setattr(training, "_LEAST_SHARE", 1.0)
+    assert 0 < gentle < change() / 2
 
 
 def test_a_saved_or_pickled_model_finds_the_same(nested):

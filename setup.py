@@ -34,7 +34,7 @@ setup(
     description="Sequence taggers for a domain or language with few labels, or none",
     long_description=(HERE / "README.md").read_text("utf-8"),
     long_description_content_type="text/markdown",
-    license="MIT",
+    license="MIT AND CC-BY-SA-4.0",  # The second is the primed weights' alone.
     python_requires=">=3.10",
     packages=find_packages(include=[*PACKAGES, *(f"{name}.*" for name in PACKAGES)]),
     package_data={

@@ -92,12 +92,29 @@ def test_examples_print_what_the_page_shows(follow, page):
         assert_shows(shown, printed)
 
 
+@pytest.mark.costly
+def test_the_default_model_finds_what_its_page_shows(follow, real_encoders):
+    for texts in follow("docs/default-model.md", "--folds=0"):  # Confidences follow the rounding.
+        assert_shows(*(re.sub(r" [01]\.\d\d\]", "]", text) for text in texts))
+
+
+def test_the_default_models_tables_are_those_of_its_results():
+    from benchmarks import manual
+    from benchmarks.spans import report
+
+    parts = report.parts(report.read(ROOT / "results/spans"), ROOT / "results/few_labels")
+    page = ROOT / "docs/default-model.md"
+    assert manual.filled(page, parts) == page.read_text("utf-8")
+
+
 def test_the_readmes_example_tags_words_that_training_lacks():
     known = {word for line in seqtag.read(ROOT / "examples/orders.conll") for word in line.tokens}
     assert known.isdisjoint({"38", "velvet", "cushions", "Kyoto"})
 
 
-def test_the_guide_runs_on_stand_ins_for_corpora_that_can_be_fetched(follow, monkeypatch):
+def test_the_guide_runs_on_stand_ins_for_corpora_that_can_be_fetched(
+    follow, monkeypatch, tiny_primed
+):
     stand_ins = {
         "crossner_music": lambda split: demo.entities("demo_social", split)[:40],
         "GUM": lambda split: demo.entities("demo_news", split)[:40],
@@ -108,14 +125,13 @@ def test_the_guide_runs_on_stand_ins_for_corpora_that_can_be_fetched(follow, mon
         for split, file in CATALOGUE[name].files.items():
             Path("corpora", file).parent.mkdir(parents=True, exist_ok=True)
             seqtag.write(sentences(split), Path("corpora", file), format="conll")
-    shutil.copytree(ROOT / "tests/stored/encoders/roberta", "FacebookAI/roberta-large")
     monkeypatch.setattr(ssd_tf, "train", functools.partial(ssd_tf.train, preset="smoke"))
 
     fetched, *_ = follow("docs/guide.md", "--preset=smoke")
 
     assert_shows(*fetched)  # The other outputs are those of the real corpora.
-    methods = [ssd_tf.load(folder).method for folder in ("music", "dutch", "music-alone")]
-    assert methods == ["crf", "ddn", "crf"]
+    methods = [ssd_tf.load(folder).method for folder in ("music", "best", "dutch", "music-alone")]
+    assert methods == ["crf", "spans", "ddn", "crf"]
     assert "<html" in Path("errors.html").read_text("utf-8")
     assert len(seqtag.read("tagged.jsonl")) == 40
 

@@ -94,7 +94,7 @@ def test_a_stored_ddn_checkpoint_is_finished_by_plain_em_as_it_was_begun(caplog)
 PLUS = STORED.parent / "v1-plus"
 MODELS = sorted(
     f.parent
-    for folder in ("v1-plus", "v2")
+    for folder in ("v1-plus", "v2", "spans-v1")
     for f in STORED.parent.glob(f"{folder}/models/*/model.json")
 )
 
@@ -155,6 +155,14 @@ def test_a_run_of_version_2_resumes(name, task, given):
     tagger, f1, seen = resumed(name, ssd_tf.train, stored, target=TARGET, **given, **TINY)
     assert seen[0][:2] == (task, 20)
     assert tagger.summary["dev"]["f1"] == pytest.approx(f1)
+
+
+def test_a_stored_run_of_spans_goes_on_from_its_step():
+    shutil.copy(STORED.parent / "spans-v1/checkpoint.safetensors", "run")
+    encoder, seen = STORED.parent / "encoders/bert", []
+    options = {"method": "spans", "preset": "smoke", "folds": 0, "calibrate": False}
+    ssd_tf.train(target=TARGET, encoder=encoder, checkpoint="run", progress=seen.append, **options)
+    assert [at.done for at in seen if at.task == "training"] == [30, 40]
 
 
 def test_a_stored_stepwise_ddn_resumes():

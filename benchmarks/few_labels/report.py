@@ -81,7 +81,9 @@ def _large(results: Results) -> Table:
     ]
     means = ([_mean(cell) for cell in column] for column in zip(*scores, strict=True))
     shown = ("" if None in own else f"{statistics.mean(filter(None, own)):.1f}" for own in means)
-    return Table("", ["domain", *(SYSTEMS[x] for x in grid.LARGE_SYSTEMS)], [*rows, ["mean", *shown]])
+    return Table(
+        "", ["domain", *(SYSTEMS[x] for x in grid.LARGE_SYSTEMS)], [*rows, ["mean", *shown]]
+    )
 
 
 def curves(results: Results) -> plots.LearningCurves:

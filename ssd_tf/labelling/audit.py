@@ -18,6 +18,8 @@ from seqtag.system.progress import OnProgress, Progress, ignore
 from seqtag.tagging import decoding
 from seqtag.tagging.decoding import CRFScores
 from seqtag.text import schemes
+from seqtag.text.gaps import token_gaps
+from seqtag.text.schemes import Span
 from seqtag.text.sentence import Sentence, tags_of
 from seqtag.text.splitting import Splitting
 from ssd_tf import corpora
@@ -165,7 +167,10 @@ def rank(sentences: Sequence[Sentence], predictions: Iterable[Prediction]) -> li
         words, given = sentences[number].tokens, sentences[number].tags or []
         given = schemes.convert(given) if has_spans else given
         likely = decoding.decode(scores, tags, confidence=False).tags
+        gaps = token_gaps(sentences[number])
         for start, end in _disagreements(given, likely, has_spans):
+            if any(gap.hides(Span(label[likely[start]], start, end)) for gap in gaps):
+                continue  # Nobody has labelled it, so there is no mistake.
             corrected = [*given[:start], *likely[start:end], *given[end:]]
             after, before = (_total(scores, [numbers[t] for t in x]) for x in (corrected, given))
             changed = [i for i in range(start, end) if given[i] != likely[i]]

@@ -61,7 +61,8 @@ def fit(job: Job, config: SpanConfig, encoder: str | None, start: Tagger | None)
     steps, words = max(config.span_steps, passes), _words(old, lessons, config, job)
     first = old.weights | {tuning.TYPES: table}
     given = [old.encoder.cache_key, config.that_matter(job.method), job.seed, rows, texts]
-    run = fingerprint([*given, sorted(words.variables), *(first[name] for name in sorted(first))])
+    learnt = [old.weights[name] for name in sorted(old.weights)] if old.types else []
+    run = fingerprint([*given, sorted(words.variables), *learnt])
     own = dataclasses.replace(config, span_rate=share * config.span_rate)
     weights, done = tuning.tuned(first, words, lessons, steps, own, job.seed, job.places, run)
     table = weights.pop(tuning.TYPES)

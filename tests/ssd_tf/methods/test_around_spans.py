@@ -9,10 +9,12 @@ import seqtag
 import ssd_tf
 from seqtag import Sentence
 from seqtag.corpora import demo
+from seqtag.text.gaps import with_gaps
 from ssd_tf.encoders.primed import ENGLISH
 from ssd_tf.labelling import audit
 from ssd_tf.labelling.learning_curve import learning_curve
 from ssd_tf.methods.spans import training
+from tests.conftest import ROOT
 
 NEWS = demo.entities("demo_news", "dev")[:40]
 QUICK = {"preset": "smoke", "span_steps": 20}
@@ -97,3 +99,21 @@ def test_suggest_fills_in_its_guesses(cli, tiny_primed, write):
     flags = "--model_dir=model", "--input=t.txt", "--count=3", "--output_format=label_studio"
     tasks = json.loads(cli("suggest", *flags).out)
     assert len(tasks) == 3 and any(task["predictions"][0]["result"] for task in tasks)
+
+
+def test_the_audit_finds_no_mistake_in_what_was_not_labelled():
+    names = ["Ada", "Ben", "Cleo", "Dev", "Eva"]
+    text = [Sentence([a, "met", b], ["B-PER", "O", "B-PER"]) for a in names for b in names]
+    text[7].tags[2] = "O"
+    assert [suspect.sentence for suspect in audit.audit(text)] == [7]
+    assert not audit.audit(with_gaps(text, [[seqtag.Gap(2, 3)] * (i == 7) for i in range(25)]))
+
+
+@pytest.mark.costly
+def test_the_real_default_learns_new_types_and_teaches_a_student(real_encoders):
+    orders = seqtag.read(ROOT / "examples/orders.conll")
+    teacher = ssd_tf.train(target=orders[:20], folds=0, calibrate=False)
+    assert teacher.method == "spans" and teacher.evaluate(orders[60:])["f1"] > 85
+    text = [sentence.tokens for sentence in orders[:60]]
+    student = ssd_tf.distil(teacher=teacher, unlabelled=text, preset="smoke")
+    assert student.evaluate(orders[60:])["f1"] > 60

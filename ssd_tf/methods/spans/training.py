@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import logging
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -17,21 +18,22 @@ from seqtag.system.errors import UserError
 from seqtag.system.progress import OnProgress, ignore
 from seqtag.tagging.job import Job
 from seqtag.tagging.tagger import SOURCE, TARGET, Tagger
-from seqtag.text.sentence import Sentence, tags_of
+from seqtag.text.sentence import tags_of
 from ssd_tf.config.priming import PrimingConfig
 from ssd_tf.config.spans import SpanConfig
 from ssd_tf.encoders import adapters, primed
 from ssd_tf.encoders.trainable import TrainableEncoder
 from ssd_tf.inputs.candidates import Example, words_of_name
-from ssd_tf.methods.spans import examples, general, memory, tuning
+from ssd_tf.methods.spans import examples, first_guesses, general, memory, tuning
 from ssd_tf.methods.spans.lessons import Course, Lessons
 from ssd_tf.model.keras_span_tagger import KerasSpanTagger, adapted
 from ssd_tf.model.span_head import SpanHead
 from ssd_tf.model.span_tagger import Reading, Types
 from ssd_tf.ops import device, stack
 
+logger = logging.getLogger(__name__)
+
 _BIAS = 0.6
-_ENOUGH_MISTAKES, _LEAST_SHARE = 150, 0.15
 _SAMPLE = 100  # Sentences of a type, on which means and deviations are measured.
 
 
@@ -42,15 +44,15 @@ def fit(job: Job, config: SpanConfig, encoder: str | None, start: Tagger | None)
         raise UserError("spans finds entities, but these tags are of single tokens.")
     texts = {TARGET: examples.examples_of(labelled), SOURCE: examples.examples_of(source)}
     old = start if isinstance(start, KerasSpanTagger) else _untrained(str(encoder), texts, job)
-    _vectors(
-        old.encoder, _sample(texts[TARGET]), job, job.places.progress
-    )  # All below reads these.
+    _vectors(old.encoder, _sample(texts[TARGET]), job, job.places.progress)
+    share = 1.0
     with old.caching(job.places.feature_cache):
         rows, table = _table(old, texts, job)
         if old.types:
-            texts[TARGET] = _with_what_it_knew(old, texts[TARGET])
-        knows_some = bool(old.types or old.encoder.adapters) and not source
-        share = _share(old, Types(list(rows[TARGET]), table), texts[TARGET]) if knows_some else 1.0
+            texts[TARGET] = first_guesses.with_known_types(old, texts[TARGET])
+        if (old.types or old.encoder.adapters) and not source:
+            untaught = old.with_types(Types(list(rows[TARGET]), table))
+            share = first_guesses.rate_share(untaught, _sample(texts[TARGET]))
     reading = Reading(examples.widest(texts[TARGET]), examples.are_nested(texts[TARGET]), _BIAS)
     if not old.is_general:
         widest, nested = max(reading.widest, old.reading.widest), old.reading.nested
@@ -63,7 +65,8 @@ def fit(job: Job, config: SpanConfig, encoder: str | None, start: Tagger | None)
     given = [old.encoder.cache_key, config.that_matter(job.method), job.seed, rows, texts]
     learnt = [old.weights[name] for name in sorted(old.weights)] if old.types else []
     run = fingerprint([*given, sorted(words.variables), *learnt])
-    own = dataclasses.replace(config, span_rate=share * config.span_rate)
+    rates = {"span_rate": share * config.span_rate, "adapter_rate": share * config.adapter_rate}
+    own = dataclasses.replace(config, **rates)
     weights, done = tuning.tuned(first, words, lessons, steps, own, job.seed, job.places, run)
     table = weights.pop(tuning.TYPES)
     types = {domain: Types(list(x), table[list(x.values())]) for domain, x in rows.items()}
@@ -122,6 +125,14 @@ def _table(
     labels = {*kept, *job.label_map, *examples.labels_of(texts[TARGET])}
     others = examples.labels_of(texts[SOURCE])
     labels |= others & examples.labels_of(examples.examples_of(job.dev))  # A sample may lack one.
+    if labels < others and len(labels) > len(others) / 2 and old.encoder.adapters:
+        asking, sample = old.with_types(old.named(sorted(others))), _sample(texts[TARGET])
+        if absent := first_guesses.absent_by_chance(asking, sample, others - labels):
+            logger.info(
+                "The target seems to lack %s by chance, so the source's is kept.",
+                ", ".join(sorted(absent)),
+            )
+            labels |= absent
     names = sorted(labels)
     rows = {TARGET: {label: row for row, label in enumerate(names)}}
     alike = {words_of_name(label): row for label, row in rows[TARGET].items()}
@@ -134,31 +145,6 @@ def _table(
     for label, vector in kept.items():
         table[rows[TARGET][label]] = vector
     return rows, table
-
-
-def _with_what_it_knew(old: KerasSpanTagger, new: Sequence[Example]) -> list[Example]:
-    """The examples, with the `old` model's own answers for the types that they do not label."""
-    lacking, found = set(old.types[TARGET].labels) - examples.labels_of(new), []
-    guessed = old.annotate(Sentence(list(example.tokens)) for example in new)
-    for example, sentence in zip(new, guessed, strict=True):
-        guesses = [e.token_span for e in sentence.entities or () if e.label in lacking]
-        free = [g for g in guesses if all(g.end <= a or b <= g.start for _, a, b in example.spans)]
-        found.append(example._replace(spans=[*example.spans, *free]))
-    return found
-
-
-def _share(old: KerasSpanTagger, types: Types, own: Sequence[Example]) -> float:
-    """The share of their rate that the span layers get, which grows with what they have to learn.
-
-    A few mistakes are mostly the accidents of a sample, and fitting them loses what was primed.
-    """
-    sample = _sample(own)
-    guessed = old.with_types(types).annotate(Sentence(list(each.tokens)) for each in sample)
-    mistakes = sum(
-        len({*example.spans} ^ {entity.token_span for entity in sentence.entities or ()})
-        for example, sentence in zip(sample, guessed, strict=True)
-    )
-    return min(max(mistakes / _ENOUGH_MISTAKES, _LEAST_SHARE), 1.0)
 
 
 def _words(

@@ -20,7 +20,7 @@ from seqtag.text.sentence import Sentence
 from ssd_tf.config.spans import SpanConfig
 from ssd_tf.encoders import primed
 from ssd_tf.inputs.candidates import plain
-from ssd_tf.methods.spans import general, training
+from ssd_tf.methods.spans import examples, first_guesses, general, training
 from ssd_tf.training import resumable
 from tests.ssd_tf.word_encoder import CITIES, FILLERS, PEOPLE, SHIPS, write_encoder
 
@@ -150,7 +150,7 @@ def test_a_model_that_makes_no_mistakes_changes_little(fit, flat, monkeypatch):
         return np.abs(weights["spans/parts/kernel"] - flat.weights["spans/parts/kernel"]).mean()
 
     gentle = change()
-    monkeypatch.setattr(training, "_LEAST_SHARE", 1.0)
+    monkeypatch.setattr(first_guesses, "_LEAST_SHARE", 1.0)
     assert 0 < gentle < change() / 2
 
 
@@ -210,6 +210,12 @@ def test_a_source_teaches_the_types_that_it_shares_and_keeps_its_own(fit):
         PEOPLE
     )
     assert tagger.tag([["saw", "Oslo", "then"]], labels="source") == [["O", "B-LOC", "O"]]
+
+
+def test_a_type_that_the_text_lacks_is_told_from_one_that_was_left_unlabelled(flat):
+    for kinds, absent in (("PER",), {"LOC"}), (("PER", "LOC"), set()):
+        own = examples.examples_of(sentences(10, 13, kinds, labelled=("PER",)))
+        assert first_guesses.absent_by_chance(flat, own, {"LOC"}) == absent
 
 
 def test_adapting_to_a_new_type_keeps_the_old_ones(fit, flat):

@@ -14,7 +14,7 @@ from seqtag.formats.parts import column_roles, sheet_header, treebanks
 from seqtag.formats.parts.column_roles import Layout, Row, Rows
 from seqtag.formats.registry import Fit, Format
 from seqtag.system.errors import UserError, excerpt
-from seqtag.text import schemes
+from seqtag.text import schemes, stacked_tags
 from seqtag.text.sentence import Sentence
 from seqtag.text.unknown_tags import with_markers
 
@@ -154,6 +154,8 @@ def _read_columns(file: InputFile) -> Iterator[Sentence]:
         else:
             token = _LANGUAGE.sub("", row[layout.token], 1) if prefixed else row[layout.token]
             tag = row[layout.tag] if file.labelled and layout.tag is not None else None
+            if tag and layout.inner:
+                tag = stacked_tags.stacked([tag, *(row[i] for i in layout.inner)])
             file.add(sentence, number, token, tag)
             for name, i in layout.others.items():
                 sentence.columns.setdefault(name, []).append(row[i])

@@ -1,4 +1,4 @@
-"""Lines of word/TAG or word_TAG, as part-of-speech corpora are distributed."""
+"""Lines of word/TAG or word_TAG, as part-of-speech corpora have, or spaCy's word|TAG."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from seqtag.system.errors import excerpt
 from seqtag.text import schemes
 from seqtag.text.sentence import Sentence
 
-_SEPARATORS = "/_"
+_SEPARATORS = "/_|"
 _ADDRESS = re.compile(r"\w+://|www\.|[@#]\w|\.{0,2}/\w")
 
 
@@ -50,12 +50,17 @@ def recognise(file: InputFile) -> Fit:
 
 def read(file: InputFile) -> Iterator[Sentence]:
     """A sentence a line; or, where lines have [ marks ], a sentence up to each tag "."."""
-    separator = _sample(file.head)[0] or _SEPARATORS[0]
+    found, pairs = _sample(file.head)
+    separator = found or _SEPARATORS[0]
     by_line = not any(line.startswith("[ ") for line in file.head[:200])
+    has_pos = separator == "|" and all("|" in word[1:] for word, _ in pairs)  # word|POS|TAG
     sentence = Sentence([])
     for number, line in file.lines():
         for item in _items(line):
             word, _, tag = item.rpartition(separator)
+            if has_pos:
+                word, _, pos = word.rpartition(separator)
+                sentence.columns.setdefault("pos", []).append(pos)
             if not word or not tag:
                 raise file.error(number, f"{excerpt(item)} is not word{separator}TAG.")
             file.add(sentence, number, word, tag if file.labelled else None)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from itertools import chain
 
 from seqtag.system.errors import UserError, error_at, excerpt
-from seqtag.text import schemes
+from seqtag.text import schemes, stacked_tags
 from seqtag.text.corpus import Corpus
 from seqtag.text.gaps import with_gaps
 from seqtag.text.sentence import Sentence, tags_of
@@ -20,8 +20,28 @@ def normalise(
     """Rewrites span tags as IOB2, and records the scheme and repairs. Other tags stay as they are.
 
     An ill-formed span is repaired as conlleval would read it, or dropped if `strict`. Without
-    `iob1`, a span that opens with I- is ill-formed even if all do. Unknown tags become gaps.
+    `iob1`, a span that opens with I- is ill-formed even if all do. Unknown tags become gaps,
+    and stacked ones nested entities.
     """
+    stacks = {tag for tag in line_of_tag if stacked_tags.unstacked(tag) != [tag]}
+    size, owners = len(corpus), []
+    for i, sentence in enumerate(corpus[:] if stacks else ()):
+        if not stacks.isdisjoint(sentence.tags or ()):
+            sentence.tags, *inner = stacked_tags.layers(sentence.tags or ())
+            corpus += [Sentence(sentence.tokens, tags, line=sentence.line) for tags in inner]
+            owners += [i] * len(inner)
+    _normalise_flat(corpus, line_of_tag, strict, iob1)
+    spans = {i: schemes.spans(corpus[i].tags or ()) for i in owners}
+    for i, tags in zip(owners, tags_of(corpus[size:]), strict=True):
+        spans[i] += schemes.spans(tags)
+    del corpus[size:]
+    for i, found in spans.items():
+        stacked_tags.nest(corpus[i], found)
+
+
+def _normalise_flat(
+    corpus: Corpus, line_of_tag: Mapping[str, int], strict: bool, iob1: bool
+) -> None:
     counts = Counter(chain.from_iterable(tags_of(corpus)))
     if not schemes.mostly_span_tags(counts):
         if schemes.NO_TAG in counts:

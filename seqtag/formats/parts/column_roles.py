@@ -31,6 +31,7 @@ class Layout(NamedTuple):
         tags: The values that the tag column has.
         spans: Whether those are span tags.
         numbered: Whether each row starts with a number, and not with its token.
+        inner: The columns of the entities that are nested in those of `tag`.
     """
 
     width: int
@@ -40,6 +41,7 @@ class Layout(NamedTuple):
     tags: Container[str]
     spans: bool
     numbered: bool
+    inner: list[int]
 
 
 def _columns(rows: Rows) -> list[Counter[str]]:
@@ -96,10 +98,16 @@ def infer(file: InputFile, rows: Rows) -> Layout:
     worded = [i for i in everything if not all(map(_NUMBER.fullmatch, columns[i]))]
     span_columns = [i for i in worded if schemes.mostly_span_tags(columns[i])]
     tag = _chosen(file, len(columns))
+    inner: list[int] = []
     if tag is None and len(columns) > 1:
         tag = _guess_tag(file, columns, worded, span_columns)
+        if tag and not file.predicted:  # A model may well have found nothing.
+            tag = _last_filled(columns, span_columns, tag)
         while tag and tag > 1 and {tag - 1, tag} <= set(span_columns) and _is_nested(rows, tag):
+            inner.insert(0, tag)
             tag -= 1
+        if tag and not all(schemes.is_span_tag(v) for i in (tag, *inner) for v in columns[i]):
+            inner = []
     if tag is None and file.labelled:
         raise NoTags(
             f"{file.name} has tokens but no tags. Each line needs a token and its tag. "
@@ -116,14 +124,14 @@ def infer(file: InputFile, rows: Rows) -> Layout:
         and 1 < len(columns[i]) <= min(_MOST_POS_TAGS, len(columns[token]))
         and (i in span_columns or _capitals(columns[i]) or _closed(columns[i], columns[token]))
     ]
-    if file.labelled and file.tag_column is None and set(taglike) - {tag}:
+    if file.labelled and file.tag_column is None and set(taglike) - {tag, *inner}:
         taken = f"of several tag columns, column {(tag or 0) + 1} is taken"
         file.notes.append(f"{taken}. `tag_column` picks another.")
     pos = next((i for i in taglike if i != tag and i not in span_columns), None)
     others = {"pos" if i == pos else str(i + 1): i for i in rest if i != token}
     tags = () if tag is None else columns[tag]
     numbered = token > 0 and tag != 0 and 0 not in worded
-    return Layout(len(columns), token, tag, others, tags, tag in span_columns, numbered)
+    return Layout(len(columns), token, tag, others, tags, tag in span_columns, numbered, inner)
 
 
 def _chosen(file: InputFile, width: int) -> int | None:
@@ -177,6 +185,15 @@ def _guess_tag(
         f"{file.name}: cannot tell whether the tags are in column {worded[0] + 1} or "
         f"{worded[-1] + 1}. Say which with `tag_column`."
     )
+
+
+def _last_filled(columns: list[Counter[str]], span_columns: list[int], last: int) -> int:
+    """A file with a column for each depth of nesting may have nothing in the deepest."""
+    i = last
+    while i > 1 and i - 1 in span_columns and set(columns[i]) == {"O"}:
+        i -= 1
+    are_chunks = any(tag[2:] in ("NP", "VP", "PP") for tag in columns[i])
+    return last if are_chunks or set(columns[i]) == {"O"} else i
 
 
 def _is_nested(rows: Rows, inner: int) -> bool:

@@ -41,6 +41,7 @@ class InputFile:
         extension: As `extension_of` gives it.
         labelled: Whether tags are wanted. If so, the reader gives them or raises `NoTags`.
         must_have_tags: Whether the user says that there are tags, which is evidence of the format.
+        lacks_labels: Whether tags were wanted, and no reader saw any.
         tag_column: The user's choice: a number from 1, or a column's name.
         splitting: The rules for raw text.
         notes: Where a reader records its choices.
@@ -73,6 +74,7 @@ class InputFile:
         self.path, self.name, self.extension = file.path, file.name, extension_of(file.path)
         self.labelled = labelled is not False
         self.must_have_tags = bool(labelled) or tag_column is not None
+        self.lacks_labels = False
         self.tag_column = None if tag_column is None else str(tag_column)
         self.splitting = splitting
         self.notes = file.notes

@@ -95,7 +95,7 @@ def _load(file: InputFile, format: str | None, strict: bool, iob1: bool) -> Corp
     except NoTags:
         if file.must_have_tags:
             raise
-        file.labelled = False
+        file.labelled, file.lacks_labels = False, not file.counts()
         file.notes += file.counts()
         file.restart()
         corpus = _parse(file, format)

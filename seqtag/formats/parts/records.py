@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from seqtag.formats.input_file import InputFile
+from seqtag.formats.parts import unread_spans
 from seqtag.system.errors import NoTags, excerpt
 from seqtag.text import alignment, schemes
 from seqtag.text.document import Document
@@ -61,6 +62,7 @@ def document(
     if not isinstance(text, str):
         raise file.error(number, f"{excerpt(key)} must be text, not {_shown(text)}.")
     _check_unicode(file, number, [text])
+    unread_spans.refuse(file, number, record, key)
     found = _named(file, number, record, text, {key, *used})
     found.is_record = True
     return found
@@ -86,7 +88,8 @@ def attached(sentence: Sentence, document: Document) -> Sentence:
 
 
 def _tokenised(file: InputFile, number: int, record: Record) -> Sentence:
-    tokens = _strings(file, number, record, "tokens")
+    tokens = strings(file, number, record, "tokens")
+    unread_spans.refuse(file, number, record, "text")
     sentence = Sentence([], [] if file.labelled else None, line=number)
     tags: list[str] | list[None] = [None] * len(tokens)
     used = {"tokens", "text", "entities"}
@@ -134,7 +137,7 @@ def _tags(file: InputFile, number: int, record: Record, key: str) -> list[str]:
     """Names or class numbers, any of which may be null."""
     values = record.get(key)
     if not isinstance(values, list):
-        return _strings(file, number, record, key)
+        return strings(file, number, record, key)
     kinds = set(map(type, values)) - {type(None)}
     if kinds == {int}:
         return file.class_numbers(number, values, _not_strings(key, values))
@@ -147,7 +150,8 @@ def _tags(file: InputFile, number: int, record: Record, key: str) -> list[str]:
     return tags
 
 
-def _strings(file: InputFile, number: int, record: Record, key: str) -> list[str]:
+def strings(file: InputFile, number: int, record: Record, key: str) -> list[str]:
+    """The list of strings under `key`."""
     if key not in record:
         raise file.error(number, f'the object has no "{key}"; it has {excerpt(" ".join(record))}.')
     values = record[key]

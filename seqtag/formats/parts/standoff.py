@@ -22,7 +22,11 @@ SPAN_KEYS = ("start", "end", "label")
 
 
 def stated(
-    file: InputFile, number: int, spans: Any, keys: Sequence[str] = SPAN_KEYS
+    file: InputFile,
+    number: int,
+    spans: Any,
+    keys: Sequence[str] = SPAN_KEYS,
+    quote_key: str = "text",
 ) -> list[StatedSpan]:
     """The checked spans of a record. Each is [start, end, label], or an object with `keys`."""
     found = []
@@ -30,7 +34,7 @@ def stated(
         parts: Any = [span.get(key) for key in keys] if isinstance(span, dict) else span
         match parts:
             case [start, end, str(label), *_] if _whole(start) and _whole(end) and label.strip():
-                quote = span.get("text") if isinstance(span, dict) else None
+                quote = span.get(quote_key) if isinstance(span, dict) else None
                 quote = quote if isinstance(quote, str) else None
                 found.append(
                     StatedSpan(int(float(start)), int(float(end)), " ".join(label.split()), quote)

@@ -125,6 +125,15 @@ def save_pairs(texts):
     Path("sample").write_text(json.dumps([[text, {"entities": []}] for text in texts]))
 
 
+def save_records(record_of):
+    return lambda texts: Path("sample").write_text(json.dumps([*map(record_of, texts)]))
+
+
+def save_webanno(texts):
+    rows = [f"1-1\t0-1\t{word}\n" for text in texts for word in text.replace("\\", "\\\\").split()]
+    Path("sample").write_text("#FORMAT=WebAnno TSV 3.3\n" + "".join(rows), "utf-8")
+
+
 def save_workbook(texts):
     book = pytest.importorskip("openpyxl").Workbook()
     for row, text in enumerate(["text", *texts], 1):
@@ -145,6 +154,12 @@ def save_sheet(texts):
 
 
 TEXTS = {"spacy_json": save_pairs, "xlsx": save_workbook, "arrow": save_arrow, "csv": save_sheet}
+TEXTS |= {
+    "argilla": save_records(lambda text: {"text": text, "tokens": text.split()}),
+    "gliner": save_records(lambda text: {"tokenized_text": text.split()}),
+    "presidio": save_records(lambda text: {"full_text": text}),
+    "webanno": save_webanno,
+}
 
 
 def test_every_reader_is_held_to_it():

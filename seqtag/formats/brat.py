@@ -64,11 +64,17 @@ def _pair(file: InputFile, path: Path, name: str) -> Document:
 
 def _spans(file: InputFile, ann: TextFile, text: str) -> list[StatedSpan]:
     stated, lines = [], []
+    spellings = [text, text.replace("\r\n", "\n")]  # brat may count a CRLF as one character.
     for number, line in enumerate(ann, 1):
         if match := _SPAN.fullmatch(line.strip()):
-            pieces = _pieces(text, [int(edge) for edge in re.split("[ ;]", match[2])])
+            edges = [int(edge) for edge in re.split("[ ;]", match[2])]
+            pairs = list(zip(edges[::2], edges[1::2], strict=True))
+            quoted = [s for s in spellings if " ".join(s[a:b] for a, b in pairs) == match[3]]
+            pieces = _pieces((quoted or spellings)[0], pairs)
             file.tally["span(s) with gaps read as one span for each piece"] += len(pieces) > 1
-            stated += [StatedSpan(*p, match[1], None if pieces[1:] else match[3]) for p in pieces]
+            for start, end in pieces:
+                quote = quoted[0][start:end] if quoted else None
+                stated.append(StatedSpan(start, end, match[1], quote if pieces[1:] else match[3]))
             lines += [number] * len(pieces)
         elif line.strip(" \t\r\n\x1a") and not _OTHER.match(line):
             problem = (
@@ -82,10 +88,10 @@ def _spans(file: InputFile, ann: TextFile, text: str) -> list[StatedSpan]:
     return stated
 
 
-def _pieces(text: str, edges: list[int]) -> list[tuple[int, int]]:
+def _pieces(text: str, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
     """brat breaks a span at each line's end, so pieces with only white space between are one."""
     pieces: list[tuple[int, int]] = []
-    for start, end in sorted(zip(edges[::2], edges[1::2], strict=True)):
+    for start, end in sorted(pairs):
         if pieces and not text[pieces[-1][1] : start].strip():
             start = pieces.pop()[0]
         pieces.append((start, end))

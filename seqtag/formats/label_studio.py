@@ -1,13 +1,15 @@
-"""Label Studio's tasks: its JSON and JSON-MIN exports, and the JSON that it imports."""
+"""Label Studio's tasks: its JSON, JSON-MIN and CSV exports, and the JSON that it imports."""
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import IO, Any
 
 from seqtag.formats.input_file import InputFile
-from seqtag.formats.parts import json_records, records, standoff
+from seqtag.formats.parts import json_records, records, sheet_of_texts, standoff
 from seqtag.formats.registry import Fit, Format
 from seqtag.system.errors import excerpt, unknown
 from seqtag.text.document import Document
@@ -17,15 +19,36 @@ _Json = dict[str, Any]
 # What JSON-MIN puts beside a task's own data.
 _MIN_KEYS = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
 _NAMES = {"from_name": "label", "to_name": "text"}  # As in Label Studio's template for entities.
+_FLAT_KEYS = {"annotation_id", "annotator"}
+_ADDRESS = re.compile(r"(?:(/data/(?:upload|local-files)/).+|[a-z][a-z0-9-]+://\S+)")
 
 
 def recognise(file: InputFile) -> Fit:
     """Whether the records are tasks."""
     for record in json_records.sample(file):
         task = isinstance(record.get("data"), dict) and not {"text", "tokens"} & record.keys()
-        if task or {"annotation_id", "annotator"} <= record.keys():
+        if task or _FLAT_KEYS.issubset(record):
             return Fit.TOOL
-    return Fit.NO
+    return Fit.TOOL if file.labelled and _sheet(file) else Fit.NO
+
+
+def _sheet(file: InputFile) -> sheet_of_texts.Layout | None:
+    layout = None if json_records.opens(file) else sheet_of_texts.find(file)
+    return layout if layout and _FLAT_KEYS.issubset(layout.headings) else None
+
+
+def _sheet_rows(file: InputFile, layout: sheet_of_texts.Layout) -> Iterator[tuple[int, _Json]]:
+    """The CSV export as JSON-MIN, which it is but for the regions being JSON in a cell."""
+    for number, cells in sheet_of_texts.rows(file, layout):
+        row: _Json = dict(cells)
+        for name, cell in cells.items():
+            if name != layout.text and re.match(r'\s*\[\s*\{.*"start"', cell, re.DOTALL):
+                try:
+                    row[name] = json.loads(cell)
+                except (ValueError, RecursionError) as error:
+                    problem = f"the spans under {excerpt(name)} are cut short or damaged."
+                    raise file.error(number, f"{problem} Export JSON.") from error
+        yield number, row
 
 
 def read(file: InputFile) -> Iterator[Document]:
@@ -35,9 +58,7 @@ def read(file: InputFile) -> Iterator[Document]:
         annotation = _chosen(file, task) if file.labelled else {}
         if annotation is None:
             continue
-        results = [r for r in _objects(annotation.get("result")) if r.get("type") == "labels"]
-        if len(results) < len(_objects(annotation.get("result"))):
-            file.tally["task(s) with results that are not spans of text, which are ignored"] += 1
+        results = _labels(file, number, _objects(annotation.get("result")))
         names.update(str(result.get("from_name")) for result in results)
         results = [r for r in results if file.tag_column in (None, r.get("from_name"))]
         data, key = task["data"], _text_key(file, number, task["data"], results)
@@ -48,9 +69,37 @@ def read(file: InputFile) -> Iterator[Document]:
             for label in value.get("labels") or []
         ]
         stated = standoff.stated(file, number, spans)
+        address = _ADDRESS.fullmatch(document.text) if file.labelled else None
+        if address and (
+            address[1] or any(not s.quote or s.quote not in address[0] for s in stated)
+        ):
+            problem = f"the task has only the address of its text, {excerpt(document.text)}."
+            raise file.error(number, f"{problem} Put the text itself under {excerpt(key)}.")
         yield standoff.completed(file, number, document, stated, utf16=False)
     if names and file.tag_column not in (None, *names):
         raise unknown("set of labels", str(file.tag_column), sorted(names))
+
+
+def _labels(file: InputFile, number: int, results: list[_Json]) -> list[_Json]:
+    """The results that are spans of a text. Others may describe those, or the whole task."""
+
+    def place(result: _Json) -> str | None:
+        value = result.get("value")
+        has_place = isinstance(value, dict) and "start" in value
+        return f"{result['value']['start']} {result['value'].get('end')}" if has_place else None
+
+    labels = [result for result in results if result.get("type") == "labels"]
+    known = {None, *map(place, labels)}
+    for result in results:
+        if place(result) not in known and file.tag_column in (None, result.get("from_name")):
+            raise file.error(
+                number,
+                f"the spans of {excerpt(str(result.get('from_name')))} were marked on HTML, on "
+                "paragraphs or with another tag. Only those of <Labels> on a <Text> can be read.",
+            )
+    others = len(labels) < len(results)
+    file.tally["task(s) with results that are not spans of text, which are ignored"] += others
+    return labels
 
 
 def _objects(value: object) -> list[_Json]:
@@ -59,7 +108,8 @@ def _objects(value: object) -> list[_Json]:
 
 def _tasks(file: InputFile) -> Iterator[tuple[int, _Json]]:
     """Each task in full form. JSON-MIN has a flat row for each annotation instead."""
-    numbered = json_records.objects(file)
+    layout = _sheet(file)
+    numbered = _sheet_rows(file, layout) if layout else json_records.objects(file)
     for _, group in groupby(numbered, lambda pair: pair[1].get("id", -pair[0])):
         rows = list(group)
         number, first = rows[0]
@@ -72,12 +122,12 @@ def _tasks(file: InputFile) -> Iterator[tuple[int, _Json]]:
 
 
 def _regions(value: object) -> list[_Json]:
-    return [region for region in _objects(value) if "labels" in region]
+    return [region for region in _objects(value) if "labels" in region or "start" in region]
 
 
 def _unflattened(row: _Json) -> _Json:
     results = [
-        {"type": "labels", "from_name": name, "value": region}
+        {"type": "labels" if "labels" in region else None, "from_name": name, "value": region}
         for name, value in row.items()
         for region in _regions(value)
     ]

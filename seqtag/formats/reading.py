@@ -10,7 +10,7 @@ from typing import Any
 
 from seqtag.formats import registry
 from seqtag.formats.input_file import InputFile
-from seqtag.formats.parts import folders, records
+from seqtag.formats.parts import folders, offset_units, records
 from seqtag.system import limits
 from seqtag.system.errors import NoTags, UserError, unknown
 from seqtag.system.textfile import PathLike, TextFile
@@ -112,6 +112,12 @@ def _parse(file: InputFile, given: str | None) -> Corpus:
         raise NoTags(f"{file.name} has no finished annotation: {'; '.join(file.counts())}.")
     if not any(corpus):
         raise UserError(f"{file.name} holds no sentences.")
+    documents = {id(s.document): s.document for s in corpus if s.document}.values()
+    if not file.predicted and offset_units.have_inclusive_ends(documents):
+        raise UserError(
+            f"{file.name}: nearly every span stops one character short of its word's end, so the "
+            "ends seem to be inclusive. Add 1 to each end."
+        )
     corpus.format, corpus.unit = format.name, file.unit
     return corpus
 

@@ -9,10 +9,12 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from seqtag.text.document import Document
 from seqtag.text.patterns import UnicodePattern
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _INSIDE_A_WORD = UnicodePattern(r"\w\w")  # Unlike that of `re`, this \w takes in accents.
+_LAST_LETTER = UnicodePattern(r"(?<=\w)[\p{Ll}\p{Lu}\d](?!\w)")
 _NEAR = 8  # Characters that a quoted span may have slipped by.
 
 
@@ -87,6 +89,17 @@ def fits(text: str, span: StatedSpan) -> bool:
     if not 0 <= span.start <= span.end <= len(text):
         return False
     return not span.quote or _letters(span.quote) == _letters(text[span.start : span.end])
+
+
+def have_inclusive_ends(documents: Iterable[Document]) -> bool:
+    """Whether nearly all entities lack their word's last letter, which is not one same ending."""
+    lacking = Counter(
+        (match := _LAST_LETTER.match(document.text, entity.span.end)) and match[0]
+        for document in documents
+        for entity in document.entities
+    )
+    whole = lacking.pop(None, 0)
+    return len(lacking) > 1 and lacking.total() >= max(3, 4 * whole)
 
 
 def _letters(text: str) -> str:

@@ -114,11 +114,12 @@ def read(file: InputFile, layout: Layout) -> Iterator[Document]:
             f"{file.name} is a sheet of texts, with no tag for each token. "
             "From an annotation tool, export JSON."
         )
-    for number, record in _records(file, layout):
+    for number, record in rows(file, layout):
         yield records.document(file, number, record, layout.text)
 
 
-def _records(file: InputFile, layout: Layout) -> Iterator[tuple[int, dict[str, str]]]:
+def rows(file: InputFile, layout: Layout) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line number, and its cells by their headings."""
     width, number = len(layout.headings), layout.line + 1
     lines = (line for _, line in islice(file.lines(), layout.line, None))
     try:

@@ -9,6 +9,7 @@ import pytest
 import seqtag
 from seqtag import Sentence, UserError
 from seqtag.formats.reading import stream
+from seqtag.formats.sheet import csv_line
 from seqtag.system import limits
 from seqtag.text.corpus import documents_of
 from tests.seqtag.formats.streamed import streamed
@@ -47,6 +48,9 @@ EXPORTS = {
     "label_studio, one task": json.dumps(task(annotation()), indent=1),
     "label_studio, other key": json.dumps([task(annotation(), data={"body": TEXT, "n": 1})]),
     "label_studio, JSON-MIN": json.dumps([MIN, MIN | {"label": regions(SPANS)}]),
+    "label_studio, CSV": "".join(
+        map(csv_line, [[*MIN, "label"], [*MIN.values(), json.dumps(regions(SPANS))]])
+    ),
     "doccano": lines({"text": TEXT, "label": [[a + 1, b + 1, c] for a, b, c in SPANS]}),
     "doccano, from Python": lines({"data": TEXT, "labels": SPANS}),
     "doccano, from a table": lines(
@@ -251,3 +255,39 @@ def test_a_docbin_that_spacy_made(write):
     assert found(seqtag.read("b.spacy", tag_column="sc")) == [("ACT", "left")]
     with pytest.raises(UserError, match="not a DocBin"):
         seqtag.read(write("Ines B-PER\n", "c.spacy"))
+
+
+ON_A_PAGE = {"start": "/p[1]", "end": "/p[1]", "hypertextlabels": ["PER"]}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (lines(task({"result": [{"type": "hypertextlabels", "value": ON_A_PAGE}]})), "on HTML"),
+        (lines(MIN | {"label": [ON_A_PAGE]}), "on HTML"),
+        (lines(task(annotation([]), data={"text": "/data/upload/1/a b.txt"})), "only the address"),
+        (lines(task(annotation(), data={"text": "s3://notes/2020/first.txt"})), "only the address"),
+        (EXPORTS["label_studio, CSV"].replace("}]", ""), "line 2: the spans .* are cut short"),
+        (lines({"text": TEXT, "label": [[2, 5, "A"], [7, 10, "B"], [17, 20, "C"]]}), "inclusive"),
+    ],
+)
+def test_spans_that_would_be_misread_are_refused(write, content, cause):
+    with pytest.raises(UserError, match=cause):
+        seqtag.read(write(content), labelled=None)
+
+
+def test_names_without_their_one_ending_have_no_inclusive_ends(write):
+    record = {"text": "Annas Bos Evas", "label": [[0, 4, "P"], [6, 8, "P"], [10, 13, "P"]]}
+    assert found(seqtag.read(write(lines(record)))) == [("P", "Anna"), ("P", "Bo"), ("P", "Eva")]
+
+
+def test_a_choice_about_a_span_is_no_other_span(write):
+    choice = {"type": "choices", "value": {"start": 2, "end": 11, "choices": ["sure"]}}
+    path = write(lines(task({"result": [*annotation()["result"], choice]})))
+    assert found(seqtag.read(path)) == WANTED
+
+
+def test_brat_may_count_crlf_as_one_in_a_span_of_several_pieces(write):
+    write("A\r\nB\r\nInes\r\nKade saw east and west Graz.", "a.txt")
+    path = write("T1\tPER 4 8;9 13\tInes Kade\nT2\tLOC 18 22;32 36\teast Graz\n", "a.ann")
+    assert found(seqtag.read(path)) == [("PER", "Ines\r\nKade"), ("LOC", "east"), ("LOC", "Graz")]

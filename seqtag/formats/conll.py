@@ -17,6 +17,7 @@ from seqtag.system.errors import UserError, excerpt
 from seqtag.text import schemes, stacked_tags
 from seqtag.text.sentence import Sentence
 from seqtag.text.unknown_tags import with_markers
+from seqtag.text.wrapping import unbroken
 
 DOCSTART = "-DOCSTART-"
 _BLANKS = " \t\r\n\f\v\x1a"  # Other white space, such as a no-break space, can be a token.
@@ -196,6 +197,7 @@ def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
         columns = [sentence.tokens, sentence.columns.get("pos"), with_markers(sentence)]
         rows = list(zip(*filter(None, columns), strict=True))
         if _SUSPECT.search("".join(chain.from_iterable(rows))) or "" in sentence.tokens:
+            rows = [(unbroken(row[0]), *row[1:]) for row in rows]
             for row in filter(_is_unwritable, rows):
                 raise UserError(
                     f"The token {excerpt(row[0])} in the sentence at line {sentence.line} cannot "

@@ -15,6 +15,7 @@ from seqtag.system.errors import UserError, excerpt
 from seqtag.text import alignment
 from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence
+from seqtag.text.wrapping import unbroken
 
 _DETACHED = re.compile(r" [.,!?;:](?=\s|$)")
 _ATTACHED = re.compile(r"[^\W\d]{2}([,!?;:](?=\s|$)|\.\s*$)|[a-z]{5}\. ")
@@ -54,13 +55,14 @@ def _sentence(file: InputFile, number: int, line: str) -> Sentence:
 def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
     """Writes the tokens alone."""
     for sentence in sentences:
-        for token in sentence.tokens:
+        tokens = [unbroken(token) for token in sentence.tokens]
+        for token in tokens:
             if token.split() != [token]:
                 raise UserError(
                     f"The token {excerpt(token)} in the sentence at line {sentence.line} is empty "
                     'or holds a space, which this format cannot keep. Write `format="jsonl"`.'
                 )
-        out.write(" ".join(sentence.tokens) + "\n")
+        out.write(" ".join(tokens) + "\n")
 
 
 FORMAT = Format("tokens", recognise=recognise, read=read, write=write, has_tags=False)

@@ -12,6 +12,8 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from typing import Literal
 
+from seqtag.text.wrapping import WORD_BREAK, unbroken
+
 _ALIKE = [
     ("(", "-LRB-"),
     (")", "-RRB-"),
@@ -33,6 +35,7 @@ _ORDINARY = {group[1]: group[0] for group in _ALIKE[:6]} | {"``": '"', "''": '"'
 
 def respell(tokens: Sequence[str], known: Collection[str]) -> list[str]:
     """`tokens`, each unknown one replaced by a `known` spelling of it if there is one."""
+    tokens = [t if t.isprintable() else _rejoined(t, known) for t in tokens]
     tokens = [t if t.isascii() or t in known else _normalised(t, known) for t in tokens]
     result, quoted = list(tokens), False
     if _OTHERS.keys().isdisjoint(tokens) and '"' not in tokens and "’" not in "".join(tokens):
@@ -45,6 +48,15 @@ def respell(tokens: Sequence[str], known: Collection[str]) -> list[str]:
         others = _OTHERS.get(token) or (token.replace("’", "'"),)
         result[i] = next((other for other in others if other in known), result[i])
     return result
+
+
+def _rejoined(token: str, known: Collection[str]) -> str:
+    """A word that was broken at a line's end. Its hyphen stays if known, or before a capital."""
+    hyphenated = unbroken(token)
+    if hyphenated == token or hyphenated in known:
+        return hyphenated
+    first, *rest = WORD_BREAK.split(token)
+    return hyphenated if rest[0].istitle() else "".join([first, *rest])
 
 
 def _normalised(token: str, known: Collection[str]) -> str:

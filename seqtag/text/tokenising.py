@@ -8,13 +8,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from seqtag.text import wrapping
 from seqtag.text.sentence import Sentence
 from seqtag.text.splitting import Language, Splitting
 from seqtag.text.word_boundaries import masked, token_offsets
 
 _BLOCK = 10_000  # Characters split at once. sentencex slows down on much more.
-_CONTINUES = re.compile(r"\s*[a-z(]")
-_WRAPPED_FROM = 50  # Characters. A shorter line ends because its writer ended it.
 
 
 def tokenise(text: str, *, language: Language = None) -> list[Sentence]:
@@ -36,7 +35,7 @@ def tokenise(text: str, *, language: Language = None) -> list[Sentence]:
 def sentences_in(text: str, splitting: Splitting, offset: int = 0, line: int = 1) -> list[Sentence]:
     """The sentences of a text that starts at `offset`, on `line`."""
     found = []
-    for number, passage in passages(text, line):
+    for number, passage in _unwrapped(text, line):
         counted = 0
         for start, end in _sentence_offsets(passage, splitting):
             number += passage.count("\n", counted, start)
@@ -71,15 +70,14 @@ def _sentence_offsets(text: str, splitting: Splitting) -> Iterator[tuple[int, in
 
 
 def passages(text: str, first: int) -> Iterator[tuple[int, str]]:
-    """Runs of lines that are one wrapped text, each with its first line's number.
+    """The parts of a text that can be split by themselves, each with its first line's number.
 
-    A line break ends a sentence, as in a file of posts or titles, unless the line is long and the
-    next goes on in lower case, or the line itself stops at a comma or a lower-case word.
+    Each is a paragraph, or some thousands of characters of a long one.
     """
     held: list[str] = []
     size = 0
     for number, line in enumerate(text.splitlines(keepends=True), first):
-        if held and (size > 20 * _BLOCK or not _is_wrapped(held[-1].strip(), line)):
+        if held and _ends_passage(held[-1].strip(), line.strip(), size):
             yield first, "".join(held)
             first, held, size = number, [], 0
         held.append(line)
@@ -87,9 +85,18 @@ def passages(text: str, first: int) -> Iterator[tuple[int, str]]:
     yield first, "".join(held)
 
 
-def _is_wrapped(before: str, line: str) -> bool:
-    if not line.strip() or not _WRAPPED_FROM <= len(before) <= 100:
-        return False
-    last = before.rsplit(maxsplit=1)[-1]
-    open_ended = last.endswith(",") or (last.isalpha() and (last.islower() or last.istitle()))
-    return open_ended or (_CONTINUES.match(line) is not None and before[-1] not in "!?")
+def _ends_passage(line: str, after: str, size: int) -> bool:
+    if not line or size > 20 * _BLOCK:
+        return True
+    may_end = size > 5 * _BLOCK or (size > _BLOCK and wrapping.ends_sentence(line))
+    return may_end and not wrapping.goes_on(line, after)
+
+
+def _unwrapped(text: str, first: int) -> Iterator[tuple[int, str]]:
+    """Runs of lines that are one wrapped text, each with its first line's number."""
+    for number, passage in passages(text, first):
+        lines, start = passage.splitlines(keepends=True), 0
+        for end, is_wrapped in enumerate([*wrapping.wraps(lines), False], 1):
+            if not is_wrapped:
+                yield number + start, "".join(lines[start:end])
+                start = end

@@ -10,9 +10,11 @@ import functools
 import re
 from itertools import accumulate, pairwise
 
+from seqtag.text.alignment import stripped
 from seqtag.text.patterns import UnicodePattern
 from seqtag.text.sentence import Offsets
 from seqtag.text.splitting import Splitting
+from seqtag.text.wrapping import WORD_BREAK
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 UNSPACED = UnicodePattern(f"[{_UNSPACED}]")  # The scripts that put no spaces between words.
@@ -85,7 +87,10 @@ def token_offsets(sentence: str, splitting: Splitting) -> Offsets:
 
     language = splitting.base_language
     # ICU keeps an underscore in its word, and always cuts around a line break.
-    lines = re.sub(r"\s", "\n", masked(sentence))
+    whole, breaks = masked(sentence), 0
+    if not sentence.isprintable():
+        whole, breaks = WORD_BREAK.subn(lambda match: "_" * len(match[0]), whole)
+    lines = re.sub(r"\s", "\n", whole)
     plain = _INSIDE_A_WORD.sub("_", lines)
     if language not in ("fi", "sv"):  # These put a colon before an ending, as in EU:n.
         plain = plain.replace(":", "!")
@@ -102,9 +107,11 @@ def token_offsets(sentence: str, splitting: Splitting) -> Offsets:
             i for match in _CHARACTERS[splitting.unit].finditer(lines) for i in match.span()
         )
     words = [(start, end) for start, end in pairwise(sorted(cuts)) if lines[start] != "\n"]
-    if not (splitting.marks or splitting.number_marks or splitting.prefixes or splitting.suffixes):
-        return words
-    return [piece for word in words for piece in _pieces(sentence, *word, splitting)]
+    if splitting.marks or splitting.number_marks or splitting.prefixes or splitting.suffixes:
+        words = [piece for word in words for piece in _pieces(sentence, *word, splitting)]
+    if breaks:  # A broken word may have been cut at its break after all.
+        words = [stripped(sentence, a, b) for a, b in words if not sentence[a:b].isspace()]
+    return words
 
 
 def _pieces(sentence: str, start: int, end: int, splitting: Splitting) -> Offsets:

@@ -1,13 +1,39 @@
-"""A self-contained HTML page, with the entities highlighted."""
+"""HTML: a page is read for its visible text, and written with the entities highlighted."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from typing import IO
 
 from seqtag.formats import highlighting
-from seqtag.formats.registry import Format
+from seqtag.formats.input_file import InputFile
+from seqtag.formats.parts.visible_text import visible_text
+from seqtag.formats.registry import Fit, Format
+from seqtag.system.errors import NoTags
+from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence, entities_of
+
+_EXTENSIONS = (".html", ".htm")
+_OPENING = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*|<!--[^>]*>\s*)*<(?:!doctype html|html[^>]*>\s*<)", re.IGNORECASE
+)
+
+
+def recognise(file: InputFile) -> Fit:
+    """Whether the file opens as a page does, or is named as one and opens with a tag."""
+    opening = "".join(line[:1000] for line in file.head[:50])
+    named = file.extension in _EXTENSIONS
+    if _OPENING.match(opening) or (named and opening.lstrip().startswith("<")):
+        return Fit.DIALECT
+    return Fit.NAME if named else Fit.NO
+
+
+def read(file: InputFile) -> Iterator[Document]:
+    """The page as one document."""
+    if file.labelled:
+        raise NoTags(f"{file.name} is an HTML page, which has no labels.")
+    yield Document(visible_text(file.text()), file.text_id())
 
 
 def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
@@ -17,4 +43,4 @@ def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
             out.write(highlighting.paragraph(sentence, entities_of(sentence)))
 
 
-FORMAT = Format("html", (".html", ".htm"), write=write)
+FORMAT = Format("html", _EXTENSIONS, recognise, read, write)

@@ -143,6 +143,10 @@ class InputFile:
         """Another file of the same corpus."""
         return TextFile(path, self._encoding, limits.CORPUS_CHARACTERS)
 
+    def text_id(self) -> str | int:
+        """What names the file if it is one text."""
+        return self.file_id or (1 if self.path == "-" else os.path.basename(self.path))
+
     def next_id(self) -> str | int:
         """What names the next record if nothing in it does. Call it once for each."""
         self._records += 1

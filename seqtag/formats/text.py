@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
 from typing import IO
 
@@ -15,7 +14,7 @@ from seqtag.text.sentence import Sentence
 
 def read(file: InputFile) -> Iterator[Document]:
     """The file as one document, or a huge one as several parts."""
-    name = file.file_id or (1 if file.path == "-" else os.path.basename(file.path))
+    name = file.text_id()
     held: list[str] = []
     first, start, size = 1, 0, 0
     for number, line in file.exact_lines():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
 from itertools import takewhile
@@ -64,7 +63,7 @@ def read(file: InputFile) -> Iterator[Document]:
             if key:  # A span that ends inside a token is on that token's row too.
                 opens_here = row[2] and begun.start == size - len(token)
                 spans[key] = begun._replace(start=start if opens_here else begun.start, end=end)
-    name = file.file_id or (1 if file.path == "-" else os.path.basename(file.path))
+    name = file.text_id()
     document, words = Document("".join(pieces), name), pieces[1::2]
     yield standoff.completed(
         file, 1, document, spans.values(), words=words, sentence_starts=starts.values()

@@ -57,6 +57,7 @@ _INSIDE_A_WORD = UnicodePattern(
     """,
     verbose=True,
 )
+_EMPHASIS = re.compile(r"(?<!\w)(_{1,3})([^\W_](?:[^_]{0,500}[^\s_])?)\1(?!\w)")  # Markdown's.
 _NEVER_CUT = UnicodePattern(
     r"""\.{2,} | -- | `` | '' | -[LR][RSC]B-
     | (?<!\w)['’](?:s|m|d|ll|re|ve)\b  # A clitic that stands apart already.
@@ -88,6 +89,8 @@ def token_offsets(sentence: str, splitting: Splitting) -> Offsets:
     language = splitting.base_language
     # ICU keeps an underscore in its word, and always cuts around a line break.
     whole, breaks = masked(sentence), 0
+    if "_" in whole:
+        whole = _EMPHASIS.sub(lambda match: match[0].replace("_", "*"), whole)
     if not sentence.isprintable():
         whole, breaks = WORD_BREAK.subn(lambda match: "_" * len(match[0]), whole)
     lines = re.sub(r"\s", "\n", whole)

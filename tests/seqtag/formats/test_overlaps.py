@@ -12,7 +12,7 @@ from seqtag.formats import registry
 
 TEXT = "Call Port Ness Harbour Trust now."
 SPANS = [(5, 28, "ORG"), (5, 14, "LOC"), (5, 14, "GPE"), (15, 32, "NOTE")]
-BOTH_WAYS = [n for n, f in registry.writable().items() if f.read and f.has_tags]
+BOTH_WAYS = [n for n, f in registry.writable().items() if f.read and f.has_tags and n != "html"]
 LIBRARIES = {"spacy": "spacy", "parquet": "pyarrow"}
 
 

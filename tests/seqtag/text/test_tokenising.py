@@ -21,6 +21,7 @@ def split(text, language=None):
         ("Oslo😀👩\u200d🔬 rocks :)", ["Oslo 😀 👩\u200d🔬 rocks :)"]),
         ("one post\nanother post\n\nA third", ["one post", "another post", "A third"]),
         ("word " * 12 + "in New\nYork. Next.", ["word " * 12 + "in New York .", "Next ."]),
+        ("_Ines Kade_ and __Graz__, a_b_ _id", ["_ Ines Kade _ and _ _ Graz _ _ , a_b_ _id"]),
         (" \n", []),
     ],
 )

@@ -49,10 +49,15 @@ def recognise(file: InputFile) -> Fit:
 
 
 def read(file: InputFile) -> Iterator[Sentence]:
-    """A sentence a line; or, where lines have [ marks ], a sentence up to each tag "."."""
+    """A sentence a line; or, where lines have [ marks ], a sentence up to each tag ".".
+
+    If each line has one word and its span tag, a blank line ends a sentence.
+    """
     found, pairs = _sample(file.head)
     separator = found or _SEPARATORS[0]
     by_line = not any(line.startswith("[ ") for line in file.head[:200])
+    has_spans = any(tag.startswith(("B-", "I-")) for _, tag in pairs)
+    is_column = has_spans and all(len(line.split()) <= 1 for line in file.head[:200])
     has_pos = separator == "|" and all("|" in word[1:] for word, _ in pairs)  # word|POS|TAG
     sentence = Sentence([])
     for number, line in file.lines():
@@ -67,7 +72,7 @@ def read(file: InputFile) -> Iterator[Sentence]:
             if not by_line and tag == ".":
                 yield sentence
                 sentence = Sentence([])
-        if sentence.tokens and (by_line or line.startswith("==")):
+        if sentence.tokens and (line.isspace() if is_column else by_line or line.startswith("==")):
             yield sentence
             sentence = Sentence([])
     if sentence.tokens:

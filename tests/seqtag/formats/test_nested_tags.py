@@ -44,3 +44,8 @@ def test_an_empty_column_is_taken_only_beside_chunks_or_as_a_guess(write):
 def test_spacys_bars_part_words_from_tags(write, content):
     [sentence] = seqtag.read(write(content))
     assert (sentence.tokens, sentence.tags) == (["Graz", "won", "a/b"], ["B-LOC", "O", "O"])
+
+
+def test_with_one_item_a_line_a_blank_line_ends_the_sentence(write):
+    corpus = seqtag.read(write("Ines|B-PER\nKade|I-PER\nleft|O\n\nGraz|B-LOC\n"))
+    assert (found(corpus), len(corpus)) == ([("PER", "Ines Kade"), ("LOC", "Graz")], 2)

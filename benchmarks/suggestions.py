@@ -180,7 +180,7 @@ def markdown(results: Results) -> str:
         neural_rows.append([title, *scores])
     header = ["corpus", "picked by", *(f"{budget:,}" for budget in BUDGETS)]
     header += ["tokens needed", "entities"]
-    neural_header = ["`in_domain_plus`", *(f"{name}, {budget:,}" for name, budget in checks)]
+    neural_header = ["with a network", *(f"{name}, {budget:,}" for name, budget in checks)]
     tables = Table("", header, rows), Table("", neural_header, neural_rows)
     return "\n" + "".join(f"{table.markdown_rows()}\n\n" for table in tables)
 

@@ -46,11 +46,11 @@ DEFAULT, PLUS, GENERAL = "default", "plus", "general"
 PARTIAL = {
     "half": "50 sentences with every type",
     "partial": "and 50 labelled for half of the types",
-    "partial_off": "the same, with `--partial_labels=off`",
+    "partial_off": "the same, taken as fully labelled",
 }
 ADAPTED = {
-    "before": "90 sentences that are labelled for all types but `award`",
-    "adapted": "then `--init_from` on 10 that are labelled for `award` alone",
+    "before": "90 sentences that are labelled for all types but award",
+    "adapted": "adapted on 10 that are labelled for award alone",
 }
 SYSTEMS = (DEFAULT, GENERAL, *PARTIAL, *ADAPTED, PLUS)
 

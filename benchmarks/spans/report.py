@@ -56,9 +56,7 @@ def _few(results: Results, earlier: few_labels.Results) -> Table:
             rows.append(["CrossNER, mean", 100, *(_mean(results, x) for x in (DEFAULT, PLUS)), "–"])
     inner = [each["as_written"]["inner_recall"] for each in results["litbank", DEFAULT]]
     rows.append(["LitBank, inner entities found (%)", 200, _cell(inner), "none", "–"])
-    return Table(
-        "", ["task", "sentences", "`spans`", "`_plus` with an encoder", "fine-tuned"], rows
-    )
+    return Table("", ["task", "sentences", "spans", "other default", "fine-tuned"], rows)
 
 
 def _none(results: Results) -> Table:
@@ -97,9 +95,7 @@ def _partial(results: Results) -> Table:
     ]
     for system, title in grid.ADAPTED.items():
         rows.append([f"{title}: the others", of_types(results["music", system], NEW_TYPE.__ne__)])
-    rows.append(
-        [f"and `{NEW_TYPE}` itself", of_types(results["music", "adapted"], NEW_TYPE.__eq__)]
-    )
+    rows.append([f"and {NEW_TYPE} itself", of_types(results["music", "adapted"], NEW_TYPE.__eq__)])
     return Table("", ["training data, from CrossNER music", "F1"], rows)
 
 

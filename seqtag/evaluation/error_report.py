@@ -91,8 +91,8 @@ def _cases(number: int, title: str, pairs: Sequence[Pair], outcomes: Sequence[Ou
         own = [span for span in pair[2:] if span is not None]
         first = max(0, min(span.start for span in own) - _CONTEXT)
         end = min(len(sentence), max(span.end for span in own) + _CONTEXT)
-        sides: Iterable[Iterable[Span | None]]
-        sides = ([pair.gold], [pair.predicted]) if pair.kind == "tag" else (wanted, found)
+        sides: list[Iterable[Span | None]]
+        sides = [[pair.gold], [pair.predicted]] if pair.kind == "tag" else [wanted, found]
         gold, guess = (
             _excerpt(part_of(sentence, first, end), first, spans, focus)
             for spans, focus in zip(sides, pair[2:], strict=True)

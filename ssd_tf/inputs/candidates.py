@@ -58,7 +58,7 @@ def plain(tokens: Tokens) -> tuple[str, ...]:
     text = "".join(tokens)
     if text.isupper() and sum(map(str.isupper, tokens)) >= _FEWEST_CAPITALISED:
         tokens = [unescaped(token).lower() for token in tokens]
-    if text.isascii():
+    if text.isascii() and text.isprintable():
         return tuple(tokens)
     return tuple(token.translate(_STRAIGHT) for token in respell(tokens, ()))
 

@@ -65,8 +65,9 @@ def fit(job: Job, config: SpanConfig, encoder: str | None, start: Tagger | None)
     given = [old.encoder.cache_key, config.that_matter(job.method), job.seed, rows, texts]
     learnt = [old.weights[name] for name in sorted(old.weights)] if old.types else []
     run = fingerprint([*given, sorted(words.variables), *learnt])
-    rates = {"span_rate": share * config.span_rate, "adapter_rate": share * config.adapter_rate}
-    own = dataclasses.replace(config, **rates)
+    own = dataclasses.replace(
+        config, span_rate=share * config.span_rate, adapter_rate=share * config.adapter_rate
+    )
     weights, done = tuning.tuned(first, words, lessons, steps, own, job.seed, job.places, run)
     table = weights.pop(tuning.TYPES)
     types = {domain: Types(list(x), table[list(x.values())]) for domain, x in rows.items()}

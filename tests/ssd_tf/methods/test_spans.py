@@ -138,6 +138,10 @@ def test_accents_and_invisible_marks_change_nothing(flat):
     assert flat.tag([typed]) == flat.tag([clean]) == [["O", "B-PER", "O", "B-LOC"]]
 
 
+def test_a_word_that_was_broken_at_a_lines_end_is_read_whole():
+    assert plain(["in", "Ber-\ngen"]) == ("in", "Bergen")
+
+
 def test_a_sentence_in_capitals_is_read_in_lower_case_unless_it_is_short():
     assert plain(["SAW", "-LRB-", "ZOË", "NEAR", "2"]) == ("saw", "(", "zoë", "near", "2")
     assert plain(["NATO", ",", "UN"]) == ("NATO", ",", "UN")

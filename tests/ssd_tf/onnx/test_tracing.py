@@ -33,6 +33,8 @@ FUNCTIONS = {
     "slices": lambda x, ids: x[1:, ::-2, :-1],
     "varying slices": lambda x, ids: x[ids[0, 0], : tf.shape(ids)[0]],
     "one hot": lambda x, ids: tf.one_hot(ids, 4, axis=1) + tf.one_hot(1, tf.shape(ids)[1]),
+    "running totals": lambda x, ids: tf.cumsum(x) + tf.cumsum(x, 1, exclusive=True, reverse=True),
+    "splits": lambda x, ids: tf.split(x, 2, 2)[1] + tf.nn.softplus(tf.split(x, [3, 1], -1)[1]),
     "a constant": lambda x, ids: tf.identity(TABLE),
 }
 

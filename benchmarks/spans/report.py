@@ -54,8 +54,11 @@ def _few(results: Results, earlier: few_labels.Results) -> Table:
         rows.append([task.title, size_shown, _cell(ours), _cell(plus), _cell(others[1])])
         if name == list(grid.CROSSNER)[-1]:
             rows.append(["CrossNER, mean", 100, *(_mean(results, x) for x in (DEFAULT, PLUS)), "–"])
-    inner = [each["as_written"]["inner_recall"] for each in results["litbank", DEFAULT]]
-    rows.append(["LitBank, inner entities found (%)", 200, _cell(inner), "none", "–"])
+    inner = (
+        _cell([each["as_written"]["inner_recall"] for each in results["litbank", system]])
+        for system in (DEFAULT, PLUS)
+    )
+    rows.append(["LitBank, inner entities found (%)", 200, *inner, "–"])
     return Table("", ["task", "sentences", "spans", "other default", "fine-tuned"], rows)
 
 

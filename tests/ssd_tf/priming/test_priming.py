@@ -149,6 +149,7 @@ def test_a_mentions_answer_is_always_among_the_types_asked_of_it():
     assert not any(gold >= 0 and 0 < x.guesses[0, gold] < 0.1 for gold, _, x in answers)
 
 
+@pytest.mark.costly
 def test_the_command_resumes_and_writes_a_general_model(cli, data, guesser, monkeypatch):
     flags = f"--encoder={guesser}", f"--guesser={guesser}", "--preset=smoke", "--languages=all"
     cli("prime", *flags, "--model_dir=whole")

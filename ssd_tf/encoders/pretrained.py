@@ -70,7 +70,7 @@ class PretrainedEncoder:
 
     def _compute(self, sentences: Sequence[Tokens]) -> list[np.ndarray]:
         ends = np.cumsum(list(map(len, sentences)))
-        pieces = self.splitter(sentences, [0, *ends[:-1]])
+        pieces = self.splitter.end_to_end(sentences)
         padded, counts = self._transformer(pieces), np.bincount(pieces.owners)
         vectors, firsts = padded.reshape(-1, *padded.shape[2:]), np.cumsum(counts) - counts
         sums = vectors[pieces.places[firsts]]

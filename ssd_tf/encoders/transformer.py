@@ -39,9 +39,7 @@ def piece_vectors(
         kernel, bias = weights[f"{name}/kernel"], weights[f"{name}/bias"]
         found = tf.nn.bias_add(tf.matmul(rows, kernel), bias)
         found = fused(found, "dense", rows, kernel, bias, name=name)
-        if (
-            f"{name}/{UP}" in weights
-        ):  # An adapter that is being trained. Merged, it would cost more.
+        if f"{name}/{UP}" in weights:  # An adapter in training, which would cost more if merged.
             found += rows @ weights[f"{name}/{DOWN}"] @ weights[f"{name}/{UP}"]
         return found
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,10 +72,13 @@ class PieceSplitter:
         parts = padded, list(map(len, windows)), np.multiply(rows, width) + columns, owners
         return Pieces(*(np.array(part, np.int32) for part in parts))
 
+    def end_to_end(self, sentences: Sequence[Tokens]) -> Pieces:
+        """The pieces of `sentences`, whose words are numbered on from one to the next."""
+        return self(sentences, [0, *accumulate(map(len, sentences[:-1]))])
+
     def whole(self, phrases: Sequence[Tokens]) -> Pieces:
         """The pieces of `phrases`, each of which owns all of its own as if it were one word."""
-        lengths = list(map(len, phrases))
-        pieces = self(phrases, (np.cumsum(lengths) - lengths).tolist())
+        pieces, lengths = self.end_to_end(phrases), list(map(len, phrases))
         phrase_of = np.repeat(np.arange(len(phrases), dtype=np.int32), lengths)
         return pieces._replace(owners=phrase_of[pieces.owners])
 

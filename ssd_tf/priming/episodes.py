@@ -149,7 +149,7 @@ class Episodes:
         priors[: len(pool)] = [math.log(self._mass[noun]) for noun in pool]
         sentences = [self._recased(example.tokens, generator) for _, example in batch]
         return Episode(
-            self._splitter(sentences, starts.tolist()),
+            self._splitter.end_to_end(sentences),
             candidates,
             self._splitter.whole(list(map(words_of_name, column))),
             *(views > 0, view.astype(np.int32), gold),

@@ -53,8 +53,7 @@ class Adapting:
 
     def read(self, sentences: Sequence[Tokens]) -> Pieces:
         """What a lesson holds of its sentences."""
-        lengths = list(map(len, sentences))
-        return self._encoder.splitter(sentences, (np.cumsum(lengths) - lengths).tolist())
+        return self._encoder.splitter.end_to_end(sentences)
 
     def vectors(self, lesson: Lesson) -> tf.Tensor:
         """The vectors of a lesson's words, with gradients."""

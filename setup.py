@@ -19,8 +19,6 @@ HAS_ADDONS = (
 CLUSTER = ["dask[distributed]>=2024.1"]
 SERVE = ["fastapi>=0.115", "pydantic>=2.8", "uvicorn>=0.30"]
 SPACY = ["spacy>=3.8"]
-# onnx 1.19.0 fails to import beside the ml_dtypes of TensorFlow 2.15.
-EXPORT = ["onnx>=1.17,!=1.19.0", "onnxruntime>=1.23"]
 TABLES = [
     f"pyarrow>=14,<26; {PAPER_STACK}",  # 26 needs NumPy 2, and does not declare that.
     f"pyarrow>=14; {CURRENT_STACK}",
@@ -63,6 +61,8 @@ setup(
         "matplotlib>=3.7",
         "numba>=0.59",
         "numpy>=1.24",
+        "onnx>=1.17,!=1.19.0",  # That one fails to import beside TensorFlow 2.15's ml_dtypes.
+        "onnxruntime>=1.23",
         "pebble>=5.1",
         "pillow>=9.0",
         "platformdirs>=3.0",
@@ -88,15 +88,14 @@ setup(
             f'nvidia-cudnn-cu12<9.11; {CURRENT_STACK} and sys_platform == "linux"',
         ],
         "cluster": CLUSTER,
-        "pretrained": [],  # Released docs name it.
-        "export": EXPORT,
+        "pretrained": [],  # Released docs name these two.
+        "export": [],
         "serve": SERVE,
         "spacy": SPACY,
         "tables": TABLES,
         "bench": ["hmmlearn", "psutil"],  # Flair and spaCy are in benchmarks/requirements.txt.
         "dev": [
             *CLUSTER,
-            *EXPORT,
             *SERVE,
             *SPACY,
             *TABLES,

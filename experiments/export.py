@@ -23,8 +23,11 @@ def main(argv: Sequence[str]) -> None:
     command = Command("export", __doc__, examples=_EXAMPLES)
     command.input("model_dir", "The folder of a trained neural model.")
     command.string("output", "The folder to write. tag, evaluate and serve take it as --model_dir.")
-    help = "How to hold a pretrained encoder. int8 takes a quarter of the space; a few tags change."
-    command.choice("precision", layout.PRECISIONS, help, layout.FLOAT32)
+    help = (
+        "How to hold a pretrained encoder. int8 is faster and takes a quarter of the space, and a "
+        "few tags change. By default it is as the model runs on a CPU: int8 for a primed encoder."
+    )
+    command.choice("precision", layout.PRECISIONS, help, None)
     command.boolean("overwrite", "Replace an exported model that is already in --output.")
     command.common("model_dir", "output", "precision", "overwrite")
 
@@ -39,7 +42,8 @@ def main(argv: Sequence[str]) -> None:
     exported = export(model_folder.read(values.model_dir), values.precision)
     model_folder.write(values.output, exported, values.overwrite)
     size = sum(map(len, exported.files.values())) / 1e6
-    console.logger.info("Wrote %s: %s, %.1f MB.", values.output, values.precision, size)
+    precision = exported.description["export"]["precision"]
+    console.logger.info("Wrote %s: %s, %.1f MB.", values.output, precision, size)
 
 
 def _check_output(model: str, output: str, overwrite: bool) -> None:

@@ -144,6 +144,7 @@ def general(
     """
     from ssd_tf.encoders import primed
     from ssd_tf.methods import default_encoder
+    from ssd_tf.methods.spans import general as general_model
 
     names, rules = type_names.checked(types), Splitting().with_language(language)
     encoder = default_encoder.chosen(rules, {}) if encoder is None else os.fspath(encoder)
@@ -152,9 +153,8 @@ def general(
             f"The general model needs {primed.ENGLISH} or {primed.MULTILINGUAL}, or a folder of "
             f"the same files, and not {encoder}. Leave `encoder` out."
         )
-    default_encoder.fetch(encoder, default_encoder.WITHOUT_GENERAL)
-    from ssd_tf.methods.spans import general as general_model
-
+    if not general_model.ready(encoder):
+        default_encoder.fetch(encoder, default_encoder.WITHOUT_GENERAL)
     tagger = general_model.general(names, encoder)
     tagger.splitting = rules
     return tagger

@@ -29,9 +29,10 @@ def load(folder: PathLike) -> Tagger:
 
         return NeuralTagger.from_stored(stored)
     if stored.kind == SPANS_KIND:
-        from ssd_tf.model.keras_span_tagger import KerasSpanTagger
+        from ssd_tf.encoders.hub import Named
+        from ssd_tf.onnx.compiled import tagger_class
 
-        return KerasSpanTagger.from_stored(stored)
+        return tagger_class(Named(**stored.description["encoder"])).from_stored(stored)
     if stored.kind == EXPORTED_KIND and stored.description["method"] == SPANS:
         from ssd_tf.onnx.runtime.span_tagger import ExportedSpanTagger
 
@@ -45,6 +46,16 @@ def load(folder: PathLike) -> Tagger:
 
         return FeatureTagger.from_stored(stored)
     raise UserError(f"The model {folder} is of the unknown kind {stored.kind!r}. Upgrade ssd-tf.")
+
+
+def needs_tensorflow(folder: PathLike) -> bool:
+    """Whether opening a saved model here will start TensorFlow."""
+    if (kind := model_folder.kind(folder)) != SPANS_KIND:
+        return kind == NEURAL_KIND
+    from ssd_tf.model.saved_span_tagger import read_own
+    from ssd_tf.onnx import compiled
+
+    return not compiled.is_ready(*read_own(model_folder.read(folder)))
 
 
 def check_installed(kind: str, folder: PathLike) -> None:

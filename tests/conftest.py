@@ -12,6 +12,7 @@ from hypothesis import settings
 import ssd_tf
 from seqtag import Sentence, UserError
 from seqtag.corpora import demo
+from seqtag.system import cache
 from ssd_tf.encoders import hub, primed
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -36,15 +37,15 @@ def _environment(mirror, data):
     return places | {"SSD_TF_MIRROR": mirror, "no_proxy": "127.0.0.1"}
 
 
-def point_hub_at(address, cache, monkeypatch):
-    """Makes the hub's client ask only `address`, with no token, and keep files in `cache`."""
+def point_hub_at(address, folder, monkeypatch):
+    """Makes the hub's client ask only `address`, with no token, and keep files in `folder`."""
     import huggingface_hub
 
     for name, options in {
         "hf_hub_url": {"endpoint": address},
         "get_hf_file_metadata": {"token": False},
-        "hf_hub_download": {"endpoint": address, "token": False, "cache_dir": cache},
-        "try_to_load_from_cache": {"cache_dir": cache},
+        "hf_hub_download": {"endpoint": address, "token": False, "cache_dir": folder},
+        "try_to_load_from_cache": {"cache_dir": folder},
     }.items():
         pointed = functools.partial(getattr(huggingface_hub, name), **options)
         monkeypatch.setattr(huggingface_hub, name, pointed)
@@ -61,6 +62,10 @@ def isolated(request, monkeypatch, tmp_path, silent_mirror):
         point_hub_at(silent_mirror, tmp_path / "hub", monkeypatch)
         monkeypatch.setenv("HF_ENDPOINT", silent_mirror)  # For any process that it starts.
         monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    if "real_encoders" in request.fixturenames:  # Compiling one takes a quarter of a minute.
+        (tmp_path / "cache").mkdir()
+        cache.folder("compiled").mkdir(parents=True, exist_ok=True)
+        (tmp_path / "cache/compiled").symlink_to(cache.folder("compiled"))
     monkeypatch.setattr("platformdirs.user_cache_dir", lambda name: str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
     for name in ("experiments", "ssd_tf", "ddn", "seqtag"):  # A command changes these.

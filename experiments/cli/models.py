@@ -14,7 +14,7 @@ from seqtag.tagging.tagger import SOURCE, TARGET
 from seqtag.text.splitting import Splitting
 from ssd_tf.config.methods import NEURAL_KIND
 from ssd_tf.config.spans import GENERAL_TYPES, SPANS_KIND
-from ssd_tf.loading import check_installed
+from ssd_tf.loading import check_installed, needs_tensorflow
 
 
 class Choice(NamedTuple):
@@ -28,7 +28,11 @@ class Choice(NamedTuple):
     @property
     def is_neural(self) -> bool:
         """Whether it needs TensorFlow."""
-        return not self.folder or is_neural(self.folder)
+        if self.folder:
+            return needs_tensorflow(self.folder)
+        from ssd_tf.methods.spans import general
+
+        return not general.ready(str(self.encoder))
 
     def check(self) -> None:
         """Raises if it cannot be opened here, and fetches what workers would each fetch."""
@@ -42,7 +46,8 @@ class Choice(NamedTuple):
     def open(self) -> ssd_tf.Tagger:
         """The tagger. A general one is asked for the `types`; a trained one keeps its own."""
         if not self.folder:
-            console.import_tensorflow()
+            if self.is_neural:
+                console.import_tensorflow()
             return ssd_tf.general(self.types or GENERAL_TYPES, self.language, encoder=self.encoder)
         tagger: Any = load(self.folder)
         asks = self.types and getattr(tagger, "is_general", False)
@@ -89,13 +94,13 @@ def language(given: str | None, folder: str | None) -> Splitting:
 
 
 def is_neural(folder: str) -> bool:
-    """Whether a saved model needs TensorFlow."""
+    """Whether a saved model is a network, which only TensorFlow can train."""
     return model_folder.kind(folder) in (NEURAL_KIND, SPANS_KIND)
 
 
 def load(folder: str) -> ssd_tf.Tagger:
     """Loads a model, with TensorFlow imported quietly if it needs that."""
-    if is_neural(folder):
+    if needs_tensorflow(folder):
         check_installed(NEURAL_KIND, folder)
         console.import_tensorflow()
         from ssd_tf.ops import device

@@ -6,6 +6,7 @@ import dataclasses
 from pathlib import Path
 from time import monotonic
 
+from seqtag.system import cache
 from seqtag.system.progress import OnProgress, ignore
 
 
@@ -32,11 +33,7 @@ class Places:
     @property
     def feature_cache(self) -> Path:
         """Where an encoder's features are kept."""
-        import platformdirs
-
-        return (
-            self.features or self.cache or Path(platformdirs.user_cache_dir("ssd-tf"), "features")
-        )
+        return self.features or self.cache or cache.folder("features")
 
     def part(self, name: str, ending: str = "") -> Places:
         """A part has its checkpoint beside the run's, and its curves in a folder within the run's.

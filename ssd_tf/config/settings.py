@@ -60,7 +60,7 @@ class PretrainedEncoderSettings(Settings):
     )
     int8_features: bool = setting(
         False,
-        "Compute a frozen encoder's features for training in int8. It needs the export extra.",
+        "Compute a frozen encoder's features for training in int8.",
         only=_ENCODER,
     )
     finetune_layers: int = setting(

@@ -9,7 +9,7 @@ import json
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from seqtag.system.errors import UserError
 
@@ -31,6 +31,27 @@ class Located(NamedTuple):
     revision: str | None
     digest: str
     folder: Path
+
+
+class Named(NamedTuple):
+    """An encoder as a saved model records it. Its files have not been looked for."""
+
+    name: str
+    revision: str | None
+    digest: str
+
+
+Encoder = Located | Named
+
+
+def record(encoder: Encoder) -> dict[str, Any]:
+    """What a saved model records of it, which are the arguments of `recorded`."""
+    return Named(*encoder[:3])._asdict()
+
+
+def found(encoder: Encoder) -> Located:
+    """It, with its files."""
+    return encoder if isinstance(encoder, Located) else recorded(*encoder)
 
 
 def locate(name: str, revision: str | None = None) -> Located:
@@ -58,12 +79,12 @@ def recorded(name: str, revision: str | None, digest: str) -> Located:
     )
     advice = f"Set {OVERRIDE} to a folder that holds its files."
     try:
-        found = locate(os.environ[OVERRIDE]) if os.getenv(OVERRIDE) else locate(name, revision)
+        there = locate(os.environ[OVERRIDE]) if os.getenv(OVERRIDE) else locate(name, revision)
     except UserError as error:
         raise UserError(f"{wanted}. {error} {advice}") from error
-    if found.digest != digest:
-        raise UserError(f"{wanted}, but the files in {found.folder} are not those. {advice}")
-    return found._replace(name=name, revision=revision)
+    if there.digest != digest:
+        raise UserError(f"{wanted}, but the files in {there.folder} are not those. {advice}")
+    return there._replace(name=name, revision=revision)
 
 
 def weight_files(folder: Path) -> list[str]:

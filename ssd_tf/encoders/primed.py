@@ -36,25 +36,36 @@ _PRIMED = {
 def is_primed(encoder: str) -> bool:
     """Whether weights ship for the encoder of this name or folder. It downloads nothing."""
     if os.path.isdir(encoder):
-        return _file_for(hub.locate(encoder)) is not None
+        return has_weights(hub.locate(encoder))
     return _full_name(encoder) in _PRIMED
 
 
 def locate(encoder: str) -> hub.Located:
     """`hub.locate`, which for a primed encoder takes the revision that was primed."""
+    known = named(encoder)
+    return hub.locate(known.name, known.revision) if known else hub.locate(encoder)
+
+
+def named(encoder: str) -> hub.Named | None:
+    """What `locate` would find for a primed encoder's name, without looking."""
     name = _full_name(encoder)
     if name not in _PRIMED or os.path.isdir(encoder):
-        return hub.locate(encoder)
-    return hub.locate(name, _PRIMED[name].revision)
+        return None
+    return hub.Named(name, _PRIMED[name].revision, _PRIMED[name].digest)
 
 
-def weights(encoder: hub.Located) -> bytes | None:
+def has_weights(encoder: hub.Encoder) -> bool:
+    """Whether these are the files of a primed encoder."""
+    return _file_for(encoder) is not None
+
+
+def weights(encoder: hub.Encoder) -> bytes | None:
     """The safetensors file of the encoder's adapters and span layers, if one ships."""
     file = _file_for(encoder)
     return (resources.files(__package__) / "weights" / file).read_bytes() if file else None
 
 
-def _file_for(encoder: hub.Located) -> str | None:
+def _file_for(encoder: hub.Encoder) -> str | None:
     return next((each.file for each in _PRIMED.values() if each.digest == encoder.digest), None)
 
 

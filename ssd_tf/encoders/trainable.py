@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from seqtag.system.checkpoint import fingerprint
 from seqtag.system.errors import UserError
-from ssd_tf.encoders import adapters, encoder_files, tokenizer, transformer
+from ssd_tf.encoders import adapters, encoder_files, hub, tokenizer, transformer
 from ssd_tf.encoders.hub import Located
 from ssd_tf.encoders.pretrained import PretrainedEncoder
 from ssd_tf.encoders.word_pieces import Pieces, PieceSplitter
@@ -48,10 +48,9 @@ class TrainableEncoder(PretrainedEncoder):
             if value > most:
                 raise UserError(f"`{name}` is {value}, but {located.name} has {most} to use.")
         splitter = PieceSplitter(tokenizer.load(located.folder), self.sizes.positions)
-        record = {"name": located.name, "revision": located.revision, "digest": located.digest}
         self.adapters, key = dict(adapted or {}), f"{located.digest[:16]}-{self.depth}"
         key += f"-{fingerprint(self.adapters.values())[:16]}" if adapted else ""
-        super().__init__(record, splitter, self._run, key)
+        super().__init__(hub.record(located), splitter, self._run, key)
         self._tuned = tuple(f"{i}/" for i in range(self.depth - tuned, self.depth))
         self._frozen = Function(self.piece_vectors, PIECES_SPEC[:2])
         self._weights: dict[str, tf.Variable] = {}

@@ -15,7 +15,6 @@ from ssd_tf.encoders.tokenizer import Tokenizer
 
 _LONGEST_WINDOW = 256  # Attention is quadratic, and a sentence seldom needs more.
 _LONGEST_WORD = 16  # Pieces.
-_BATCH_PIECES = 1500
 
 
 class Pieces(NamedTuple):
@@ -28,9 +27,13 @@ class Pieces(NamedTuple):
 
 
 class PieceSplitter:
-    """Splits sentences with a `tokenizer`, for an encoder that has `positions`."""
+    """Splits sentences with a `tokenizer`, for an encoder that has `positions`.
 
-    def __init__(self, tokenizer: Tokenizer, positions: int) -> None:
+    A batch has about `batch` pieces.
+    """
+
+    def __init__(self, tokenizer: Tokenizer, positions: int, batch: int = 1500) -> None:
+        self._batch = batch
         self._encode, self._first, self._last = tokenizer
         self._room = min(positions, _LONGEST_WINDOW) - 2
         self._split = functools.lru_cache(100_000)(self._split_word)
@@ -51,7 +54,7 @@ class PieceSplitter:
         """Groups of sentences of similar size, each of bounded size when padded."""
         ordered, start = sorted(sentences, key=self.size, reverse=True), 0
         while start < len(ordered):
-            size = max(1, _BATCH_PIECES // self.size(ordered[start]))
+            size = max(1, self._batch // self.size(ordered[start]))
             yield ordered[start : start + size]
             start += size
 

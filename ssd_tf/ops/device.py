@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import logging
-import os
-import subprocess
 
 import tensorflow as tf
+
+from ssd_tf.ops import gpus
 
 logger = logging.getLogger(__name__)
 
@@ -21,20 +21,9 @@ def name() -> str:
 
 def warn_of_unusable_gpu() -> None:
     """Warns if the machine has a GPU that TensorFlow does not find, unless it is hidden."""
-    hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
-    if not hidden and not tf.config.list_physical_devices("GPU") and (gpus := _nvidia_gpus()):
+    if not tf.config.list_physical_devices("GPU") and (unused := gpus.visible()):
         logger.warning(
             "This machine has a GPU (%s) that TensorFlow cannot use. It needs a CUDA build of "
             "TensorFlow and its libraries, which on Linux the extra ssd-tf[gpu] installs.",
-            gpus[0],
+            unused[0],
         )
-
-
-def _nvidia_gpus() -> list[str]:
-    """The GPUs that NVIDIA's driver knows of."""
-    command = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
-    try:
-        listed = subprocess.run(command, capture_output=True, text=True, timeout=10, check=True)
-    except (OSError, subprocess.SubprocessError):  # There is no driver, or it has no GPU.
-        return []
-    return listed.stdout.splitlines()

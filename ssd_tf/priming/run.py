@@ -11,13 +11,13 @@ from ssd_tf.config.priming import PrimingConfig
 from ssd_tf.config.spans import GENERAL_TYPES
 from ssd_tf.encoders import primed
 from ssd_tf.methods.spans import general
-from ssd_tf.model.keras_span_tagger import KerasSpanTagger
+from ssd_tf.model.saved_span_tagger import SavedSpanTagger
 from ssd_tf.priming import corpora, nouns, training
 
 
 def primed_model(
     encoder: str, guesser: str, data_dir: Path, config: PrimingConfig, seed: int, places: Places
-) -> KerasSpanTagger:
+) -> SavedSpanTagger:
     """Primes `encoder`, with the nouns that the RoBERTa model `guesser` gives. It resumes."""
     located, english = primed.locate(encoder), primed.locate(guesser)
     parts = [name for name, part in PARTS.items() if part.english or config.languages == "all"]

@@ -64,7 +64,7 @@ def test_killed_training_resumes_and_ends_as_an_unbroken_run(cli, files, monkeyp
 
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     monkeypatch.setattr("tensorflow.config.list_physical_devices", lambda kind: [])
-    monkeypatch.setattr("ssd_tf.ops.device._nvidia_gpus", lambda: ["GTX 1080"])
+    monkeypatch.setattr("ssd_tf.ops.gpus._listed", lambda: ["GTX 1080"])
     notes = cli("train", *flags, "--model_dir=broken").err
     assert "Resuming from step" in notes
     assert "Training on the " in notes

@@ -21,12 +21,14 @@ from seqtag.tagging.tagger import SOURCE, TARGET, Tagger
 from seqtag.text.sentence import tags_of
 from ssd_tf.config.priming import PrimingConfig
 from ssd_tf.config.spans import SpanConfig
-from ssd_tf.encoders import adapters, primed
+from ssd_tf.encoders import adapters, hub, primed
+from ssd_tf.encoders.pretrained import PretrainedEncoder
 from ssd_tf.encoders.trainable import TrainableEncoder
 from ssd_tf.inputs.candidates import Example, words_of_name
 from ssd_tf.methods.spans import examples, first_guesses, general, memory, tuning
 from ssd_tf.methods.spans.lessons import Course, Lessons
 from ssd_tf.model.keras_span_tagger import KerasSpanTagger, adapted
+from ssd_tf.model.saved_span_tagger import SavedSpanTagger
 from ssd_tf.model.span_head import SpanHead
 from ssd_tf.model.span_tagger import Reading, Types
 from ssd_tf.ops import device, stack
@@ -37,22 +39,23 @@ _BIAS = 0.6
 _SAMPLE = 100  # Sentences of a type, on which means and deviations are measured.
 
 
-def fit(job: Job, config: SpanConfig, encoder: str | None, start: Tagger | None) -> KerasSpanTagger:
+def fit(job: Job, config: SpanConfig, encoder: str | None, start: Tagger | None) -> SavedSpanTagger:
     """Trains on the job's target and its near source, or on that source alone."""
     labelled, source = (job.target, job.near_source) if job.target else (job.near_source, ())
     if not all(is_span_task(tags_of(each)) for each in (labelled, source) if each):
         raise UserError("spans finds entities, but these tags are of single tokens.")
     texts = {TARGET: examples.examples_of(labelled), SOURCE: examples.examples_of(source)}
-    old = start if isinstance(start, KerasSpanTagger) else _untrained(str(encoder), texts, job)
+    old = start if isinstance(start, SavedSpanTagger) else _untrained(str(encoder), texts, job)
     _vectors(old.encoder, _sample(texts[TARGET]), job, job.places.progress)
     share = 1.0
     with old.caching(job.places.feature_cache):
         rows, table = _table(old, texts, job)
         if old.types:
             texts[TARGET] = first_guesses.with_known_types(old, texts[TARGET])
-        if (old.types or old.encoder.adapters) and not source:
+        sample = _sample(texts[TARGET])
+        if (old.types or _is_primed(old)) and not source:
             untaught = old.with_types(Types(list(rows[TARGET]), table))
-            share = first_guesses.rate_share(untaught, _sample(texts[TARGET]))
+            share = first_guesses.rate_share(untaught, sample)
     reading = Reading(examples.widest(texts[TARGET]), examples.are_nested(texts[TARGET]), _BIAS)
     if not old.is_general:
         widest, nested = max(reading.widest, old.reading.widest), old.reading.nested
@@ -72,9 +75,10 @@ def fit(job: Job, config: SpanConfig, encoder: str | None, start: Tagger | None)
     table = weights.pop(tuning.TYPES)
     types = {domain: Types(list(x), table[list(x.values())]) for domain, x in rows.items()}
     known = {*old.known_words, *known_words([*labelled, *source])}
-    located, sample = old.encoder.located, _sample(texts[TARGET])
-    weights = memory.remembered(sample, _vectors(adapted(located, weights), sample, job)) | weights
-    tagger = KerasSpanTagger(located, weights, types, reading, known)
+    # Adapters that were tuned are not compiled for the sake of one fold's score.
+    kind = KerasSpanTagger if words.variables else type(old)
+    tagger = kind(old.base, weights, types, reading, known)
+    tagger.weights = memory.remembered(sample, _vectors(tagger.encoder, sample, job)) | weights
     tagger.summary = {
         "config": dataclasses.asdict(config),
         "encoder": dict(old.encoder.record),
@@ -86,7 +90,7 @@ def fit(job: Job, config: SpanConfig, encoder: str | None, start: Tagger | None)
     return tagger
 
 
-def _untrained(encoder: str, texts: Mapping[str, Sequence[Example]], job: Job) -> KerasSpanTagger:
+def _untrained(encoder: str, texts: Mapping[str, Sequence[Example]], job: Job) -> SavedSpanTagger:
     """The primed model of `encoder`, or else one with random span layers."""
     located = primed.locate(encoder)
     if weights := primed.weights(located):
@@ -95,6 +99,10 @@ def _untrained(encoder: str, texts: Mapping[str, Sequence[Example]], job: Job) -
     head = SpanHead(bare.width, min(bare.width, PrimingConfig().head_units), job.seed)
     head.standardise_by(np.concatenate(_vectors(bare, _sample(texts[TARGET]), job)))
     return general.of_weights(located, {name: x.numpy() for name, x in head.variables.items()})
+
+
+def _is_primed(model: SavedSpanTagger) -> bool:
+    return any(name.startswith(adapters.PREFIX) for name in model.weights)
 
 
 def _sample(every: Sequence[Example]) -> list[Example]:
@@ -109,14 +117,14 @@ def _sample(every: Sequence[Example]) -> list[Example]:
 
 
 def _vectors(
-    encoder: TrainableEncoder, own: Sequence[Example], job: Job, report: OnProgress = ignore
+    encoder: PretrainedEncoder, own: Sequence[Example], job: Job, report: OnProgress = ignore
 ) -> list[np.ndarray]:
     text = [example.tokens for example in own]
     return encoder.features(text, job.places.feature_cache, report)
 
 
 def _table(
-    old: KerasSpanTagger, texts: Mapping[str, Sequence[Example]], job: Job
+    old: SavedSpanTagger, texts: Mapping[str, Sequence[Example]], job: Job
 ) -> tuple[dict[str, dict[str, int]], np.ndarray]:
     """Each domain's rows by label, and the vectors that those start from.
 
@@ -126,7 +134,7 @@ def _table(
     labels = {*kept, *job.label_map, *examples.labels_of(texts[TARGET])}
     others = examples.labels_of(texts[SOURCE])
     labels |= others & examples.labels_of(examples.examples_of(job.dev))  # A sample may lack one.
-    if labels < others and len(labels) > len(others) / 2 and old.encoder.adapters:
+    if labels < others and len(labels) > len(others) / 2 and _is_primed(old):
         asking, sample = old.with_types(old.named(sorted(others))), _sample(texts[TARGET])
         if absent := first_guesses.absent_by_chance(asking, sample, others - labels):
             logger.info(
@@ -149,13 +157,13 @@ def _table(
 
 
 def _words(
-    old: KerasSpanTagger, lessons: Lessons, config: SpanConfig, job: Job
+    old: SavedSpanTagger, lessons: Lessons, config: SpanConfig, job: Job
 ) -> tuning.Frozen | tuning.Adapting:
-    encoder, places = old.encoder, job.places
     if config.tune_adapters == "on" or (config.tune_adapters == "auto" and stack.HAS_GPU):
-        bare = TrainableEncoder(encoder.located, encoder.depth, 0)
-        start = encoder.adapters or adapters.fresh(bare.weights, PrimingConfig().rank, job.seed)
+        own = adapters.among(old.weights)
+        bare = TrainableEncoder(hub.found(old.base), adapters.depth(own), 0)
+        start = own or adapters.fresh(bare.weights, PrimingConfig().rank, job.seed)
         return tuning.Adapting(bare, start)
     text = lessons.text()
-    vectors = encoder.features(text, places.feature_cache, places.progress)
+    vectors = old.encoder.features(text, job.places.feature_cache, job.places.progress)
     return tuning.Frozen(dict(zip(text, vectors, strict=True)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,51 +16,53 @@ from seqtag.system.errors import UserError
 from seqtag.tagging.model_folder import Stored
 from ssd_tf.config.methods import NEURAL_KIND
 from ssd_tf.config.spans import SPANS_KIND
-from ssd_tf.encoders import hub, tokenizer
+from ssd_tf.encoders import hub, primed, tokenizer
 from ssd_tf.encoders.pretrained import PretrainedEncoder
 from ssd_tf.encoders.trainable import PIECES_SPEC, TrainableEncoder
 from ssd_tf.inputs.batches import Batch
 from ssd_tf.inputs.candidates import Candidates
-from ssd_tf.model.keras_span_tagger import WEIGHTS, KerasSpanTagger
+from ssd_tf.model.keras_span_tagger import KerasSpanTagger, adapted
 from ssd_tf.model.network import Network, mean_scores
 from ssd_tf.model.network_tagger import weights_file
 from ssd_tf.model.neural_tagger import NeuralTagger
-from ssd_tf.model.span_head import CANDIDATES_SPEC
+from ssd_tf.model.saved_span_tagger import WEIGHTS
+from ssd_tf.model.span_head import CANDIDATES_SPEC, SpanHead
 from ssd_tf.onnx import layout
+from ssd_tf.onnx.export import int8
+from ssd_tf.onnx.export.graph import Graph
+from ssd_tf.onnx.export.tracing import Traced
 from ssd_tf.onnx.runtime.graphs import piece_vectors
 from ssd_tf.onnx.runtime.session import Session
-
-try:
-    from ssd_tf.onnx.export import int8
-    from ssd_tf.onnx.export.graph import Graph
-    from ssd_tf.onnx.export.tracing import Traced
-except ImportError as error:
-    raise UserError(
-        "Exporting and int8 need onnx. Install ssd-tf with its export extra."
-    ) from error
 
 _SENTENCES, _WORDS = 32, 16  # The sample on which int8 measures the encoder's units.
 _PIECES = 20_000  # A tokenizer's commoner pieces come first.
 
 
-def export(model: Stored, precision: str = layout.FLOAT32) -> Stored:
+def export(model: Stored, precision: str | None = None) -> Stored:
     """The same model, with its networks and its encoder as ONNX graphs.
 
-    Its other files, such as its vocabulary and its gazetteer, carry over as they are.
+    Its other files, such as its vocabulary and its gazetteer, carry over as they are. By default
+    it has the `precision` in which the model itself runs on a CPU.
     """
     _check(model, precision)
     files, tensors = dict(model.files), dict[str, np.ndarray]()
-    details = dict[str, Any](version=layout.VERSION, precision=precision)
-    encoders, words = (_span_model if model.kind == SPANS_KIND else _networks)(
-        model, files, tensors
-    )
-    if encoders:
-        measured = words if precision == layout.INT8 else None
-        files[layout.ENCODER] = _encoder(Graph(tensors), encoders, measured)
-        files[hub.TOKENIZER] = tokenizer.definition(encoders[0].located.folder).encode()
-        details["positions"] = encoders[0].sizes.positions
-    files[layout.TENSORS] = safetensors.numpy.save(tensors)
-    return Stored(layout.EXPORTED_KIND, model.description | {"export": details}, files)
+    if model.kind == SPANS_KIND:
+        tagger = KerasSpanTagger.from_stored(model)
+        del files[WEIGHTS]
+        files |= _span_layers(tagger.head, tensors, {})
+        encoders, words = [tagger.encoder], _common_pieces(tagger.encoder)
+        precision = precision or (layout.INT8 if primed.has_weights(tagger.base) else None)
+    else:
+        encoders, words = _networks(model, files, tensors)
+    own = _finished(files, tensors, encoders, words if precision == layout.INT8 else None)
+    return own._replace(description=model.description | own.description)
+
+
+def shared_graphs(located: hub.Located, weights: Mapping[str, np.ndarray]) -> Stored:
+    """The int8 graphs of all span models with these adapters. The other weights are inputs."""
+    encoder, head, tensors = adapted(located, weights), SpanHead.of(weights), dict[str, Any]()
+    files = _span_layers(head, tensors, head.variables)
+    return _finished(files, tensors, [encoder], _common_pieces(encoder))
 
 
 def int8_encoder(encoder: TrainableEncoder) -> PretrainedEncoder:
@@ -74,7 +76,24 @@ def int8_encoder(encoder: TrainableEncoder) -> PretrainedEncoder:
     return PretrainedEncoder(encoder.record, encoder.splitter, run, encoder.cache_key)
 
 
-def _check(model: Stored, precision: str) -> None:
+def _finished(
+    files: dict[str, bytes],
+    tensors: dict[str, np.ndarray],
+    encoders: Sequence[TrainableEncoder],
+    words: Sequence[str] | None,
+) -> Stored:
+    """Adds any `encoders`, in int8 if there are `words` to measure their units on."""
+    precision = layout.FLOAT32 if words is None else layout.INT8
+    details = dict[str, Any](version=layout.VERSION, precision=precision)
+    if encoders:
+        files[layout.ENCODER] = _encoder(Graph(tensors), encoders, words)
+        files[hub.TOKENIZER] = tokenizer.definition(encoders[0].located.folder).encode()
+        details["positions"] = encoders[0].sizes.positions
+    files[layout.TENSORS] = safetensors.numpy.save(tensors)
+    return Stored(layout.EXPORTED_KIND, {"export": details}, files)
+
+
+def _check(model: Stored, precision: str | None) -> None:
     if model.kind == layout.EXPORTED_KIND:
         raise UserError("This model is already exported. Give the folder that training wrote.")
     if model.kind not in (NEURAL_KIND, SPANS_KIND):
@@ -103,25 +122,26 @@ def _networks(
     return encoders, [*sorted(tagger.known_words), *tagger.network.vocabulary.trained]
 
 
-def _span_model(
-    model: Stored, files: dict[str, bytes], tensors: dict[str, np.ndarray]
-) -> tuple[list[TrainableEncoder], list[str]]:
-    """`_networks`, for a span model. Its types stay outside the graphs, so that they can change."""
-    tagger = KerasSpanTagger.from_stored(model)
-    head, words = tagger.head, tf.TensorSpec([None, tagger.head.width])
+def _span_layers(
+    head: SpanHead, tensors: dict[str, np.ndarray], varying: Mapping[str, tf.Variable]
+) -> dict[str, bytes]:
+    """The graphs of a span model's `head`. Its types stay outside, so that they can change."""
+    words, files = tf.TensorSpec([None, head.width]), {}
 
     def scores(words: tf.Tensor, types: tf.Tensor, **spans: tf.Tensor) -> dict[str, tf.Tensor]:
         return {"scores": head.scores(words, Candidates(**spans), types)}
 
+    def types(names: tf.Tensor) -> dict[str, tf.Tensor]:
+        return {"types": head.types(names)}
+
     inputs = CANDIDATES_SPEC._asdict() | {"words": words, "types": tf.TensorSpec([None, head.size])}
     for file, traced in (
-        (layout.SPANS, Traced(scores, inputs)),
-        (layout.NAMES, Traced(lambda names: {"types": head.types(names)}, {"names": words})),
+        (layout.SPANS, Traced(scores, inputs, varying)),
+        (layout.NAMES, Traced(types, {"names": words}, varying)),
     ):
         g = Graph(tensors)
         files[file] = g.finish(**traced.write(g))
-    del files[WEIGHTS]
-    return [tagger.encoder], [*sorted(tagger.known_words), *_common_pieces(tagger.encoder)]
+    return files
 
 
 def _common_pieces(encoder: TrainableEncoder) -> list[str]:

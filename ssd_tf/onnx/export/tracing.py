@@ -19,11 +19,15 @@ class Traced:
     """The graph of a `function` from tensors to tensors, all by name, for these `inputs`.
 
     Only what leads to the results is kept, and nothing that `fusing.fused` stands for. Variables
-    become constants. Integers are widened to 64 bits, in which ONNX takes its shapes.
+    become constants, but those that are `varying` are inputs too. Integers are widened to 64 bits,
+    in which ONNX takes its shapes.
     """
 
     def __init__(
-        self, function: Callable[..., Mapping[str, tf.Tensor]], inputs: Mapping[str, tf.TensorSpec]
+        self,
+        function: Callable[..., Mapping[str, tf.Tensor]],
+        inputs: Mapping[str, tf.TensorSpec],
+        varying: Mapping[str, tf.Variable] | None = None,
     ) -> None:
         self._function = tf.function(lambda given: function(**given), autograph=False)
         self._marks: dict[str, Any] = {}
@@ -31,7 +35,11 @@ class Traced:
         own.run(fusing.MARKS.set, self._marks)
         self._graph = own.run(self._function.get_concrete_function, dict(inputs)).graph
         placeholders = zip(sorted(inputs), self._graph.inputs, strict=False)  # Captures follow.
-        self._inputs = {tensor.name: name for name, tensor in placeholders}
+        self._inputs = {tensor.name: (name, tensor) for name, tensor in placeholders}
+        handles = {id(each.handle): (name, each) for name, each in (varying or {}).items()}
+        for outer, inner in self._graph.captures:
+            if id(outer) in handles:
+                self._inputs[inner.name] = handles[id(outer)]
         self._constants: dict[str, np.ndarray] = {}
         self._steps = self._needed()
 
@@ -46,9 +54,10 @@ class Traced:
             if first.name in self._marks:
                 kind, inputs, options = self._marks[first.name]
                 found: Any = forms[kind](g, *(values[each.name] for each in inputs), **options)
-            elif name := self._inputs.get(first.name):
-                found = g.input(name, first.dtype.as_numpy_dtype, *first.shape)
-                found = cast(g, found, first.dtype) if first.dtype.is_integer else found
+            elif first.name in self._inputs:
+                name, like = self._inputs[first.name]
+                found = g.input(name, like.dtype.as_numpy_dtype, *like.shape)
+                found = cast(g, found, like.dtype) if like.dtype.is_integer else found
             else:
                 found = OPERATORS[op.type](g, op, *(values[each.name] for each in op.inputs))
             results = found if isinstance(found, list) else [found]
@@ -60,7 +69,9 @@ class Traced:
         """Walks back from the results. Returns what must run, in order, and notes the constants."""
         variables = {id(variable.handle): variable.value() for variable in self._graph.variables}
         captured = {
-            inner.name: variables.get(id(outer), outer) for outer, inner in self._graph.captures
+            inner.name: variables.get(id(outer), outer)
+            for outer, inner in self._graph.captures
+            if inner.name not in self._inputs
         }
         waiting, needed = list(self._graph.structured_outputs.values()), set()
         while waiting:

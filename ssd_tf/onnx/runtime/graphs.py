@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import importlib.util
 from collections.abc import Iterator
 
 import numpy as np
@@ -18,6 +17,8 @@ from ssd_tf.encoders.pretrained import PretrainedEncoder
 from ssd_tf.encoders.word_pieces import Pieces, PieceSplitter
 from ssd_tf.onnx import layout
 from ssd_tf.onnx.runtime.session import Session
+
+_BATCH_PIECES = 400  # More would be no faster, and a short text would not reach every core.
 
 
 class Graphs:
@@ -39,11 +40,9 @@ class Graphs:
 
     def encoder(self, tuned: bool = False) -> PretrainedEncoder:
         """The encoder, or if it is `tuned`, that of each member of an ensemble."""
-        if importlib.util.find_spec("tokenizers") is None:
-            raise UserError("This model needs tokenizers. Install ssd-tf with its export extra.")
         description, definition = self._rest.description, self._rest.files[TOKENIZER].decode()
         parsed = tokenizer.parse(definition, f"The model's {TOKENIZER}")
-        splitter = PieceSplitter(parsed, description["export"]["positions"])
+        splitter = PieceSplitter(parsed, description["export"]["positions"], _BATCH_PIECES)
         run = functools.partial(piece_vectors, self.session(layout.ENCODER), tuned)
         dtype = np.float32 if tuned else np.float16  # As in training.
         return PretrainedEncoder(description["encoder"], splitter, run, dtype=dtype)

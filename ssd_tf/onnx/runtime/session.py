@@ -22,12 +22,8 @@ class Session:
             raise UserError(f"The model's {name} refers to another file. Export the model again.")
         # By default ONNX Runtime reports to Microsoft. Only this stops it before the first report.
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        try:
-            import onnxruntime
-        except ImportError as error:
-            raise UserError(
-                "An exported model needs ONNX Runtime. Install ssd-tf with its export extra."
-            ) from error
+        import onnxruntime
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4  # Its errors are raised, and need not be printed too.

@@ -176,7 +176,6 @@ def test_a_model_of_a_newer_release_is_refused(flat):
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-3), ("int8", 0.1)])
 def test_its_export_finds_the_same(nested, precision, tolerance):
-    pytest.importorskip("onnx")
     from ssd_tf.onnx.export.model import export
 
     model_folder.write("exported", export(nested.stored(), precision), False)

@@ -3,7 +3,6 @@
 import multiprocessing
 import pickle
 import shutil
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -106,10 +105,3 @@ def test_a_graph_cannot_have_another_file_read():
     model_folder.write("model", model)
     with pytest.raises(UserError, match="refers to another file"):
         ssd_tf.load("model")
-
-
-@pytest.mark.parametrize("package", ["onnxruntime", "tokenizers"])
-def test_a_missing_package_names_the_extra(package, monkeypatch):
-    monkeypatch.setitem(sys.modules, package, None)
-    with pytest.raises(UserError, match="export extra"):
-        ssd_tf.load(STORED / "plus")

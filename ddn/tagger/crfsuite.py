@@ -31,12 +31,12 @@ class LinearCRF:
         self._ids = {name: i for i, name in enumerate(names)}
         with pycrfsuite.Tagger().open_inmemory(model) as tagger:
             info = tagger.info()
-        self._weights = np.zeros((len(names), len(tags)), np.float32)
+        self.weights = np.zeros((len(names), len(tags)), np.float32)
         for (name, tag), weight in info.state_features.items():
-            self._weights[int(name), int(tag)] = weight
-        self._first, self._transitions = decoding.penalties(tags)
+            self.weights[int(name), int(tag)] = weight
+        self._first, self.transitions = decoding.penalties(tags)
         for (before, tag), weight in info.transitions.items():
-            self._transitions[int(before), int(tag)] += weight
+            self.transitions[int(before), int(tag)] += weight
 
     @classmethod
     def fit(
@@ -79,12 +79,10 @@ class LinearCRF:
         matrix = sparse.csr_matrix(
             (np.array(values, np.float32), columns, ends), shape=(len(ends) - 1, len(self.names))
         )
-        emissions = (matrix @ self._weights).astype(np.float64)
+        emissions = (matrix @ self.weights).astype(np.float64)
         starts = np.cumsum(lengths) - lengths
         emissions[starts] += self._first
-        return [
-            CRFScores(each, self._transitions[None]) for each in np.split(emissions, starts[1:])
-        ]
+        return [CRFScores(each, self.transitions[None]) for each in np.split(emissions, starts[1:])]
 
 
 class _Trainer(pycrfsuite.Trainer):

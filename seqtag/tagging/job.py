@@ -23,6 +23,7 @@ class Job:
         unlabelled: Text of the target's domain, or of either if the method does not mind.
         unlabelled_source: Text of the source's domain.
         label_map: The source's type for each of the target's types that the user has matched.
+        kept_tags: Those of a model that is being adapted, which `labelled` may lack.
         splitting: The rules that the sentences were split by, and that raw text will be.
         places: Its files, its listener and its deadline.
         jobs: Threads for the E-step.
@@ -43,6 +44,7 @@ class Job:
     monitored: Sequence[Sentence] = ()
     near_source: Sequence[Sentence] = ()
     splitting: Splitting = field(default_factory=Splitting)
+    kept_tags: Sequence[str] = ()
 
     @property
     def labelled(self) -> Sequence[Sentence]:

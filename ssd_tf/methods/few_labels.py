@@ -2,7 +2,8 @@
 
 A network learns the source first. Its predictions on the target then match the two sets of types,
 and it goes on with both corpora for a time that follows the target's size. Last, a classifier
-learns the types of whole entities. None of this needs a dev set.
+learns the types of whole entities, or if the target was all that it had, a CRF over words joins it.
+None of this needs a dev set.
 """
 
 from __future__ import annotations
@@ -23,6 +24,7 @@ from ssd_tf.methods import source_model
 from ssd_tf.model.network import Network
 from ssd_tf.model.neural_tagger import NeuralTagger
 from ssd_tf.model.span_typer import SpanTyper
+from ssd_tf.model.word_crf import WordCRF
 from ssd_tf.training.fitting import Start, fit_network
 
 _FEWEST_TO_SELECT = 100  # Dev sentences. With fewer, the best step is the luckiest.
@@ -58,9 +60,12 @@ def fit(job: Job, config: NeuralConfig, start: Start) -> NeuralTagger:
 
 
 def finish(tagger: NeuralTagger, job: Job, config: NeuralConfig) -> None:
-    """Gives a network, or an ensemble, its classifier of whole entities."""
-    encoder, places = tagger.network.context.encoder, job.places
-    if config.type_spans and tagger.network.reads_vectors and encoder:
+    """Gives a network, or an ensemble, its classifier of whole entities or its CRF over words."""
+    network, places = tagger.network, job.places
+    encoder, has_vectors = network.context.encoder, network.vocabulary.frozen
+    if not (encoder or has_vectors or network.context.fixed_widths or SOURCE in network.crfs):
+        tagger.word_crf = WordCRF.fit(job.target, tagger.tag_sets[TARGET])
+    if config.type_spans and network.reads_vectors and encoder:
         text = [sentence.tokens[:WINDOW] for sentence in job.target]
         gold = [tags[:WINDOW] for tags in tags_of(job.target)]
         if is_span_task(gold):
@@ -86,6 +91,6 @@ def _match(job: Job, network: Network) -> Matching:
         predicted = model.tag(sentences, labels=domain)
     gold = tags_of(sentences)
     prefix = "B-" if is_span_task(gold) else ""
-    target_tags = schemes.tag_set([*gold, [prefix + name for name in job.label_map]])
+    target_tags = schemes.tag_set([*gold, job.kept_tags, [prefix + x for x in job.label_map]])
     source_tags = schemes.tag_set([model.tag_sets[domain], *tags_of(job.source)])
     return label_matching.match(source_tags, target_tags, predicted, gold, job.label_map)

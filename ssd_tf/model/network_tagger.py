@@ -22,6 +22,7 @@ from ssd_tf.inputs.batches import Batch, Encoded
 from ssd_tf.inputs.vocabulary import Vocabulary
 from ssd_tf.model.context import Context
 from ssd_tf.model.span_typer import SpanTyper
+from ssd_tf.model.word_crf import WordCRF
 
 _VOCABULARY, _TYPER = "vocabulary.json", "span_typer.safetensors"
 
@@ -41,6 +42,7 @@ class NetworkTagger(ChainTagger):
         super().__init__(method, tag_sets, known_words)
         self._vocabulary, self._char_width, self._context = vocabulary, char_width, context
         self.typer: SpanTyper | None = None
+        self.word_crf: WordCRF | None = None
 
     @abc.abstractmethod
     def _run(self, batch: Batch, domain: str) -> list[np.ndarray]:
@@ -60,7 +62,10 @@ class NetworkTagger(ChainTagger):
         groups = list(encoded.by_length())
         found = threads.side_by_side(lambda rows: self._split(encoded.batch(rows), domain), groups)
         flat = [scores for batch in found for scores in batch]
-        return [flat[i] for i in np.argsort(np.concatenate(groups))]
+        ordered = [flat[i] for i in np.argsort(np.concatenate(groups))]
+        if crf := self.word_crf:
+            return [crf.averaged(x, s.tokens) for x, s in zip(ordered, windows, strict=True)]
+        return ordered
 
     def _encoded(self, sentences: Sequence[Tokens]) -> Encoded:
         return Encoded(sentences, self._vocabulary, self._char_width, self._context.extras)
@@ -87,18 +92,18 @@ class NetworkTagger(ChainTagger):
         files = {_VOCABULARY: json.dumps(words).encode()}
         if self.typer:
             files[_TYPER] = safetensors.numpy.save(self.typer._asdict())
-        return files | self._context.files()
+        return files | self._context.files() | (self.word_crf.files() if self.word_crf else {})
+
+    def _read_second_opinions(self, files: Mapping[str, bytes]) -> None:
+        """Takes any span typer and CRF over words from a stored model's `files`."""
+        self.typer = SpanTyper(**safetensors.numpy.load(files[_TYPER])) if _TYPER in files else None
+        self.word_crf = WordCRF.from_files(files)
 
 
 def read_words(files: Mapping[str, bytes]) -> tuple[Vocabulary, list[str]]:
     """A stored model's vocabulary, and its known words."""
     words = json.loads(files[_VOCABULARY])
     return Vocabulary(words["trained"], words["frozen"], words["characters"]), words["known"]
-
-
-def read_typer(files: Mapping[str, bytes]) -> SpanTyper | None:
-    """A stored model's span typer, if it has one."""
-    return SpanTyper(**safetensors.numpy.load(files[_TYPER])) if _TYPER in files else None
 
 
 def weights_file(index: int) -> str:

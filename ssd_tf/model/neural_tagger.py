@@ -19,7 +19,7 @@ from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.inputs.batches import Batch
 from ssd_tf.model.context import Context, open_encoder
 from ssd_tf.model.network import Network, mean_scores
-from ssd_tf.model.network_tagger import NetworkTagger, read_typer, read_words, weights_file
+from ssd_tf.model.network_tagger import NetworkTagger, read_words, weights_file
 from ssd_tf.ops import forks
 from ssd_tf.ops.stack import Function
 
@@ -97,7 +97,7 @@ class NeuralTagger(NetworkTagger):
             network.assign({name: own.get(name, first[name]) for name in network.variables})
             networks.append(network)
         tagger = cls(description["method"], networks, known_words)
-        tagger.typer = read_typer(files)
+        tagger._read_second_opinions(files)
         return tagger
 
 

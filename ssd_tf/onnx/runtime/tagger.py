@@ -7,7 +7,7 @@ import numpy as np
 from seqtag.tagging.model_folder import Stored
 from ssd_tf.inputs.batches import Batch
 from ssd_tf.model.context import Context
-from ssd_tf.model.network_tagger import NetworkTagger, read_typer, read_words
+from ssd_tf.model.network_tagger import NetworkTagger, read_words
 from ssd_tf.onnx import layout
 from ssd_tf.onnx.runtime.graphs import Graphs, opening
 
@@ -25,7 +25,7 @@ class ExportedTagger(NetworkTagger):
         inputs = vocabulary, config["char_width"], Context.from_files(encoder, files)
         super().__init__(description["method"], description["tag_sets"], known_words, *inputs)
         self._networks = {d: self._graphs.session(layout.network_file(d)) for d in self.tag_sets}
-        self.typer = read_typer(files)
+        self._read_second_opinions(files)
 
     def _run(self, batch: Batch, domain: str) -> list[np.ndarray]:
         sizes = np.bincount(batch.owners)

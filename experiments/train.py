@@ -5,6 +5,7 @@ With --types and no labelled file, it saves the general model for those types.""
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import ssd_tf
@@ -21,6 +22,8 @@ from seqtag.evaluation.scores import main_metric
 from seqtag.system.errors import UserError
 from seqtag.tagging import model_folder, type_names
 from seqtag.tagging.places import Places
+from seqtag.text.sentence import Sentence
+from ssd_tf.config.spans import SPANS
 
 _EXAMPLES = (
     "ssd-tf train --target=labelled.conll --model_dir=model",
@@ -53,6 +56,8 @@ def main(argv: Sequence[str]) -> None:
             "--types saves the general model for the types that you name."
         )
     arguments = training.arguments(values)
+    if values.init_from and Path(values.init_from).resolve() == Path(values.model_dir).resolve():
+        _check_in_place(values.model_dir, arguments.get("target") or arguments["source"])
     work = training.work_dir(values.model_dir)
     checkpoint = work / "checkpoint.safetensors"
     with console.progress_bars() as progress:
@@ -66,6 +71,18 @@ def main(argv: Sequence[str]) -> None:
     if work.exists() and not any(work.iterdir()):
         work.rmdir()
     _report(tagger, values)
+
+
+def _check_in_place(folder: str, labelled: Sequence[Sentence]) -> None:
+    """A model of another task must not take the place of the one that it starts from."""
+    from ssd_tf.methods import adapting
+
+    start = ssd_tf.load(folder)
+    if start.method != SPANS and not adapting.goes_on(start, labelled):
+        raise UserError(
+            f"The new sentences have none of the labels of {folder}, so the adapted model would "
+            "not give them. Save it in another --model_dir."
+        )
 
 
 def _save_general(values: Any) -> None:

@@ -70,7 +70,7 @@ def train(
         preset: "cpu", "paper" or "smoke".
         seed: The same seed gives the same tagger on the same machine.
         embeddings: A file of word vectors, for neural methods.
-        init_from: A trained tagger to adapt. Its method and sizes carry over; its labels need not.
+        init_from: A trained tagger to adapt. Its method, its sizes and its types carry over.
         checkpoint: A file to keep progress in. The same call resumes from it.
         log_dir: A folder for TensorBoard's curves.
         progress: Called as work proceeds, with an object that has `task`, `done`, `total`, `note`.

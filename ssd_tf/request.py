@@ -32,7 +32,7 @@ from ssd_tf.config.usage import METHODS
 from ssd_tf.encoders import primed
 from ssd_tf.inputs import partial_labels
 from ssd_tf.loading import load
-from ssd_tf.methods import default_encoder
+from ssd_tf.methods import adapting, default_encoder
 from ssd_tf.methods.plan import Plan
 
 logger = logging.getLogger(__name__)
@@ -104,12 +104,16 @@ class Request:
             raise UserError("Only one neural network can be monitored, with no ensemble or search.")
         if job.dev:
             validation.check_dev(job.dev, job.labelled)
-        if start is not None and method != SPANS:
-            validation.check_labels_kept(job, start)
+        goes_on = bool(start and way.primes and adapting.goes_on(start, job.labelled))
+        if start and method != SPANS:
+            validation.check_labels_kept(job, start, goes_on)
+        if start and goes_on:
+            own = {role: adapting.unjudged(start, getattr(job, role)) for role in ("target", "dev")}
+            job = dataclasses.replace(job, target=own["target"], dev=own["dev"])
         shares = "share_labels" in used and settings.get("share_labels") != "off"
         label_map = validation.label_map_of(call.label_map, job, shares or spans is not None)
         job = dataclasses.replace(job, label_map=label_map)
-        kept = schemes.types(start.tag_set()) if start and spans else ()
+        kept = schemes.types(start.tag_set()) if start and (spans or goes_on) else ()
         names = validation.gazetteer_of(self._names, job, kept)
         if encoder and (spans or call.encoder is None):
             default_encoder.fetch(encoder, _WITHOUT_ENCODER)
@@ -119,6 +123,7 @@ class Request:
             spans=spans,
             partial_labels=call.partial_labels,
             start=start,
+            goes_on=goes_on,
             embeddings=call.embeddings,
             encoder=encoder,
             gazetteer=names or (start.gazetteer if start else None),

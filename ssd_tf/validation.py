@@ -90,9 +90,10 @@ def check_start(start: Tagger | None, method: str | None) -> None:
     """Raises unless `start` can be adapted by `method`."""
     if start is None:
         return
+    from ssd_tf.onnx.runtime.span_tagger import ExportedSpanTagger
     from ssd_tf.onnx.runtime.tagger import ExportedTagger
 
-    if isinstance(start, ExportedTagger):
+    if isinstance(start, ExportedTagger | ExportedSpanTagger):
         raise UserError(
             "`init_from` is an exported model, which cannot be trained. Give the folder that "
             "training wrote."
@@ -158,15 +159,13 @@ def check_settings(
         logger.warning("This run of %s does not use %s%s", method, names, advice)
 
 
-def check_labels_kept(job: Job, start: Tagger) -> None:
-    """Warns of the labels that `start` gives, and that the tagger adapted from it will not."""
+def check_labels_kept(job: Job, start: Tagger, goes_on: bool) -> None:
+    """Says which labels `start` gives that the tagger adapted from it will not."""
     old = {domain: set(schemes.types(tags)) for domain, tags in start.tag_sets.items()}
-    if lost := old[TARGET] - set(_types(job.labelled)):
-        logger.warning(
-            "The new training data has no %s, so the adapted model will not give %s. To keep a "
-            "label, add sentences that have it.",
-            ", ".join(sorted(lost)),
-            "these labels" if len(lost) > 1 else "this label",
+    if not goes_on:
+        logger.info(
+            "The new sentences are of another task, so their labels take the place of %s.",
+            ", ".join(sorted(old[TARGET])),
         )
     # A feature tagger's new source labels are those of the tagger that it starts from.
     neural = job.method in NEURAL_METHODS

@@ -34,8 +34,7 @@ class Extractor:
 
     def __call__(self, sentences: Sequence[Sentence], training: bool = False) -> Iterator[Features]:
         """Yields each sentence's features. In `training`, parts of speech are the corpus's own."""
-        config, rich = self.config, self.config.features == "rich"
-        guided = {}
+        config, guided = self.config, {}
         for role, guide in self.guides.items():
             read = role == POS and (training or config.gold_pos)
             given = [sentence.columns.get(POS) if read else None for sentence in sentences]
@@ -44,10 +43,16 @@ class Extractor:
             guided[role] = [next(predicted) if tags is None else tags for tags in given]
         for i, found in enumerate(self.representation(sentences, config)):
             for role, tags in guided.items():
-                features.add_column(found, role, tags[i], 2 if rich else 0)
-                if rich:
-                    features.add_pairs(found, role, tags[i])
+                self.add_guide(found, role, tags[i])
             yield found
+
+    def add_guide(self, found: Features, role: str, tags: Sequence[str]) -> Features:
+        """Adds the features of a guide's `tags` to those `found`, and returns them."""
+        rich = self.config.features == "rich"
+        features.add_column(found, role, tags, 2 if rich else 0)
+        if rich:
+            features.add_pairs(found, role, tags)
+        return found
 
 
 class FeatureTagger(ChainTagger):

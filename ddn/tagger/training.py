@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import itertools
 import logging
+import random
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -30,6 +31,7 @@ logger = logging.getLogger(__name__)
 
 _SELF_TRAINING_SENTENCES = 20_000
 _SENTENCES_AT_ONCE = 2000
+_EXAMPLES_OF_A_TAG, _EXAMPLE_TOKENS = 10, 12  # Of following a guide.
 _TRIAL_SENTENCES, _TRIAL_ITERATIONS = 3000, 40
 _TRIAL_MARGIN = 0.5  # Shape nearly always helps, so a slight gain does not drop it.
 
@@ -120,7 +122,8 @@ class _Run:
         return retrained
 
     def _crf(self, task: str, sentences: Sequence[Sentence], extractor: Extractor) -> FeatureTagger:
-        config, tags = extractor.config, schemes.tag_set(tags_of(sentences))
+        kept = self._job.kept_tags if SOURCE in extractor.guides else ()
+        config, tags = extractor.config, schemes.tag_set([*tags_of(sentences), kept])
 
         def report(done: int) -> None:
             self._job.places.progress(Progress(task, done, config.crf_iterations))
@@ -130,13 +133,26 @@ class _Run:
         else:
             report(0)
             examples = zip(_features(extractor, sentences), tags_of(sentences), strict=True)
-            crf = LinearCRF.fit(examples, tags, config.crf_l2, config.crf_iterations, report)
+            every = itertools.chain(examples, _following(extractor, kept))
+            crf = LinearCRF.fit(every, tags, config.crf_l2, config.crf_iterations, report)
             self.stages.facts[task] = crf.names
             self.stages.save({task: np.frombuffer(crf.model, np.uint8)})
             report(config.crf_iterations)
         tagger = FeatureTagger(self._job.method, extractor, crf, known_words(sentences))
         tagger.splitting = self._job.splitting
         return tagger
+
+
+def _following(extractor: Extractor, tags: Sequence[str]) -> Iterator[tuple[Features, list[str]]]:
+    """Examples with no words, which teach a CRF to follow its guide in each of these `tags`."""
+    generator, (opening, moves) = random.Random(0), schemes.allowed_transitions(tags)
+    odds = np.array([1 if tag[:2] == "B-" else len(tags) / 2 for tag in tags])  # B tags are many.
+    for _ in range(_EXAMPLES_OF_A_TAG * len(tags)):
+        own, allowed = list[str](), opening
+        for _ in range(_EXAMPLE_TOKENS):
+            [number] = generator.choices(range(len(tags)), odds * allowed)
+            own, allowed = [*own, tags[number]], moves[number]
+        yield extractor.add_guide([{"bias": 1.0} for _ in own], SOURCE, own), own
 
 
 def _features(extractor: Extractor, sentences: Sequence[Sentence]) -> Iterator[Features]:

@@ -33,6 +33,7 @@ class Way(NamedTuple):
         set_aside: How a student's text is divided.
         learns_splitting: If not, the tokens are trained on as they were read, cut to fit the spans.
         primes: If not, no encoder is used unless it is named, and `spans` is never the default.
+            And an adapted model has only the labels of its new sentences.
         methods: What stands in for each default method.
         settings: The values of settings that did not exist.
     """

@@ -20,6 +20,7 @@ class Plan:
 
     Attributes:
         start: The tagger to adapt.
+        goes_on: Whether that keeps its types, or else learns another task.
         partial_labels: How the target's unlabelled types were told.
         minutes: How long `auto` may take.
         folds: How many to cross-validate in. None leaves that to the method and the data.
@@ -32,6 +33,7 @@ class Plan:
     spans: SpanConfig | None
     partial_labels: str
     start: Tagger | None
+    goes_on: bool
     embeddings: PathLike | None
     encoder: str | None
     gazetteer: Gazetteer | None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import dataclasses
+import functools
 import logging
 
 from seqtag.corpora.nearest import nearest
@@ -12,6 +13,7 @@ from seqtag.tagging.tagger import Tagger
 from seqtag.tagging.trained_on import TrainedOn
 from ssd_tf.config.methods import AUTO, NEURAL_METHODS
 from ssd_tf.config.spans import SPANS
+from ssd_tf.methods import adapting
 from ssd_tf.methods.plan import Plan
 from ssd_tf.ops import forks
 
@@ -76,7 +78,10 @@ def fit(job: Job, plan: Plan) -> Tagger:
     if start and start.gazetteer:  # Its list is weighed anew, and must not count twice.
         start = copy.copy(start)
         start.gazetteer = None
-    tagger = _fit_method(job, plan, start)
+    if start and plan.goes_on and job.method != SPANS:
+        tagger = adapting.fit(job, plan, start, functools.partial(_fit_method, start=start))
+    else:
+        tagger = _fit_method(job, plan, start)
     tagger.splitting, tagger.trained_on = job.splitting, trained_on(job, plan)
     tagger.gazetteer = plan.gazetteer and plan.gazetteer.weighed_on(job.labelled)
     return tagger

@@ -74,7 +74,7 @@ def fit_network(
 
     vocabulary = Vocabulary.of(sentences, vectors, old.vocabulary.characters if old else ())
     tag_sets = {domain: schemes.tag_set(tags_of(corpus)) for domain, corpus in corpora.items()}
-    tag_sets[TARGET] = list(start.tags) or tag_sets[TARGET]
+    tag_sets[TARGET] = list(start.tags) or schemes.tag_set([tag_sets[TARGET], job.kept_tags])
     if matching:
         tag_sets = {TARGET: matching.target_tags, SOURCE: matching.source_tags}
     network = Network(config, method, vocabulary, tag_sets, context, job.seed)

@@ -87,17 +87,9 @@ def test_states_resume_from_a_released_checkpoint_but_not_from_other_settings(co
         states(n_states=9)
 
 
-def test_adapting_warns_of_the_labels_that_go(start, corpora, contexts, caplog):
-    quick = {"init_from": start, "preset": "smoke", "dev": corpora["dev"]}
-    ssd_tf.train(target=corpora["target"], **quick)
-    assert "The new training data has no" not in caplog.text
+def test_adapting_says_that_the_sources_labels_go(start, corpora, contexts, caplog):
+    ssd_tf.train(target=corpora["target"], init_from=start, preset="smoke", dev=corpora["dev"])
     assert "loses the source's labels LOC, ORG, PER" in caplog.text
-    people = [
-        Sentence(s.tokens, [tag if tag.endswith("person") else "O" for tag in s.tags])
-        for s in corpora["target"]
-    ]
-    ssd_tf.train(target=people, **quick)
-    assert "The new training data has no band, venue, so" in caplog.text
 
 
 def test_the_language_is_kept_in_the_model_and_by_one_adapted_from_it(corpora):

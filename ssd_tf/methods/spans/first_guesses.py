@@ -28,7 +28,10 @@ def with_known_types(model: SpanTagger, examples: Sequence[Example]) -> list[Exa
     """The examples, with the model's own answers for the types that they do not label."""
     labelled = labels_of(examples)
     return [
-        each._replace(spans=[*each.spans, *(x for x in free if x.label not in labelled)])
+        each._replace(
+            spans=[*each.spans, *(x for x in free if x.label not in labelled)],
+            gaps=[gap for gap in each.gaps if gap.label is None or gap.label in labelled],
+        )
         for each, free in _unlabelled(model, examples)
     ]
 

@@ -55,7 +55,7 @@ def suggest(
         texts: Strings, documents or sentences. They are read once, as a stream.
         tagger: The model so far. With none, the texts are picked for their variety alone.
         exclude: Texts that are labelled already, in the same forms.
-        max_tokens: A longer document is offered by the sentence. A longer sentence is passed over.
+        max_tokens: A longer document is offered by the sentence.
         sample: The most texts to choose among, which bounds time and memory. At least `count` are.
         seed: It draws that sample, and breaks ties.
         labels: Which of the tagger's label sets to use.
@@ -78,7 +78,7 @@ def suggest(
         splitting = (splitting or Splitting()).with_language(language)
     excluded = Excluded(s.tokens for d in _documents(exclude, splitting) for s in d.tokenised)
     pool = suggest_pool.texts(_documents(texts, splitting), max_tokens)
-    offered = suggest_pool.sample(pool, max(sample, count), excluded, max_tokens, seed)
+    offered = suggest_pool.sample(pool, max(sample, count), excluded, seed)
     tokens = list(map(tokens_of, offered))
     if tagger is None:
         doubts = _novelties(tokens, excluded)

@@ -6,14 +6,19 @@ import hashlib
 import heapq
 import itertools
 import logging
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from seqtag.text.document import Document
-from seqtag.text.sentence import with_text
+from seqtag.text.sentence import Sentence, part_of, with_text
 from ssd_tf.labelling.suggest_exclusion import Excluded, spellings
 
 logger = logging.getLogger(__name__)
+
+_LONGEST_SENTENCE = (
+    500  # Tokens. A longer one, as in text with no punctuation, is offered in parts.
+)
 
 
 def tokens_of(text: Document) -> list[str]:
@@ -38,16 +43,25 @@ def texts(documents: Iterator[Document], max_tokens: int) -> Iterator[Document]:
         if several and sum(map(len, document.tokenised)) <= max_tokens:
             yield document
             continue
-        for sentence in map(with_text, document.tokenised):
+        for sentence in _parts(document.tokenised, max(max_tokens, _LONGEST_SENTENCE)):
             # A text of its own, so that one sentence does not keep its document in memory.
             own = document.changed(text=sentence.text, text_start=sentence.text_start)
             own.tokenised, own.tokens_given = [sentence.changed(document=None)], True
             yield own
 
 
-def sample(
-    pool: Iterable[Document], size: int, excluded: Excluded, max_tokens: int, seed: int
-) -> list[Document]:
+def _parts(sentences: Iterable[Sentence], most: int) -> Iterator[Sentence]:
+    """The sentences, with each of over `most` tokens cut into equal parts."""
+    for sentence in map(with_text, sentences):
+        count = math.ceil(len(sentence) / most)
+        if count <= 1:
+            yield sentence
+            continue
+        edges = (len(sentence) * i // count for i in range(count + 1))
+        yield from (part_of(sentence, *pair) for pair in itertools.pairwise(edges))
+
+
+def sample(pool: Iterable[Document], size: int, excluded: Excluded, seed: int) -> list[Document]:
     """Up to `size` distinct texts in random order. Fragments come last, if there is room.
 
     It keeps the texts with the highest hashes. A copy has the same hash as its original, so
@@ -68,8 +82,6 @@ def sample(
             passed["with no word"] += 1
         elif spelling in excluded or all(part in excluded for part in parts if part):
             passed["labelled already"] += 1
-        elif len(tokens) > max_tokens:
-            passed[f"of over {max_tokens:,} tokens"] += 1
         elif rank[1:] in kept:
             passed["repeated"] += 1
         else:

@@ -120,7 +120,7 @@ def test_a_near_copy_of_a_picked_or_labelled_text_comes_last():
 
 def test_fragments_come_last_and_texts_that_cannot_be_labelled_never():
     fragments, prose = ["AA", "BB CC 4 2 1 1 6 3"], "all is well here"
-    texts = [*fragments, "12 - 3", "🌧", "", "DD EE " * 60, prose]
+    texts = [*fragments, "12 - 3", "🌧", "", prose]
     first, *rest = picked(texts, DoubtsCapitals())
     assert (first, sorted(rest)) == (prose, fragments)
     assert picked(texts, DoubtsCapitals(), count=1, sample=1) == [prose]
@@ -167,6 +167,14 @@ def test_a_long_document_is_offered_by_the_sentence_and_a_short_one_whole(as_rec
     for part in parts:
         assert (part.id, part.fields) == ("a", {"desk": 1})
         assert LETTER[part.text_start :].startswith(part.text)
+
+
+def test_a_long_sentence_is_picked_whole_and_an_endless_one_in_parts():
+    long = "AA" + " hereby" * 150
+    assert picked([long, "all is well"], DoubtsCapitals(), count=1) == [long]
+    text = " ".join(f"{a}{b}{c}" for a in "abcdefghijk" for b in "abcdefghij" for c in "abcdefghij")
+    parts = sorted(suggest([text]), key=lambda part: part.text_start)
+    assert len(parts) == 3 and " ".join(part.text for part in parts) == text
 
 
 def test_a_lone_document_is_taken_apart():

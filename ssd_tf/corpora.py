@@ -77,10 +77,10 @@ def to_learn_from(
     view = split_anew(sentences, splitting)
     if keeps_all:
         if any(map(token_gaps, view)) and not any(map(_has_a_negative, view)):
-            logger.warning(
-                "Every token of the %s is in an entity or is not labelled, so the model may find "
-                "too many entities. If a mark such as _ means no entity, write O in its place.",
-                role,
+            raise UserError(
+                f"Every token of the {role} is in an entity or is not labelled, so a model would "
+                "take every word for an entity. If a mark such as _ means no entity, write O in "
+                "its place. Otherwise add some texts that are labelled in full."
             )
         return view
     types = {None, *schemes.types(schemes.tag_set(tags_of(view)))}

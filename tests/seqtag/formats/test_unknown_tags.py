@@ -71,6 +71,7 @@ def test_nulls_in_parquet():
     ("given", "tags", "gaps"),
     [
         ("_ _ _ _ B-PER O _", "O O O O B-PER O O", [(0, 4), (6, 7)]),
+        ("PER _ _ _ O LOC", "B-PER O O O O B-LOC", [(1, 4)]),
         ("B-UNK UNK O", "B-UNK O O", [(1, 2)]),
         ("UNK O O ? PER O", "B-UNK O O O B-PER O", [(3, 4)]),
         ("U-PER - B-LOC L-LOC O", "B-PER O B-LOC I-LOC O", [(1, 2)]),
@@ -141,7 +142,7 @@ def test_missing_annotation_in_a_docbin():
     assert seen(seqtag.read("a.spacy")) == WANTED
 
 
-def test_prodigys_yes_or_no_tasks_label_only_their_spans(write, caplog):
+def test_prodigys_yes_or_no_tasks_label_only_their_spans(write):
     def read(*tasks):
         usual = {"text": " ".join(WORDS), "_input_hash": 1, "_view_id": "ner", "answer": "accept"}
         return seqtag.read(write("\n".join(json.dumps(usual | task) for task in tasks), "a.jsonl"))
@@ -152,9 +153,8 @@ def test_prodigys_yes_or_no_tasks_label_only_their_spans(write, caplog):
     for whole in {"_view_id": "ner_manual"}, {"no_missing": True}:
         assert seen(read(york, ada | whole)) == [(WANTED[0][0], [])]
     corpora.to_learn_from("target", [*both, *read(ada | whole)], Splitting(), keeps_all=True)
-    assert "too many entities" not in caplog.text
-    corpora.to_learn_from("target", both, Splitting(), keeps_all=True)
-    assert "too many entities" in caplog.text
+    with pytest.raises(UserError, match="labelled in full"):
+        corpora.to_learn_from("target", both, Splitting(), keeps_all=True)
 
 
 def test_inspect_counts_them(cli, write):

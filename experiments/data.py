@@ -23,7 +23,8 @@ from seqtag.corpora.catalogue import CATALOGUE
 from seqtag.corpora.datasets import Dataset, data_folder
 from seqtag.formats import brat
 from seqtag.formats.highlighting import printable
-from seqtag.formats.writing import wants_documents
+from seqtag.formats.parts import unchecked
+from seqtag.formats.writing import output_format, wants_documents
 from seqtag.system.errors import UserError, unknown
 from seqtag.text import schemes
 from seqtag.text.corpus import Corpus
@@ -170,6 +171,7 @@ def _audit(paths: Sequence[str], values: Any) -> None:
 
 def _convert(paths: Sequence[str], values: Any) -> None:
     corpus = _read(paths[0], values, wants_documents(values.output, values.output_format))
+    _refuse_to_unmark(corpus, values)
     if values.scheme != "IOB2":
         if wants_documents(values.output, values.output_format):
             raise UserError("This format keeps spans by offset, so --scheme does not apply.")
@@ -186,6 +188,17 @@ def _convert(paths: Sequence[str], values: Any) -> None:
                 None,
             )
     seqtag.write(corpus, values.output, format=values.output_format, overlaps=values.overlaps)
+
+
+def _refuse_to_unmark(corpus: Corpus, values: Any) -> None:
+    """Guesses go only where they are marked as such, or are never read back as labels."""
+    if not any(sentence.predicted for sentence in corpus):
+        return
+    format = output_format(values.output, values.output_format)
+    reads_back = format.has_tags and format.read and format.name != "html"
+    if reads_back and not format.marks_guesses:
+        texts = corpus.documents
+        raise unchecked.guesses_refused(corpus.name, sum(d.predicted for d in texts), len(texts))
 
 
 if __name__ == "__main__":

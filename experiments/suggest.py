@@ -16,7 +16,8 @@ from flags import files
 from flags.command import Command
 from seqtag.formats import brat, registry
 from seqtag.formats.files import Files
-from seqtag.formats.reading import files_in
+from seqtag.formats.parts import folders, unchecked
+from seqtag.formats.writing import output_format
 from seqtag.system.errors import UserError
 from seqtag.tagging import type_names
 from seqtag.text.document import Document
@@ -45,7 +46,7 @@ def _command() -> Command:
     command.integer("count", "How many texts to pick.", COUNT, lower_bound=1)
     help = "An export, corpus or earlier batch whose texts are not to be picked. Repeat for more."
     command.files("exclude", help)
-    help = "A longer document is offered by the sentence, and a longer sentence is passed over."
+    help = "A longer document is offered by the sentence, and a shorter one whole."
     command.integer("max_tokens", help, MAX_TOKENS, lower_bound=1)
     help = "The most texts to choose among. It bounds time and memory."
     command.integer("sample", help, SAMPLE, lower_bound=1)
@@ -77,9 +78,10 @@ def main(argv: Sequence[str]) -> None:
     inputs = Files(values.input, documents=True, **files.reading(values, language=language))
     on_screen = values.output == "-" and sys.stdout.isatty()
     format = values.output_format or ("terminal" if on_screen else None)
-    seqtag.write(
-        _picks(values, inputs, language), values.output, format=format, overlaps=values.overlaps
-    )
+    picks = _picks(values, inputs, language)
+    if output_format(values.output, format).name == "conll":  # Unlike `tag`'s, it is for a person.
+        picks = (pick.changed(fields={unchecked.BY: unchecked.PREDICTOR}) for pick in picks)
+    seqtag.write(picks, values.output, format=format, overlaps=values.overlaps)
     console.exit_if_skipped(inputs.skipped, "The rest were used.")
 
 
@@ -94,7 +96,7 @@ def _picks(values: Any, inputs: Files, language: Splitting) -> Iterator[Document
             inputs, tagger, exclude=done, language=language, progress=inputs.progress, **options
         )
     if not picks:
-        raise UserError("No text is left to pick. Give more --input, or raise --max_tokens.")
+        raise UserError("No text is left to pick. Give more --input.")
     tokens = sum(len(sentence) for pick in picks for sentence in pick.tokenised)
     rest = ", which is all that are left" if len(picks) < values.count else ""
     console.logger.info(f"Picked {len(picks):,} text(s) of {tokens:,} tokens in all{rest}.")
@@ -118,8 +120,9 @@ def _texts_of(path: str, language: Splitting, text_column: str | None) -> Iterat
     `text_column` is for the files that have it: a tool's export may call the text otherwise.
     """
     formats = registry.readable().values()
-    is_one = Path(path).is_dir() and any(each.holds and each.holds(Path(path)) for each in formats)
-    for file in [path] if is_one else files_in(path):
+    is_one = not Path(path).is_dir() or any(f.holds and f.holds(Path(path)) for f in formats)
+    # Our own outputs count here: an earlier batch is one.
+    for file in [path] if is_one else [str(Path(path, name)) for name in folders.names(path)]:
         if text_column:
             with contextlib.suppress(UserError):
                 yield from seqtag.read(

@@ -6,6 +6,7 @@ from typing import Any
 
 from flags.command import Command
 from seqtag.formats import registry
+from seqtag.formats.parts import unchecked
 from seqtag.text.schemes import OVERLAPS
 from seqtag.text.splitting import Language
 
@@ -32,6 +33,12 @@ def define_reading(command: Command, role: str | None = None) -> None:
     command.string("id_column", "The column or key that holds its id. By default it is id.")
     help = "The tags that class numbers stand for, in order from 0, such as O,B-PER,I-PER."
     command.string("label_names", help)
+    command.choice(
+        "unchecked",
+        unchecked.CHOICES,
+        "Whether to keep as labelled, or to skip, the texts that nothing shows a person to have "
+        "checked: a model's unchanged guesses, and an export's texts with no span.",
+    )
     if role:
         command.string(f"{role}_tag_column", f"Which column holds the tags in --{role} alone.")
 
@@ -46,6 +53,7 @@ def reading(values: Any, role: str = "", language: Language = None) -> dict[str,
         "text_column": values.text_column or None,
         "id_column": values.id_column or None,
         "label_names": values.label_names or None,
+        "unchecked": values.unchecked,
     }
 
 

@@ -133,7 +133,7 @@ def test_the_guide_runs_on_stand_ins_for_corpora_that_can_be_fetched(
     methods = [ssd_tf.load(folder).method for folder in ("music", "best", "dutch", "music-alone")]
     assert methods == ["crf", "spans", "ddn", "crf"]
     assert "<html" in Path("errors.html").read_text("utf-8")
-    assert len(seqtag.read("tagged.jsonl")) == 40
+    assert len(seqtag.read("tagged.jsonl", predicted=True)) == 40
 
 
 @pytest.mark.costly

@@ -9,6 +9,8 @@ from seqtag.formats.parts import json_records, records, standoff
 from seqtag.formats.registry import Fit, Format
 from seqtag.text.document import Document
 
+_UNFINISHED = ("default", "edited", "discarded")
+
 
 def recognise(file: InputFile) -> Fit:
     """Whether the records have an `annotation` beside a text and its tokens, and no tags."""
@@ -24,7 +26,7 @@ def read(file: InputFile) -> Iterator[Document]:
         words = records.strings(file, number, record, "tokens")
         document = records.document(file, number, record, used=["tokens", "annotation"])
         given = record.get("prediction") if file.predicted else None
-        if given is None and str(record.get("status")).lower() not in ("discarded", "edited"):
+        if given is None and str(record.get("status")).lower() not in _UNFINISHED:
             given = record.get("annotation")
         if file.labelled and given is None:
             file.tally["discarded, unfinished or unannotated record(s) left out"] += 1

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from seqtag.formats.input_file import InputFile
-from seqtag.formats.parts import records
+from seqtag.formats.parts import records, unchecked
 from seqtag.formats.registry import Format, library
 from seqtag.system.errors import NoTags, UserError
 from seqtag.text.document import Document
@@ -28,11 +28,20 @@ def read(file: InputFile) -> Iterator[Sentence | Document]:
     if (path / "dataset_dict.json").exists():
         splits = ", ".join(sorted(each.name for each in path.iterdir() if each.is_dir()))
         raise UserError(f"{file.name} holds several splits. Name the folder of one: {splits}.")
-    # Files named cache-* are left by `map`, and are no part of the data.
-    files = (
-        sorted(set(path.glob("*.arrow")) - set(path.glob("cache-*"))) if path.is_dir() else [path]
-    )
+    files = _shards(path) if path.is_dir() else [path]
     return rows(file, (batch for shard in files for batch in _batches(shard)))
+
+
+def _shards(folder: Path) -> list[Path]:
+    """The files that the dataset lists. `map` and earlier saves leave others beside them."""
+    state = folder / "state.json"
+    try:
+        listed = json.loads(state.read_bytes())["_data_files"]
+        return [folder / Path(each["filename"]).name for each in listed]
+    except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:
+        raise UserError(
+            f"{state} does not list the dataset's files. Save it again, or name an .arrow file."
+        ) from error
 
 
 def _batches(path: Path) -> Iterator[Any]:
@@ -63,7 +72,10 @@ def _records(file: InputFile, batches: Iterable[Any]) -> Iterator[dict[str, Any]
             problem = f"{file.name} has no tags among {', '.join(names)}."
             raise NoTags(f"{problem} Name their column with `tag_column`.")
         file.label_names = file.label_names or _class_names(batch.schema, key)
+        guessed = unchecked.BY.encode() in (batch.schema.metadata or {})
         for row in batch.to_pylist():  # pandas writes a missing value as NaN, which JSON lacks.
+            if guessed and file.labelled:
+                row[unchecked.BY] = unchecked.PREDICTOR
             yield {k: None if isinstance(v, float) and math.isnan(v) else v for k, v in row.items()}
 
 

@@ -10,7 +10,7 @@ from itertools import chain, islice
 from typing import IO
 
 from seqtag.formats.input_file import InputFile
-from seqtag.formats.parts import column_roles, sheet_header, treebanks
+from seqtag.formats.parts import column_roles, sheet_header, treebanks, unchecked
 from seqtag.formats.parts.column_roles import Layout, Row, Rows
 from seqtag.formats.registry import Fit, Format
 from seqtag.system.errors import UserError, excerpt
@@ -138,18 +138,18 @@ def _read_columns(file: InputFile) -> Iterator[Sentence]:
         file.notes.append("every token has a language's code as a prefix, which is removed")
     del rows
     tabbed = 2 * len(_tabbed(file.head)) > min(len(file.head), 1000)
-    sentence, comments = Sentence([]), 0
+    sentence, comments, note = Sentence([]), 0, ""
     for number, line in islice(file.lines(), headed, None):
         row = split(line)
         if not row or row[0].startswith(DOCSTART):
             if sentence.tokens:
-                yield sentence
-                sentence = Sentence([])
+                yield _noted(sentence, note)
+                sentence, note = Sentence([]), ""
             if row:
                 file.start_document()
         elif row[0][0] == "#" and _is_comment(line, row, layout, tabbed, bool(sentence.tokens)):
             file.heed_comment(line)
-            comments += 1
+            comments, note = comments + 1, line if unchecked.BY in line else note
         elif len(row) != width:
             raise file.error(number, _wrong_width(line, len(row), width))
         else:
@@ -161,9 +161,15 @@ def _read_columns(file: InputFile) -> Iterator[Sentence]:
             for name, i in layout.others.items():
                 sentence.columns.setdefault(name, []).append(row[i])
     if sentence.tokens:
-        yield sentence
+        yield _noted(sentence, note)
     if comments:
         file.notes.append(f"{comments} comment line(s) skipped")
+
+
+def _noted(sentence: Sentence, note: str) -> Sentence:
+    if note and sentence.tags:
+        sentence.predicted = unchecked.are_in_note(note, enumerate(sentence.tags))
+    return sentence
 
 
 def _is_comment(line: str, row: Row, layout: Layout, tabbed: bool, in_sentence: bool) -> bool:
@@ -179,7 +185,10 @@ def _is_comment(line: str, row: Row, layout: Layout, tabbed: bool, in_sentence: 
     if layout.spans and layout.tag is not None:
         tag = row[layout.tag]
         return line.startswith("# ") and tag not in layout.tags and not schemes.is_span_tag(tag)
-    return "\t" not in line and (_METADATA.match(line) is not None or (tabbed and row[0] == "#"))
+    if "\t" in line:  # No token is named like a comment's key, unless a known tag follows it.
+        known = layout.tag is not None and row[layout.tag] in layout.tags
+        return not known and " " in row[0] and (_METADATA.match(line) is not None or "=" in line)
+    return _METADATA.match(line) is not None or (tabbed and row[0] == "#")
 
 
 def _wrong_width(line: str, found: int, width: int) -> str:
@@ -192,7 +201,10 @@ def _wrong_width(line: str, found: int, width: int) -> str:
 
 
 def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
-    """Writes tab-separated columns: the token, its part of speech if known, and its tag."""
+    """Writes tab-separated columns: the token, its part of speech if known, and its tag.
+
+    Guesses that are meant for a person to correct, as their document's field says, get a comment.
+    """
     for sentence in sentences:
         columns = [sentence.tokens, sentence.columns.get("pos"), with_markers(sentence)]
         rows = list(zip(*filter(None, columns), strict=True))
@@ -203,6 +215,10 @@ def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
                     f"The token {excerpt(row[0])} in the sentence at line {sentence.line} cannot "
                     'stand in a column file. Write it with `format="jsonl"`.'
                 )
+        fields = sentence.document.fields if sentence.document else {}
+        if rows and sentence.predicted and unchecked.BY in fields:
+            digest = unchecked.digest(enumerate(row[-1] for row in rows))
+            out.write(f"# {unchecked.BY} = {unchecked.PREDICTOR} {digest}\n")
         out.write("\n".join([*map("\t".join, rows), "\n"]))
 
 

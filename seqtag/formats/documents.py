@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from seqtag.formats.input_file import InputFile
-from seqtag.formats.parts import json_records, records, standoff
+from seqtag.formats.parts import json_records, records, standoff, unchecked
 from seqtag.formats.registry import Fit, Format
 from seqtag.text.document import Document, Gap
 from seqtag.text.sentence import Entity
@@ -33,7 +33,9 @@ def _are_others_guesses(sample: list[dict[str, Any]]) -> bool:
 def read(file: InputFile) -> Iterator[Document]:
     """Each text with its entities."""
     for number, record in json_records.objects(file):
-        document = records.document(file, number, record, used=["entities", "gaps"])
+        document = records.document(
+            file, number, record, used=["entities", "gaps", *unchecked.KEYS]
+        )
         if file.labelled and "entities" not in record:
             file.tally['text(s) without "entities" left out'] += 1
             continue
@@ -41,6 +43,7 @@ def read(file: InputFile) -> Iterator[Document]:
         document = standoff.completed(file, number, document, spans)
         if file.labelled:
             document.gaps = [_gap(file, number, gap) for gap in record.get("gaps") or ()]
+            document.predicted = unchecked.have_confidences(record["entities"])
         yield document
 
 

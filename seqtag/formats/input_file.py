@@ -50,6 +50,7 @@ class InputFile:
         label_names: The tags that class numbers stand for, from 0.
         documents: Whether a sentence of tokens alone should have a `document` too, with an id.
         predicted: Whether a model's guesses are wanted, from a file that may hold labels too.
+        unchecked: The user's choice for texts that nobody is known to have checked.
         file_id: What names the file among others, if there are any.
         streamed: Whether only the `head` is held in memory.
         unit: What the numbers in messages count.
@@ -70,6 +71,7 @@ class InputFile:
         documents: bool = False,
         file_id: str | None = None,
         predicted: bool = False,
+        unchecked: str | None = None,
     ) -> None:
         self.path, self.name, self.extension = file.path, file.name, extension_of(file.path)
         self.labelled = labelled is not False
@@ -83,6 +85,7 @@ class InputFile:
         self.documents = documents or text_column is not None or id_column is not None
         self.file_id = file_id and os.fsencode(file_id).decode(errors="backslashreplace")
         self.predicted, self.unit = predicted, "line"
+        self.unchecked = unchecked
         self._document_numbers: dict[object, int] = {}
         self._document_number = 0
         self.tally: Counter[str] = Counter()

@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import IO, Any
 
 from seqtag.formats.input_file import InputFile
-from seqtag.formats.parts import json_records, records, sheet_of_texts, standoff
+from seqtag.formats.parts import json_records, records, sheet_of_texts, standoff, unchecked
 from seqtag.formats.registry import Fit, Format
 from seqtag.system.errors import excerpt, unknown
 from seqtag.text.document import Document
@@ -177,7 +177,7 @@ def write(documents: Iterable[Document], out: IO[str]) -> None:
         if document.predicted:
             scores = [e.confidence for e in document.entities if e.confidence is not None]
             score = {"score": min(scores)} if scores else {}
-            guess = {"model_version": standoff.PREDICTOR, **score, "result": _results(document)}
+            guess = {"model_version": unchecked.PREDICTOR, **score, "result": _results(document)}
             task["predictions"] = [guess]
         elif document.is_labelled:
             task["annotations"] = [{"result": _results(document)}]
@@ -195,4 +195,4 @@ def _results(document: Document) -> list[_Json]:
     return results
 
 
-FORMAT = Format("label_studio", (), recognise, read, write, of_documents=True)
+FORMAT = Format("label_studio", (), recognise, read, write, of_documents=True, marks_guesses=True)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from seqtag.formats import arrow
 from seqtag.formats.input_file import InputFile
+from seqtag.formats.parts import unchecked
 from seqtag.formats.registry import Format, library
 from seqtag.system import atomic
 from seqtag.text.document import Document
@@ -32,9 +33,13 @@ def save(sentences: Iterable[Sentence], path: str) -> None:
     pyarrow, parquet = library("pyarrow", "tables"), library("pyarrow.parquet", "tables")
     strings = pyarrow.list_(pyarrow.string())
     schema = pyarrow.schema({"id": pyarrow.string(), "tokens": strings, "tags": strings})
+    sentences = iter(sentences)
+    first = list(islice(sentences, 1))
+    if any(sentence.predicted for sentence in first):
+        schema = schema.with_metadata({unchecked.BY: unchecked.PREDICTOR})
     rows = (
         {"id": str(number if own is None else own), "tokens": s.tokens, "tags": with_markers(s)}
-        for number, s in enumerate(sentences, 1)
+        for number, s in enumerate(chain(first, sentences), 1)
         for own in [s.document and s.document.id]
     )
     with (

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from seqtag.formats.input_file import InputFile
-from seqtag.formats.parts import json_records, records, standoff
+from seqtag.formats.parts import json_records, records, standoff, unchecked
 from seqtag.formats.parts.offset_units import StatedSpan
 from seqtag.formats.registry import Fit, Format
 from seqtag.text import alignment
-from seqtag.text.corpus import with_entities_of
 from seqtag.text.document import Document, Gap
-from seqtag.text.sentence import Entity, Sentence
+from seqtag.text.sentence import Entity
 
 _Json = dict[str, Any]
+_Task = tuple[int, _Json, list[StatedSpan]]
 
 _ANSWERS = ("accept", "reject", "ignore")
+_UNNAMED = re.compile(r".*\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d")  # Such a session is named by its time.
 
 
 def _words(record: _Json) -> list[str] | None:
@@ -40,13 +44,13 @@ def read(file: InputFile) -> Iterator[Document]:
     numbered = json_records.objects(file)
     tasks = _accepted(file, list(numbered)) if file.labelled else ((*t, []) for t in numbered)
     for number, record, spans in tasks:
-        used = [key for key in record if key in ("tokens", "spans", "answer") or key[:1] == "_"]
+        used = ["tokens", "spans", "answer", *unchecked.KEYS, *(k for k in record if k[:1] == "_")]
         document = records.document(file, number, record, used=used)
         standoff.completed(file, number, document, spans, words=_words(record))
         if file.labelled and _is_yes_or_no(record):
             file.tally["text(s) of yes-or-no tasks labelled only where a span was accepted"] += 1
             document.gaps = _around_the_entities(document)
-        yield document
+        yield document if "answer" in record else unchecked.exported(document)
 
 
 def _is_yes_or_no(task: _Json) -> bool:
@@ -67,46 +71,79 @@ def _input_of(number: int, task: _Json) -> tuple[str, str]:
     return str(task.get("_input_hash", f"line {number}")), str(task.get("text"))
 
 
-def _accepted(
-    file: InputFile, tasks: list[tuple[int, _Json]]
-) -> Iterable[tuple[int, _Json, list[StatedSpan]]]:
-    """Each input once, with the spans of its accepted tasks. Of two that clash, the later wins."""
+def _accepted(file: InputFile, tasks: list[tuple[int, _Json]]) -> Iterator[_Task]:
+    """Each input that has an accepted task, once, with the spans that its answers leave."""
     # Other programs write labelled data in this form too, with no answers and no guesses.
-    asked = any("answer" in task or "predicted_by" in task for _, task in tasks)
-    if file.predicted and not any("answer" in task for _, task in tasks):
-        asked = False
-    texts: dict[object, tuple[int, _Json, list[StatedSpan]]] = {}
-    accepted = ((number, task) for number, task in tasks if task.get("answer") == "accept")
-    whole = {_input_of(number, task) for number, task in accepted if not _is_yes_or_no(task)}
+    asked = any("answer" in task for _, task in tasks)
+    asked |= not file.predicted and any(unchecked.BY in task for _, task in tasks)
+    texts: dict[object, list[_Task]] = defaultdict(list)
+    types: dict[str, set[str]] = defaultdict(set)
     for number, task in tasks:
-        key = _input_of(number, task)
         answer = task.get("answer", None if asked or "spans" not in task else "accept")
         if answer != "accept":
             file.tally[f"{'rejected or ignored' if answer else 'unanswered'} task(s) left out"] += 1
-        elif _is_yes_or_no(task) and (key in whole or not task.get("spans")):
-            file.tally["yes-or-no task(s) left out, as they add no label"] += 1
-        else:
+        if answer in ("accept", "reject"):
             spans = task.get("spans") or []
-            if isinstance(spans, list):
+            if answer == "reject" and not _is_yes_or_no(task):
+                spans = []
+            elif answer == "accept" and isinstance(spans, list):
                 spans = [s for s in spans if not isinstance(s, dict) or s.get("answer") != "reject"]
-            file.tally["task(s) merged with an earlier one of the same text"] += key in texts
-            merged = texts.setdefault(key, (number, task, []))[2]
-            new = standoff.stated(file, number, spans)
-            apart = (
-                old for old in merged if all(old.end <= s.start or s.end <= old.start for s in new)
-            )
-            merged[:] = [*new, *apart]
-    return texts.values()
+            stated = standoff.stated(file, number, spans)
+            texts[_input_of(number, task)].append((number, task, stated))
+            types[_session(task)].update(span.label for span in stated)
+    for answers in texts.values():
+        if all(isinstance(task.get("_timestamp"), int | float) for _, task, _ in answers):
+            answers.sort(key=lambda answer: answer[1]["_timestamp"])
+        if standing := _standing(answers, types):
+            file.tally["text(s) with several accepted tasks, which are merged"] += len(standing) > 1
+            merged: list[StatedSpan] = []
+            for _, _, new in standing:
+                apart = (
+                    o for o in merged if all(o.end <= s.start or s.end <= o.start for s in new)
+                )
+                merged = [*new, *apart]
+            number, task, _ = min(standing, key=lambda answer: _is_yes_or_no(answer[1]))
+            yield number, task, merged
+
+
+def _session(task: _Json) -> str:
+    return str(task.get("_annotator_id") or task.get("_session_id") or "")
+
+
+def _standing(answers: list[_Task], types: dict[str, set[str]]) -> list[_Task]:
+    """The accepted answers to one text, without what their annotators later took back."""
+
+    def is_revised(earlier: _Json, later: _Json) -> bool:
+        """Sessions with no name are one person's, unless each was for other `types`."""
+        first, second = _session(earlier), _session(later)
+        other_types = types[first] and types[second] and types[first].isdisjoint(types[second])
+        unnamed = all(not name or _UNNAMED.fullmatch(name) for name in (first, second))
+        return first == second or (unnamed and not other_types)
+
+    standing: list[_Task] = []
+    for number, task, spans in answers:
+        if not _is_yes_or_no(task):
+            standing = [each for each in standing if not is_revised(each[1], task)]
+        if task.get("answer") != "reject":
+            standing.append((number, task, spans))
+            continue
+        wrong = {span[:3] for span in spans}
+        for _, earlier, own in standing:
+            own[:] = (s for s in own if s[:3] not in wrong or not is_revised(earlier, task))
+    return [each for each in standing if each[2] or not _is_yes_or_no(each[1])]
 
 
 def write(documents: Iterable[Document], out: IO[str]) -> None:
     """Writes a task for each document. A model's guesses have scores, and no answer."""
     for document in documents:
-        view = document.sentences
-        spans = map(_span, with_entities_of(document, view).entities)
-        own: _Json = {"tokens": _tokens(document, view), "spans": list(spans)}
+        tokens = [
+            {"text": document.text[a:b], "start": a, "end": b, "id": i, "ws": spaced}
+            for i, (a, b, spaced) in enumerate(standoff.spaced_tokens(document, document.sentences))
+        ]
+        starts = [token["start"] for token in tokens]
+        own: _Json = {"tokens": tokens, "spans": [_span(e, starts) for e in document.entities]}
         if document.predicted:
-            own["predicted_by"] = standoff.PREDICTOR
+            own[unchecked.BY] = unchecked.PREDICTOR
         elif document.is_labelled:
             own["answer"] = "accept"
         else:
@@ -114,19 +151,12 @@ def write(documents: Iterable[Document], out: IO[str]) -> None:
         out.write(json_records.dumps(records.with_its_text(document, **own)) + "\n")
 
 
-def _tokens(document: Document, view: list[Sentence]) -> list[_Json]:
-    text = document.text
-    return [
-        {"text": text[a:b], "start": a, "end": b, "id": i, "ws": text[b : b + 1].isspace()}
-        for i, (a, b) in enumerate(standoff.token_offsets(document, view))
-    ]
-
-
-def _span(entity: Entity) -> _Json:
-    span = {"start": entity.start, "end": entity.end, "label": entity.label}
-    span |= {"token_start": entity.token_span.start, "token_end": entity.token_span.end - 1}
-    guess = {"source": standoff.PREDICTOR, "score": entity.confidence}
+def _span(entity: Entity, starts: list[Any]) -> _Json:
+    label, start, end = entity.span
+    span = {"start": start, "end": end, "label": label}
+    span |= {"token_start": bisect_left(starts, start), "token_end": bisect_left(starts, end) - 1}
+    guess = {"source": unchecked.PREDICTOR, "score": entity.confidence}
     return span | ({} if entity.confidence is None else guess)
 
 
-FORMAT = Format("prodigy", (), recognise, read, write, of_documents=True)
+FORMAT = Format("prodigy", (), recognise, read, write, of_documents=True, marks_guesses=True)

@@ -11,6 +11,7 @@ from typing import Any
 from seqtag.formats import registry
 from seqtag.formats.input_file import InputFile
 from seqtag.formats.parts import folders, offset_units, records
+from seqtag.formats.parts.unchecked import settled
 from seqtag.system import limits
 from seqtag.system.errors import NoTags, UserError, unknown
 from seqtag.system.textfile import PathLike, TextFile
@@ -38,6 +39,7 @@ def read(
     label_names: Sequence[str] | None = None,
     documents: bool = False,
     predicted: bool = False,
+    unchecked: str | None = None,
 ) -> Corpus:
     """Reads a whole file as sentences, whose span tags are IOB2. Its `documents` are the texts.
 
@@ -56,6 +58,8 @@ def read(
         label_names: The tags that class numbers stand for, from 0.
         documents: Give a `document` with an id even to a sentence that is only tokens.
         predicted: Take a model's guesses, from a file that may hold a person's labels too.
+        unchecked: Whether to "keep" or "skip" the texts that nothing shows a person to have
+            checked: a model's unchanged guesses, and an export's texts with no span.
 
     Raises:
         UserError: Naming the file, the line and the cause.
@@ -75,6 +79,7 @@ def read(
         raise UserError("One of the `label_names` is empty.")
     options: dict[str, Any] = {"text_column": text_column, "id_column": id_column}
     options |= {"label_names": names, "documents": documents, "predicted": predicted}
+    options["unchecked"] = unchecked
     corpus = None
     with contextlib.suppress(MemoryError):  # Its traceback would hold on to all that was read.
         corpus = _load(
@@ -107,7 +112,8 @@ def _load(file: InputFile, format: str | None, strict: bool, iob1: bool) -> Corp
 
 def _parse(file: InputFile, given: str | None) -> Corpus:
     format = _format(file, given)
-    corpus = Corpus((s for item in _items(file, format) for s in _view(file, item)), file.name)
+    items = settled(file, _items(file, format))
+    corpus = Corpus((s for item in items for s in _view(file, item)), file.name)
     if not any(corpus) and file.labelled and file.counts():
         raise NoTags(f"{file.name} has no finished annotation: {'; '.join(file.counts())}.")
     if not any(corpus):

@@ -53,6 +53,7 @@ class Format:
         has_overlaps: Whether it can hold entities that overlap.
         has_unknown: Whether it can say that some tokens of a labelled text are not labelled.
         has_gaps: Whether it can say that, and also that they are not labelled for one type.
+        marks_guesses: Whether it tells a model's guesses from labels, even without confidences.
         drives_terminal: Whether `write` sends escape codes of its own, and makes its text harmless.
         holds: Whether a folder is one corpus in this format, which `read` then takes whole.
         of_documents: Whether it writes documents, and so needs their ids, fields and whole texts.
@@ -68,6 +69,7 @@ class Format:
     has_overlaps: bool = True
     has_unknown: bool = False
     has_gaps: bool = False
+    marks_guesses: bool = False
     drives_terminal: bool = False
     holds: Callable[[Path], bool] | None = None
     of_documents: bool = False

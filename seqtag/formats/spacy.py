@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from seqtag.formats.input_file import InputFile
-from seqtag.formats.parts import json_records, records, standoff
+from seqtag.formats.parts import json_records, records, standoff, unchecked
 from seqtag.formats.parts.offset_units import StatedSpan
 from seqtag.formats.registry import Format, library
 from seqtag.system import atomic
@@ -29,6 +29,7 @@ def read(file: InputFile) -> Iterator[Document]:
         raise UserError(f"{file.name} is not a DocBin, or is damaged ({error}).") from error
     for number, doc in enumerate(stored.get_docs(spacy.vocab.Vocab()), 1):
         fields = {key: value for key, value in doc.user_data.items() if isinstance(key, str)}
+        marks = {key: fields.pop(key, None) for key in unchecked.KEYS}
         document = Document(doc.text, fields.pop("id", file.next_id()), fields)
         spans = _spans(file, number, doc) if file.labelled else []
         if spans is None:
@@ -41,7 +42,8 @@ def read(file: InputFile) -> Iterator[Document]:
         if file.labelled and file.tag_column is None and doc.has_annotation("ENT_IOB"):
             missing = (token for token in doc if not token.ent_iob and token.text.strip())
             document.gaps = merged((Gap(t.idx, t.idx + len(t)) for t in missing), document.text)
-        yield document
+        guessed = unchecked.are_in_record(marks, (entity.span for entity in document.entities))
+        yield document.changed(predicted=file.labelled and guessed)
 
 
 def _spans(file: InputFile, number: int, doc: Any) -> Any:
@@ -76,7 +78,8 @@ def save(documents: Iterable[Document], path: str) -> None:
             doc.set_ents(outer, missing=_missing(doc, document, outer), default="outside")
             if len(doc.ents) < len(spans):
                 doc.spans[_GROUP] = spans
-        record = records.of(document, records.start_of(document))
+        marks = unchecked.fields(e.span for e in document.entities) if document.predicted else {}
+        record = records.of(document, {**records.start_of(document), **marks})
         doc.user_data = json.loads(json_records.dumps(record))
         stored.add(doc)
     with atomic.replacing(path) as draft:
@@ -92,22 +95,20 @@ def _missing(doc: Any, document: Document, entities: list[Any]) -> list[Any]:
 
 
 def _words(document: Document) -> tuple[list[str], list[bool], list[bool]]:
-    """spaCy keeps one space after a token as a flag, and all other white space as tokens."""
-    text, position, view = document.text, 0, document.changed(is_record=False).sentences
-    openings = {sentence.text_start - document.text_start for sentence in view}
-    words: list[str] = []
-    spaces, starts = [], []
-    tokens = [(start, end) for start, end in standoff.token_offsets(document, view) if start < end]
-    for i, (start, end) in enumerate([*tokens, (len(text), len(text))]):
-        following = tokens[i + 1][0] if i + 1 < len(tokens) else len(text)
-        spaced = text.startswith(" ", end) and end < following
-        for a, b, space in (position, start, False), (start, end, spaced):
-            if a < b:
-                starts.append(not words or a in openings)
-                words.append(text[a:b])
-                spaces.append(space)
-        position = end + spaced
-    return words, spaces, starts
+    """The tokens, whether a space follows each, and whether it opens a sentence."""
+    view = document.changed(is_record=False).sentences
+    openings = {0, *(sentence.text_start - document.text_start for sentence in view)}
+    tokens = list(standoff.spaced_tokens(document, view))
+    words = [document.text[start:end] for start, end, _ in tokens]
+    return words, [spaced for _, _, spaced in tokens], [start in openings for start, _, _ in tokens]
 
 
-FORMAT = Format("spacy", (".spacy",), read=read, save=save, of_documents=True, has_unknown=True)
+FORMAT = Format(
+    "spacy",
+    (".spacy",),
+    read=read,
+    save=save,
+    of_documents=True,
+    has_unknown=True,
+    marks_guesses=True,
+)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from seqtag.formats.input_file import InputFile
-from seqtag.formats.parts import offset_units, standoff
+from seqtag.formats.parts import offset_units, standoff, unchecked
 from seqtag.formats.parts.offset_units import StatedSpan
 from seqtag.formats.registry import Fit, Format
 from seqtag.system.errors import NoTags, UserError, excerpt
@@ -65,9 +65,10 @@ def read(file: InputFile) -> Iterator[Document]:
                 spans[key] = begun._replace(start=start if opens_here else begun.start, end=end)
     name = file.text_id()
     document, words = Document("".join(pieces), name), pieces[1::2]
-    yield standoff.completed(
+    standoff.completed(
         file, 1, document, spans.values(), words=words, sentence_starts=starts.values()
     )
+    yield unchecked.exported(document)
 
 
 def _column(file: InputFile) -> int:

@@ -68,6 +68,10 @@ def unknown_markers(tags: Collection[str]) -> set[str]:
 def mostly_span_tags(counts: Mapping[str, int]) -> bool:
     """Whether a column with these value counts is meant to hold spans, stray values aside."""
     if markers := unknown_markers(counts):
+        if "O" in counts and 2 * sum(counts[tag] for tag in {"O", *markers}) >= sum(
+            counts.values()
+        ):
+            return True
         counts = {tag: n for tag, n in counts.items() if tag not in markers}
     if usual_spellings(counts):
         return True

@@ -59,8 +59,8 @@ def test_a_batch_needs_no_model_and_is_not_marked_as_labelled(cli, write):
     done = cli("suggest", *flags, "--encoder=none")
 
     assert sorted(records(done.out), key=str) == [
-        {"id": "A7", "text": "We left Oslo."},
-        {"id": "C9", "text": "Bo met us."},
+        {"id": "A7", "text": "We left Oslo.", "label": []},
+        {"id": "C9", "text": "Bo met us.", "label": []},
     ]
     assert "1 repeated" in done.err and "all that are left" in done.err
     write('{"text": "Bo met us."}\n', "batch.jsonl"), write("body\nWe left Oslo.\n", "old.csv")
@@ -125,10 +125,20 @@ def test_a_batch_is_excluded_in_each_format_that_can_be_read(suggest, format, na
     assert sorted(left(suggest, f"--exclude={name}")) == sorted(rest)
 
 
-def test_a_folder_of_column_files_is_excluded(suggest, write):
+def test_a_folder_of_column_files_is_excluded_whatever_their_names(suggest, write):
     for i, text in enumerate(SENTENCES[1:]):
-        write("".join(f"{word} O\n" for word in text.split()), f"done/{i}.txt")
+        write("".join(f"{word} O\n" for word in text.split()), f"done/LICENSE-order-{i}.txt")
     assert left(suggest, "--exclude=done") == SENTENCES[:1]
+
+
+def test_a_batch_in_columns_is_trained_on_only_where_it_was_corrected(suggest, cli):
+    suggest("--output=batch.conll")
+    train = "train", "--target=batch.conll", "--method=crf", "--model_dir=new"
+    assert "6 of 6 text(s) are as a model left them" in cli(*train, status=1).err
+    batch = Path("batch.conll")
+    batch.write_text(batch.read_text("utf-8").replace("week\tO", "week\tB-SPAN"), "utf-8")
+    [corrected] = seqtag.read(batch, unchecked="skip")
+    assert corrected.tokens[0] == "Prices"
 
 
 def test_formats_with_only_names_say_where_a_sentence_starts(suggest):
@@ -143,7 +153,9 @@ def test_formats_with_only_names_say_where_a_sentence_starts(suggest):
 def test_a_docbin_says_where_a_sentence_starts(suggest):
     pytest.importorskip("spacy")
     suggest("--output=batch.spacy")
-    starts = {s.document.fields.get("text_start", 0) for s in seqtag.read("batch.spacy")}
+    starts = {
+        s.document.fields.get("text_start", 0) for s in seqtag.read("batch.spacy", predicted=True)
+    }
     assert starts == set(map(LETTER.index, SENTENCES))
 
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from seqtag.formats.input_file import InputFile
-from seqtag.formats.parts import unread_spans
+from seqtag.formats.parts import unchecked, unread_spans
 from seqtag.system.errors import NoTags, excerpt
 from seqtag.text import alignment, schemes
 from seqtag.text.document import Document
@@ -98,9 +98,10 @@ def _tokenised(file: InputFile, number: int, record: Record) -> Sentence:
         tags = _tags(file, number, record, key)
         if len(tags) != len(tokens):
             raise file.error(number, f"{len(tokens)} tokens but {len(tags)} tags.")
-        used.add(key)
+        used |= {key, *unchecked.KEYS}
     for token, tag in zip(tokens, tags, strict=True):
         file.add(sentence, number, token, tag)
+    sentence.predicted = file.labelled and _is_guessed(sentence, record)
     pos = record.get("pos")
     if isinstance(pos, list) and len(pos) == len(tokens) and file.tag_column != "pos":
         sentence.columns["pos"] = [str(tag) for tag in pos]
@@ -115,15 +116,27 @@ def _tokenised(file: InputFile, number: int, record: Record) -> Sentence:
     return attached(_with_overlaps(sentence, record), origin)
 
 
-def _with_overlaps(sentence: Sentence, record: Record) -> Sentence:
-    """Beside tags, which cannot hold entities that overlap, we write a list of them all."""
+def _listed_spans(sentence: Sentence, record: Record) -> list[Span]:
     spans = []
     listed = record.get("entities")
     for entity in listed if sentence.tags and isinstance(listed, list) else ():
         match entity:
             case {"label": str(label), "token_start": int(first), "token_end": int(end)}:
                 spans += [Span(label, first, end)] if 0 <= first < end <= len(sentence) else []
-    if schemes.overlap(spans):
+    return spans
+
+
+def _is_guessed(sentence: Sentence, record: Record) -> bool:
+    """Whether the tags are a model's. If they differ from its entities, someone changed them."""
+    if not unchecked.have_confidences(record.get("entities")):
+        return record.get(unchecked.BY) == unchecked.PREDICTOR and "entities" not in record
+    spans, tags = _listed_spans(sentence, record), sentence.tags
+    return tags in (schemes.tags_for(spans, len(sentence)), [span.label for span in spans])
+
+
+def _with_overlaps(sentence: Sentence, record: Record) -> Sentence:
+    """Beside tags, which cannot hold entities that overlap, we write a list of them all."""
+    if schemes.overlap(spans := _listed_spans(sentence, record)):
         sentence.entities = [sentence.entity(*span) for span in spans]
     return sentence
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -17,7 +17,6 @@ from seqtag.text import alignment, tokenising
 from seqtag.text.document import Document, located
 from seqtag.text.sentence import Offsets, Sentence, part_of, with_text
 
-PREDICTOR = "ssd-tf"  # The name that a model's guesses go under.
 SPAN_KEYS = ("start", "end", "label")
 
 
@@ -116,3 +115,17 @@ def token_offsets(document: Document, view: Sequence[Sentence]) -> Offsets:
         for shift in [sentence.text_start - document.text_start]
         for start, end in sentence.offsets or []
     ]
+
+
+def spaced_tokens(document: Document, view: Sequence[Sentence]) -> Iterator[tuple[int, int, bool]]:
+    """Tokens as spaCy and Prodigy have them: offsets, and whether one space follows.
+
+    All other white space is in tokens of its own, so that the tokens spell the text.
+    """
+    text, position = document.text, 0
+    tokens = [(start, end) for start, end in token_offsets(document, view) if start < end]
+    for i, (start, end) in enumerate([*tokens, (len(text), len(text))]):
+        following = tokens[i + 1][0] if i + 1 < len(tokens) else len(text)
+        spaced = text.startswith(" ", end) and end < following
+        yield from (t for t in [(position, start, False), (start, end, spaced)] if t[0] < t[1])
+        position = end + spaced

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -57,6 +58,9 @@ EXPORTS = {
         {"text": TEXT, "label": [[a * 1.0, str(b), c] for a, b, c in SPANS]}
     ),
     "doccano, relations": lines({"text": TEXT, "entities": RELATIONS, "relations": []}),
+    "doccano, intents": lines(
+        {"text": TEXT, "cats": ["news"], "entities": [[a + 1, b + 1, c] for a, b, c in SPANS]}
+    ),
     "prodigy": lines({"text": TEXT, "spans": OBJECTS, "answer": "accept"}),
     "prodigy, no answers": lines({"text": TEXT, "spans": OBJECTS}),
     "documents": lines({"text": TEXT, "entities": OBJECTS}),
@@ -107,15 +111,67 @@ def test_an_export_on_one_line_may_pass_the_limit_of_a_line(write, monkeypatch):
     assert found(seqtag.read(write(EXPORTS["label_studio"], "export.json"))) == WANTED
 
 
-def test_prodigy_merges_the_accepted_tasks_of_a_text_and_keeps_its_tokens(write):
+def test_prodigy_keeps_its_tokens(write):
     words = ["🌧", "Ines", "Kade", "left", "Graz", ".", "\n", "It was", "late."]
-    base = {"text": TEXT, "tokens": [{"text": word} for word in words], "answer": "accept"}
-    base["_input_hash"] = -31
-    wrong = {"spans": [{"start": 12, "end": 16, "label": "LOC"}]}
-    tasks = [base | {"spans": [span]} for span in OBJECTS]
-    tasks += [base | wrong | {"answer": answer} for answer in ("reject", "ignore", None)]
-    corpus = seqtag.read(write(lines(*tasks, base | wrong | {"_view_id": "ner"})))
+    task = {"text": TEXT, "tokens": [{"text": word} for word in words], "answer": "accept"}
+    corpus = seqtag.read(write(lines(task | {"spans": OBJECTS})))
     assert (found(corpus), corpus[1].tokens) == (WANTED, ["It was", "late."])
+
+
+def answer(*spans, answer="accept", by=None, **more):
+    own = {"spans": [OBJECTS[i] for i in spans], "answer": answer, "_annotator_id": by}
+    return {"text": TEXT, "_input_hash": -31, "_view_id": "ner_manual", **own, **more}
+
+
+MONDAY, FRIDAY = "names-2024-03-04_09-00-00", "names-2024-03-08_16-30-00"
+
+
+@pytest.mark.parametrize(
+    ("answers", "wanted"),
+    [
+        ([answer(0, 1), answer(0)], WANTED[:1]),
+        ([answer(0, 1), answer()], []),
+        ([answer(0, _timestamp=9), answer(0, 1, _timestamp=5)], WANTED[:1]),
+        ([answer(0, 1, by=MONDAY), answer(0, by=FRIDAY)], WANTED[:1]),
+        ([answer(0, by=MONDAY), answer(1, by=FRIDAY)], WANTED),  # One pass for each type.
+        ([answer(0, 1, by="ida"), answer(0, by="kim")], WANTED),
+        ([answer(0, 1, by="ida"), answer(0, by="kim"), answer(0, by="ida")], WANTED[:1]),
+        ([answer(0, 1), answer(0, 1, answer="reject")], None),
+        ([answer(0, answer="reject"), answer(1)], WANTED[1:]),
+        ([answer(0), answer(1, answer="ignore"), answer(1, answer=None)], WANTED[:1]),
+        ([answer(0, 1), answer(1, answer="reject", _view_id="ner")], WANTED[:1]),
+        ([answer(0, _view_id="ner"), answer(0, answer="reject", _view_id="ner")], None),
+    ],
+)
+def test_in_prodigy_an_annotators_later_answer_wins(write, answers, wanted):
+    other = {"text": "It rained.", "spans": [], "answer": "accept"}
+    _, *rest = seqtag.read(write(lines(other, *answers))).documents
+    assert [found([document]) for document in rest] == ([] if wanted is None else [wanted])
+
+
+def test_prodigys_tokens_spell_the_text():
+    text = " Ines  Kade\tleft\r\n\r\nGraz-born\u00a0Bo. "
+    document = seqtag.Document(text, entities=[(1, 11, "PER"), (20, 24, "LOC")])
+    seqtag.write([document], "out", format="prodigy")
+    task = json.loads(Path("out").read_text("utf-8"))
+    tokens = task["tokens"]
+    assert "".join(token["text"] + " " * token["ws"] for token in tokens) == text
+    edges = [
+        (tokens[s["token_start"]]["start"], tokens[s["token_end"]]["end"]) for s in task["spans"]
+    ]
+    assert edges == [(1, 11), (20, 24)]
+    assert found(seqtag.read("out")) == [("PER", "Ines  Kade"), ("LOC", "Graz")]
+
+
+def test_any_type_can_be_configured_in_brat_and_comes_back():
+    labels = ["人名", "地名", "card no.", "card_no_", "--", "a|<b>", "x_u0041_", "PER"]
+    spans = [(2 * i, 2 * i + 1, label) for i, label in enumerate(labels)]
+    seqtag.write([seqtag.Document("a b c d e f g h", entities=spans)], "out", format="brat")
+    used = {line.split()[1] for line in Path("out/1.ann").read_text("utf-8").splitlines()}
+    assert len(used) == len(labels) and all(re.fullmatch(r"\w[\w-]*", t, re.ASCII) for t in used)
+    assert used < set(Path("out/annotation.conf").read_text().splitlines())
+    assert "_u4EBA__u540D_ | 人名\n" in Path("out/visual.conf").read_text("utf-8")
+    assert [label for label, _ in found(seqtag.read("out"))] == labels
 
 
 def test_brat_reads_a_pair_or_a_folder(write):
@@ -238,7 +294,7 @@ def test_a_part_of_a_document_is_not_written_as_all_of_it(gold):
 @pytest.mark.parametrize("labelled", [True, False])
 def test_a_part_comes_back_with_its_place(gold, format, labelled):
     seqtag.write(gold[1:], "out", format=format)
-    [part] = documents_of(seqtag.read("out", format=format, labelled=labelled))
+    [part] = documents_of(seqtag.read("out", format=format, labelled=labelled, unchecked="keep"))
     assert (part.id, part.text_start, part.text) == ("n/1", 23, "It was late.")
 
 

@@ -5,6 +5,7 @@ import html
 import json
 import re
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -60,7 +61,9 @@ def spelled(sentences):
 def read_back(format, **options):
     """The tokens of the file "sample", whole and streamed alike; None if it is refused."""
     try:
-        whole = [s.tokens for s in seqtag.read("sample", format=format, **options)]
+        whole = [
+            s.tokens for s in seqtag.read("sample", format=format, unchecked="keep", **options)
+        ]
     except UserError:
         return None
     if not options["labelled"]:
@@ -148,6 +151,11 @@ def save_arrow(texts):
     feather.write_feather(table({"text": texts}), "sample")
 
 
+def save_zip(texts):
+    with zipfile.ZipFile("sample", "w") as archive:
+        archive.writestr("all.jsonl", "\n".join(json.dumps({"text": text}) for text in texts))
+
+
 def save_sheet(texts):
     with open("sample", "w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
@@ -156,6 +164,7 @@ def save_sheet(texts):
 TEXTS = {"spacy_json": save_pairs, "xlsx": save_workbook, "arrow": save_arrow, "csv": save_sheet}
 TEXTS |= {
     "argilla": save_records(lambda text: {"text": text, "tokens": text.split()}),
+    "doccano_zip": save_zip,
     "gliner": save_records(lambda text: {"tokenized_text": text.split()}),
     "presidio": save_records(lambda text: {"full_text": text}),
     "webanno": save_webanno,

@@ -46,7 +46,8 @@ def test_records_need_no_flag(write, format, record):
 
 
 def test_argilla_gives_only_finished_annotations(write):
-    others = [{"status": "Discarded"}, {"annotation": None, "prediction": OBJECTS}]
+    others = [{"status": "Discarded"}, {"status": "Default"}]
+    others += [{"annotation": None, "prediction": OBJECTS}]
     corpus = seqtag.read(write(lines(ARGILLA, *(ARGILLA | other for other in others))))
     assert (found(corpus), len(corpus.documents)) == (WANTED, 1)
 

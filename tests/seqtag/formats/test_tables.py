@@ -75,7 +75,7 @@ def test_numbered_tags_need_their_names(write, content):
         seqtag.read(path, label_names=NAMES[:2])
 
 
-def test_a_dataset_names_its_own_tags(write):
+def test_a_dataset_names_its_own_tags_and_files(write):
     pyarrow = pytest.importorskip("pyarrow")
     from pyarrow import ipc, parquet
 
@@ -83,9 +83,12 @@ def test_a_dataset_names_its_own_tags(write):
     metadata = {"huggingface": json.dumps({"info": {"features": features}})}
     table = pyarrow.Table.from_pylist([ROW], metadata=metadata)
     parquet.write_table(table, "a.parquet")
-    write("{}", "saved/train/state.json"), write("{}", "saved/dataset_dict.json")
-    with ipc.new_stream("saved/train/data-00000-of-00001.arrow", table.schema) as writer:
-        writer.write_table(table)
+    own, *stale = (f"data-0000{i}-of-0000{n}.arrow" for i, n in [(0, 1), (0, 2), (1, 2)])
+    write(json.dumps({"_data_files": [{"filename": own}]}), "saved/train/state.json")
+    write("{}", "saved/dataset_dict.json")
+    for name in own, *stale:
+        with ipc.new_stream(f"saved/train/{name}", table.schema) as writer:
+            writer.write_table(table)
     assert seqtag.read("a.parquet") == seqtag.read("saved/train") == WANTED
     with pytest.raises(UserError, match="folder of one: train"):
         seqtag.read("saved")

@@ -45,27 +45,31 @@ def find(data_dir: Path, file: str) -> Path | None:
 
 
 def named(name: str, data_dir: PathLike | None = None) -> Dataset | None:
-    """The catalogue's corpus that is called `name`, unless a file is."""
+    """The catalogue's corpus that is called `name`, with all its types, unless a file is."""
     known = (each.lower() for each in (*CATALOGUE, *demo.ENTITY_CORPORA))
     if not os.path.isfile(name) and name.lower() in known:
-        return Dataset(name, data_folder(data_dir))
+        return Dataset(name, data_folder(data_dir), all_types=True)
     return None
 
 
 class Dataset:
     """A corpus by name. Its files are found at once, but read only when a split is asked for.
 
+    Args:
+        all_types: Keep the entity types that the SSD paper turns into O.
+
     Attributes:
         name: The catalogue's or demo's name, or the folder's path.
         entry: Its catalogue entry, if it has one.
     """
 
-    def __init__(self, name: str, data_dir: Path) -> None:
+    def __init__(self, name: str, data_dir: Path, all_types: bool = False) -> None:
         names = {known.lower(): known for known in (*CATALOGUE, *demo.ENTITY_CORPORA)}
         self.name = names.get(name.lower(), name)
         self.entry = CATALOGUE.get(self.name)
         self.synthetic = self.name in demo.ENTITY_CORPORA
         self._data_dir = data_dir
+        self._dropped = self.entry.dropped_types if self.entry and not all_types else ()
         self._files: dict[str, list[Path]] = {}
         if self.entry is not None:
             self._files = _catalogue_files(self.name, self.entry, data_dir)
@@ -133,7 +137,7 @@ class Dataset:
         if self.synthetic:
             return demo.entities(self.name, split)
         self.fetch()
-        sentences, dropped = read_kept(self._files[split]), self.entry and self.entry.dropped_types
+        sentences, dropped = read_kept(self._files[split]), self._dropped
         if not dropped:
             return list(sentences)
         return [

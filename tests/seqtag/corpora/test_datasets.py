@@ -11,7 +11,7 @@ import trustme
 from seqtag import Sentence, UserError
 from seqtag.corpora import demo, download, splits
 from seqtag.corpora.catalogue import CATALOGUE
-from seqtag.corpora.datasets import Dataset, MissingCorpus
+from seqtag.corpora.datasets import Dataset, MissingCorpus, read_labelled
 from seqtag.text import schemes
 
 BODY = b"Ada B-PER\nleft O\n\n" * 20
@@ -122,6 +122,12 @@ def test_ontonotes_is_read_from_two_column_files(write, tmp_path):
     for split in ("train", "dev", "test"):
         write("Ada B-PERSON\ntoday B-DATE\n", f"ontonotes/onto.{split}.ner")
     assert Dataset("ON", tmp_path).dev() == [Sentence(["Ada", "today"], ["B-PERSON", "O"])]
+
+
+def test_a_named_source_keeps_the_types_that_the_paper_drops(write, tmp_path):
+    for split in ("train", "dev", "test"):
+        write("Ada B-PERSON\ntoday B-DATE\n", f"ontonotes/onto.{split}.ner")
+    assert read_labelled(["ON"], tmp_path, names=True)[0].tags == ["B-PERSON", "B-DATE"]
 
 
 def test_a_folder_without_dev_holds_out_a_tenth(write, tmp_path):

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from experiments.cli import console, training
-from experiments.reporting import gains, plots
+from experiments.reporting import gains
 from flags.command import Command
 from seqtag.system.errors import UserError
 
@@ -23,7 +23,7 @@ _HELP = {
     "cache_dir": "The folder for an encoder's features and the source's model. By default it is "
     "your cache.",
     "model_dir": "Ignored, since no model is saved. It lets a flagfile of train serve.",
-    "overwrite": "Ignored, as --model_dir is.",
+    "overwrite": "Replace a file in --output even if learning_curve did not draw it.",
 }
 
 
@@ -51,8 +51,6 @@ def main(argv: Sequence[str]) -> None:
     plot = Path(values.output)
     if plot.suffix.lower() != ".png":
         raise UserError(f"The plot is a PNG file, so --output must end in .png, unlike {plot}.")
-    if not plots.is_replaceable(plot):
-        raise UserError(f"{plot} exists, and is not one of our plots. Give another --output.")
     if values.model_dir:
         console.logger.info("No model is saved, so --model_dir is left as it is.")
     arguments = training.arguments(values)

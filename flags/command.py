@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any, ClassVar
 
 from absl import flags as absl_flags
@@ -12,6 +13,7 @@ from absl import flags as absl_flags
 from flags import flagfiles, overwriting
 from flags.flagfiles import Argument
 from flags.overwriting import GivenPath
+from seqtag.system import receipts
 from seqtag.system.errors import UserError, unknown
 from seqtag.system.textfile import PathLike
 
@@ -20,7 +22,8 @@ class Command:
     """A `FlagValues` of its own: absl's global one allows each name once in a process.
 
     Define a flag that names a file with `input`, `files` or `output`. `parse` then refuses an
-    output that would replace an input, and a repeat of the flag that would lose a file.
+    output that would replace an input, and a repeat of the flag that would lose a file. A command
+    with an `output` gets --overwrite, without which it replaces only its own unchanged files.
 
     Args:
         usage: What follows the command's name, if it takes arguments besides flags.
@@ -58,6 +61,7 @@ class Command:
         self._additive: set[str] = set()
         self.inputs: list[GivenPath] = []
         self._outputs: list[str] = []
+        self._guarded: dict[str, str] = {}  # The outputs that need --overwrite, by real path.
         self.section("Flags")
 
     def section(self, title: str) -> None:
@@ -114,6 +118,9 @@ class Command:
 
     def parse(self, argv: Sequence[str]) -> Any:
         """Returns the flags' values, or prints the help and exits."""
+        if self._output_flags and "overwrite" not in self.values:
+            help = f"Replace a file even if {self.name} did not write it, or it has changed since."
+            self.boolean("overwrite", help)
         if asked := {"--help", "-h", "-help", "--helpfull", "-helpfull"} & set(argv):
             print(self._help(full=any(flag.endswith("full") for flag in asked)))
             raise SystemExit(0)
@@ -127,8 +134,8 @@ class Command:
                 self._settle_repeats(name, occurrences[name])
         self.inputs = [GivenPath(f"--{n}", p) for n in self._input_flags for p in self._paths(n)]
         self.inputs += [GivenPath("--flagfile", f) for f in {a.flagfile for a in arguments} if f]
-        self._outputs = [path for name in self._output_flags for path in self._paths(name)]
-        self._check_outputs()
+        self._outputs, self._guarded = [], {}
+        self.writes(*(path for name in self._output_flags for path in self._paths(name)))
         return self.values
 
     def require(self, *names: str) -> None:
@@ -140,12 +147,25 @@ class Command:
     def reads(self, *paths: PathLike) -> None:
         """Declares inputs that no flag names, and checks the outputs against them."""
         self.inputs += [GivenPath("given as", os.fspath(path)) for path in paths]
-        self._check_outputs()
+        for output in self._outputs:
+            overwriting.check(self.inputs, output)
 
     def writes(self, *paths: PathLike) -> None:
-        """Declares files to write that no flag names, and checks them against the inputs."""
-        self._outputs += [os.fspath(path) for path in paths]
-        self._check_outputs()
+        """Declares files to write that no flag names, and checks them as it would a flag's."""
+        arguments = [GivenPath("given as", each) for each in self.arguments]
+        for path in paths:
+            output = os.fspath(path)
+            overwriting.check(self.inputs + arguments, output)
+            self._outputs.append(output)
+            if self._output_flags and output != "-":
+                self._guarded[os.path.realpath(output)] = output
+                self._check_own(output)
+
+    def replaces(self, real: Path, draft: Path) -> None:
+        """Checks an output again, as someone may have saved it meanwhile, and keeps a receipt."""
+        if (output := self._guarded.get(os.fspath(real))) and draft.is_file():
+            self._check_own(output)
+            receipts.keep(real, draft, self.name)
 
     def _define(
         self, define: Callable[..., Any], name: str, default: Any, help: str, **options: Any
@@ -154,9 +174,9 @@ class Command:
         define(name, default, help=help, flag_values=self.values, module_name=self.name, **options)
         self._section.append(name)
 
-    def _check_outputs(self) -> None:
-        for output in self._outputs:
-            overwriting.check(self.inputs, output)
+    def _check_own(self, output: str) -> None:
+        if not self.values.overwrite:
+            overwriting.check_own(output, self.name)
 
     def _paths(self, name: str) -> list[Any]:
         value = self.values[name].value

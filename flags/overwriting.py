@@ -1,4 +1,4 @@
-"""The rule for every command: no output replaces an input, or a file of any model."""
+"""The rule for every command: no output replaces an input, a model's file or a person's work."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from seqtag.formats import brat
+from seqtag.system import receipts
 from seqtag.system.errors import UserError
 from seqtag.tagging import model_folder
 
@@ -35,6 +37,18 @@ def check(inputs: Iterable[GivenPath], output: str) -> None:
         raise UserError(f"{name} is part of the model in {real.parent}. Write to another file.")
 
 
+def check_own(output: str, command: str) -> None:
+    """Raises if `output` is a file with anything in it but what `command` last wrote there."""
+    real = os.path.realpath(output)
+    if output == "-" or not os.path.isfile(real) or not os.path.getsize(real):
+        return
+    if (writer := receipts.writer_of(real)) != command:
+        cause = f"{writer} wrote it" if writer else f"is not an unchanged output of {command}"
+        raise UserError(
+            f"{output} exists, and {cause}. Write to another file, or replace it with --overwrite."
+        )
+
+
 def _identity(path: str, stream: IO[str]) -> tuple[int, int | str] | None:
     """What a regular file is known by, whatever links lead to it. None for anything else."""
     try:
@@ -49,7 +63,7 @@ def _identity(path: str, stream: IO[str]) -> tuple[int, int | str] | None:
 def _files(path: str) -> Iterator[str]:
     """The files that a command may read when given `path`."""
     if path == "-" or not os.path.isdir(path):
-        yield path
+        yield from (path, *map(str, brat.texts_of([path])))
     elif own := model_folder.own_files(Path(path)):
         yield from (os.path.join(path, name) for name in own)
     else:

@@ -12,11 +12,13 @@ import sys
 import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import NoReturn
 
 from flags import hints
 from flags.command import Command
 from seqtag.formats.highlighting import printable
+from seqtag.system import atomic
 from seqtag.system.errors import UserError
 from seqtag.system.progress import OnProgress, Progress
 
@@ -57,7 +59,8 @@ def run(main: Callable[[Sequence[str]], None]) -> NoReturn:
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
         signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
-        main(sys.argv[1:])
+        with atomic.watched(_before_replacing):
+            main(sys.argv[1:])
         sys.stdout.flush()
     except KeyboardInterrupt:
         _fail("Interrupted.", 130)
@@ -77,6 +80,11 @@ def run(main: Callable[[Sequence[str]], None]) -> NoReturn:
         traceback.clear_frames(error.__traceback__)  # They hold what filled the memory.
         _fail(_out_of_memory(), 1)
     raise SystemExit(0)
+
+
+def _before_replacing(real: Path, draft: Path) -> None:
+    if Command.running:
+        Command.running.replaces(real, draft)
 
 
 def _out_of_memory() -> str:

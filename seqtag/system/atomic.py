@@ -9,7 +9,7 @@ import os
 import shutil
 import stat
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from seqtag.system.errors import UserError
@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 _LOCK = ".lock"
 # On Windows a file would carry a private folder's access list to its destination.
 _PRIVATE = 0o700 if os.name == "posix" else 0o777
+_watchers: list[Callable[[Path, Path], None]] = []
 
 
 @contextlib.contextmanager
@@ -32,7 +33,19 @@ def replacing(destination: PathLike) -> Iterator[Path]:
     with explained(destination), drafting(final) as draft:
         yield draft
         finish(draft, like=final)
+        for watcher in _watchers:
+            watcher(final, draft)
         os.replace(draft, final)
+
+
+@contextlib.contextmanager
+def watched(watcher: Callable[[Path, Path], None]) -> Iterator[None]:
+    """Shows `watcher` each real path and its finished draft. It may raise to stop the move."""
+    _watchers.append(watcher)
+    try:
+        yield
+    finally:
+        _watchers.remove(watcher)
 
 
 @contextlib.contextmanager

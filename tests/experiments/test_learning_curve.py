@@ -26,13 +26,13 @@ def test_the_json_and_the_plot_show_a_rising_curve_and_nothing_else_is_left(cli,
     assert found["overall"]["scores"][0]["value"] < found["overall"]["scores"][1]["value"]
     assert "This makes 4 runs" in done.err and "held out" not in done.err
     assert np.corrcoef(ink("learning_curve.png", "C0").T)[0, 1] > 0.8
-    assert sorted(map(str, Path().iterdir())) == ["a.conll", "learning_curve.png"]
+    assert sorted(map(str, Path().iterdir())) == ["a.conll", "cache", "learning_curve.png"]
 
 
-@pytest.mark.parametrize(("name", "message"), [("a.png", "not one of our"), ("a.pdf", "in .png")])
-def test_a_users_file_is_not_replaced(cli, write, name, message):
-    file = write("mine", name)
-    assert message in cli("learning_curve", "--target=t", f"--output={name}", status=1).err
+@pytest.mark.parametrize(("flags", "message"), [([], "--overwrite"), (["--overwrite"], "in .png")])
+def test_a_users_file_is_not_replaced(cli, write, flags, message):
+    file = write("mine", "a.pdf")
+    assert message in cli("learning_curve", "--target=t", "--output=a.pdf", *flags, status=1).err
     assert file.read_text() == "mine"
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from experiments import tag
 from flags.command import Command
 from seqtag import UserError
 
@@ -42,6 +43,7 @@ def contents(write, crf_model):
         "tag --model_dir=m --input=soft --output=hard",
         "tag --model_dir=m --flagfile=flags.txt --output=flags.txt",
         "tag --model_dir=m --output=a",
+        "tag --model_dir=m --input=a --output=a --overwrite",
         "data convert a --output=a",
         "data convert - --output=a",
     ],
@@ -58,6 +60,65 @@ def test_an_earlier_output_may_be_replaced_even_beside_a_model(cli, contents):
     for _ in range(2):
         cli("tag", "--model_dir=m", "--input=a", "--output=m/tags.conll")
     assert Path("m/tags.conll").read_text().startswith("Ada\t")
+
+
+TAG = "tag --model_dir=m --input=a"
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        *(
+            (f"{TAG} --output=", f"doc.{end}")
+            for end in ("ann", "conll", "csv", "xlsx", "jsonl.gz")
+        ),
+        ("data convert a --output=", "doc.jsonl"),
+        ("suggest --model_dir=m --input=a --output=", "doc.jsonl"),
+        ("evaluate --gold=a --predicted=b --report=", "doc.html"),
+    ],
+)
+def test_a_command_replaces_only_what_it_wrote_and_nobody_changed(cli, contents, command, name):
+    words, file = (command + name).split(), Path(name)
+    file.write_bytes(b"mine")
+    before = contents()
+    assert "replace it with --overwrite" in cli(*words, status=1).err
+    assert contents() == before
+    cli(*words, "--overwrite")
+    cli(*words)
+    stamp, changed = file.stat().st_mtime_ns, file.read_bytes()[:-1] + b"!"
+    file.write_bytes(changed)
+    os.utime(file, ns=(stamp, stamp))
+    cli(*words, status=1)
+    assert file.read_bytes() == changed
+
+
+def test_guesses_do_not_replace_converted_labels(cli, contents):
+    cli("data", "convert", "a", "--output=gold.conll")
+    assert "data wrote it" in cli(*TAG.split(), "--output=gold.conll", status=1).err
+
+
+def test_an_empty_file_or_a_device_is_nobodys_work(cli, contents):
+    Path("made").touch()
+    cli(*TAG.split(), "--output=made")
+    cli(*TAG.split(), f"--output={os.devnull}")
+    assert Path("made").read_text().startswith("Ada\t")
+
+
+def test_a_file_that_is_saved_while_the_command_runs_is_kept(cli, contents, monkeypatch):
+    def saving_first(*arguments):
+        Path("out.conll").write_text("mine")
+        usual(*arguments)
+
+    usual = tag.write_checked
+    monkeypatch.setattr(tag, "write_checked", saving_first)
+    assert "--overwrite" in cli(*TAG.split(), "--output=out.conll", status=1).err
+    assert Path("out.conll").read_text() == "mine"
+
+
+def test_with_no_cache_a_command_writes_but_does_not_replace(cli, contents, write):
+    write("not a folder", "cache")
+    cli(*TAG.split(), "--output=out.conll")
+    cli(*TAG.split(), "--output=out.conll", status=1)
 
 
 def test_output_is_not_appended_to_the_input(cli, contents, monkeypatch):

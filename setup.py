@@ -24,6 +24,7 @@ TABLES = [
     f"pyarrow>=14; {CURRENT_STACK}",
     "openpyxl>=3.1",
     "defusedxml>=0.7",
+    "xlsxwriter>=3.3.8",
 ]
 
 setup(

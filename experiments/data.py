@@ -21,7 +21,7 @@ from flags.command import Command
 from seqtag.corpora import demo, inspection, priming
 from seqtag.corpora.catalogue import CATALOGUE
 from seqtag.corpora.datasets import Dataset, data_folder
-from seqtag.formats import brat
+from seqtag.formats import brat, output_names, registry
 from seqtag.formats.highlighting import printable
 from seqtag.formats.parts import unchecked
 from seqtag.formats.writing import output_format, wants_documents
@@ -170,6 +170,7 @@ def _audit(paths: Sequence[str], values: Any) -> None:
 
 
 def _convert(paths: Sequence[str], values: Any) -> None:
+    values.output_format = output_names.reading_back(values.output, values.output_format)
     corpus = _read(paths[0], values, wants_documents(values.output, values.output_format))
     _refuse_to_unmark(corpus, values)
     if values.scheme != "IOB2":
@@ -195,7 +196,7 @@ def _refuse_to_unmark(corpus: Corpus, values: Any) -> None:
     if not any(sentence.predicted for sentence in corpus):
         return
     format = output_format(values.output, values.output_format)
-    reads_back = format.has_tags and format.read and format.name != "html"
+    reads_back = format.has_tags and format.name in registry.readable().keys() - {"html"}
     if reads_back and not format.marks_guesses:
         texts = corpus.documents
         raise unchecked.guesses_refused(corpus.name, sum(d.predicted for d in texts), len(texts))

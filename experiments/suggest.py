@@ -14,7 +14,7 @@ import seqtag
 from experiments.cli import console, models
 from flags import files
 from flags.command import Command
-from seqtag.formats import brat, registry
+from seqtag.formats import brat, output_names, registry
 from seqtag.formats.files import Files
 from seqtag.formats.parts import folders, unchecked
 from seqtag.formats.writing import output_format
@@ -66,8 +66,9 @@ def main(argv: Sequence[str]) -> None:
     command.require("input")
     values.exclude = [path for path in values.exclude or () if path]
     command.reads(*brat.texts_of([*values.input, *values.exclude]))
-    if values.output_format == "entities":
-        raise UserError("The entities format has no place for the texts to label. Choose another.")
+    values.output_format = output_names.reading_back(values.output, values.output_format)
+    if (name := values.output_format) in ("entities", "names", "xlsx"):
+        raise UserError(f"The {name} format has no place for the texts to label. Choose another.")
     if values.model_dir and (values.types is not None or values.encoder):
         raise UserError("--types and --encoder are for the general model, and not for --model_dir.")
     if values.types is not None:

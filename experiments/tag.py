@@ -19,7 +19,7 @@ from seqtag.text.document import Document
 
 _EXAMPLES = (
     "ssd-tf tag --input=notes.txt --types=person,ship",
-    "ssd-tf tag --model_dir=model --input=letters --output=found.csv --output_format=entities",
+    "ssd-tf tag --model_dir=model --input=letters --output=found.xlsx",
 )
 _SAMPLE_CHARACTERS = 20_000  # Of the input's start, from which its language is told.
 
@@ -81,7 +81,7 @@ def main(argv: Sequence[str]) -> None:
         if not on_screen and any(map(os.path.isdir, values.input)):
             inputs.progress = stack.enter_context(console.progress_bars(resumes=False))
         format = values.output_format or ("terminal" if on_screen else None)
-        write_checked(tagged, values.output, format, values.overlaps)
+        write_checked(tagged, values.output, format, values.overlaps, values.input)
     console.exit_if_skipped(inputs.skipped, "The rest are tagged.")
 
 

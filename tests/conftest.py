@@ -67,6 +67,8 @@ def isolated(request, monkeypatch, tmp_path, silent_mirror):
         cache.folder("compiled").mkdir(parents=True, exist_ok=True)
         (tmp_path / "cache/compiled").symlink_to(cache.folder("compiled"))
     monkeypatch.setattr("platformdirs.user_cache_dir", lambda name: str(tmp_path / "cache"))
+    if "real_encoders" not in request.fixturenames:  # For any process that it starts, on Linux.
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "user"))
     monkeypatch.chdir(tmp_path)
     for name in ("experiments", "ssd_tf", "ddn", "seqtag"):  # A command changes these.
         monkeypatch.setattr(logging.getLogger(name), "handlers", [])

@@ -83,6 +83,7 @@ def follow(cli, capsys, monkeypatch):
         "docs/python.md",
         "docs/formats.md",
         "docs/documents.md",
+        "docs/tables.md",
         pytest.param("docs/labelling.md", marks=pytest.mark.slow),
         pytest.param("docs/checking.md", marks=pytest.mark.slow),
     ],
@@ -154,12 +155,13 @@ def test_the_tutorial_goes_from_documents_to_a_table(follow):
     assert min(len(first), len(second)) >= 100
     assert not {sentence.text for sentence in first} & {sentence.text for sentence in second}
     assert ssd_tf.load("tagger").evaluate(seqtag.read("test.conll"))["f1"] > 50
-    with open("entities.csv", encoding="utf-8", newline="") as table:
+    with open("entities.csv", encoding="utf-8-sig", newline="") as table:
         rows = list(csv.DictReader(table))
     assert len(rows) > 300
     for row in rows:
         text = Path("news", row["id"]).read_text("utf-8")
-        assert text[int(row["start"]) : int(row["end"])] == row["text"]
+        entity = text[int(row["start"]) : int(row["end"])]
+        assert row["text"] in (entity, f"'{entity}")
 
 
 def example_with(text):

@@ -228,4 +228,18 @@ def _is_unwritable(row: Row) -> bool:
     return lost or any(separator in "".join(row) for separator in "\t\n\r")
 
 
-FORMAT = Format("conll", (".conll",), recognise, read, write, has_overlaps=False, has_unknown=True)
+def heading(id: str) -> str:
+    """The comment with which CoNLL-U starts a document."""
+    return f"# newdoc id = {' '.join(id.split())}\n"
+
+
+FORMAT = Format(
+    "conll",
+    (".conll",),
+    recognise,
+    read,
+    write,
+    heading=heading,
+    has_overlaps=False,
+    has_unknown=True,
+)

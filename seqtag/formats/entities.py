@@ -1,25 +1,30 @@
-"""A table with one row for each entity, which is safe to open in a spreadsheet."""
+"""A table with one row for each entity."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import IO
+from collections.abc import Iterable, Iterator
 
-from seqtag.formats.registry import Format
-from seqtag.formats.sheet import csv_line, guard
+from seqtag.formats.parts import mentions
+from seqtag.formats.parts.mentions import Mention
+from seqtag.formats.registry import Format, Row
 from seqtag.text.document import Document
 
 
-def write(documents: Iterable[Document], out: IO[str]) -> None:
-    """Writes CSV. The offsets count from the start of the document that the id names."""
-    out.write("id,start,end,label,text,confidence\n")
-    for document in documents:
-        name = guard(str(document.id))
-        for entity in document.entities:
-            offsets = (document.text_start + offset for offset in entity.span[1:])
-            confidence = "" if entity.confidence is None else f"{entity.confidence:.4f}"
-            cells = name, *offsets, guard(entity.label), guard(entity.text), confidence
-            out.write(csv_line(cells))
+def header(paged: bool) -> Row:
+    """The headings."""
+    return ["id", "start", "end", "label", "text", "confidence"] + ["page"] * paged
 
 
-FORMAT = Format("entities", write=write, of_documents=True)
+def row(id: str, each: Mention, paged: bool) -> Row:
+    """The row of an entity in the document `id`."""
+    return [id, each.start, each.end, each.label, each.text, each.confidence, *[each.page] * paged]
+
+
+def rows(documents: Iterable[Document]) -> Iterator[Row]:
+    """The header, and then the entities in order."""
+    paged, found = mentions.of(documents)
+    yield header(paged)
+    yield from (row(id, each, paged) for id, own in found for each in own)
+
+
+FORMAT = Format("entities", rows=rows, of_documents=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 from collections.abc import Iterable, Iterator
 from typing import IO
@@ -43,4 +44,9 @@ def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
             out.write(highlighting.paragraph(sentence, entities_of(sentence)))
 
 
-FORMAT = Format("html", _EXTENSIONS, recognise, read, write)
+def heading(id: str) -> str:
+    """What stands above a document's paragraphs."""
+    return f'<h2 dir="auto">{html.escape(id)}</h2>\n'
+
+
+FORMAT = Format("html", _EXTENSIONS, recognise, read, write, heading=heading)

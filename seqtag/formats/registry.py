@@ -7,7 +7,7 @@ import functools
 import importlib
 import os
 import pkgutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -18,6 +18,9 @@ from seqtag.formats.input_file import InputFile
 from seqtag.system.errors import UserError
 from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence
+
+Cell = str | int | float | None
+Row = Sequence[Cell]
 
 
 class Fit(enum.IntEnum):
@@ -49,6 +52,9 @@ class Format:
         write: Writes sentences, or documents if it is `of_documents`, to a text stream.
         save: In place of `write`, for a binary file or a pair: writes them at a path, through
             `seqtag.system.atomic`.
+        rows: In place of `write`, for a table: yields its header and then its rows, which become
+            CSV, TSV or a workbook, as the file's name says.
+        heading: If its sentences have no place for an id, the line that names their document.
         has_tags: Whether it has a place for tags.
         has_overlaps: Whether it can hold entities that overlap.
         has_unknown: Whether it can say that some tokens of a labelled text are not labelled.
@@ -65,6 +71,8 @@ class Format:
     read: Callable[[InputFile], Iterable[Sentence | Document]] | None = None
     write: Callable[[Iterable[Any], IO[str]], None] | None = None
     save: Callable[[Iterable[Any], str], None] | None = None
+    rows: Callable[[Iterable[Any]], Iterator[Row]] | None = None
+    heading: Callable[[str], str] | None = None
     has_tags: bool = True
     has_overlaps: bool = True
     has_unknown: bool = False
@@ -101,7 +109,7 @@ def readable() -> dict[str, Format]:
 
 def writable() -> dict[str, Format]:
     """The formats that have a writer, by name."""
-    return {format.name: format for format in formats() if format.write or format.save}
+    return {each.name: each for each in formats() if each.write or each.save or each.rows}
 
 
 def detect(file: InputFile) -> Format:

@@ -10,7 +10,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import IO
 
 from seqtag.formats.conll import DOCSTART
 from seqtag.formats.input_file import InputFile
@@ -21,7 +20,6 @@ from seqtag.system.errors import UserError, excerpt
 from seqtag.text import schemes
 from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence
-from seqtag.text.unknown_tags import with_markers
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""")
@@ -203,10 +201,10 @@ def guard(cell: str) -> str:
     return "'" + cell if _FORMULA.match(cell) else cell
 
 
-def csv_line(cells: Iterable[object]) -> str:
+def csv_line(cells: Iterable[object], delimiter: str = ",") -> str:
     """One row. `csv` quotes a carriage return in a cell only if it ends its own lines with one."""
     line = io.StringIO()
-    csv.writer(line).writerow(cells)
+    csv.writer(line, delimiter=delimiter).writerow(cells)
     return line.getvalue().removesuffix("\r\n") + "\n"
 
 
@@ -214,36 +212,4 @@ def _unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
-    """Writes a token a row. The first sentence with tokens decides which columns there are."""
-    names: list[str] = []
-    for number, sentence in enumerate(sentences, 1):
-        if not sentence.tokens:
-            continue
-        for token in sentence.tokens:
-            like_rows = "," in token and len(token.splitlines()) > 1
-            if like_rows or not token.strip(" \x1a") or token.strip(" \x1a\xa0") == DOCSTART:
-                raise UserError(
-                    f"The token {excerpt(token)} in the sentence at line {sentence.line} cannot "
-                    'stand in a sheet. Write it with `format="jsonl"`.'
-                )
-        columns = {"token": sentence.tokens, "pos": sentence.columns.get("pos")}
-        columns["tag"] = with_markers(sentence)
-        if sentence.predicted:
-            columns["confidence"] = cells = [""] * len(sentence)
-            for entity in sentence.entities or ():
-                for i in range(*entity.token_span[1:]):
-                    cells[i] = "" if entity.confidence is None else f"{entity.confidence:.4f}"
-        if not names:
-            names = [name for name, column in columns.items() if column is not None]
-            out.write(csv_line(["sentence", *names]))
-        if sentence.tags and "tag" not in names:
-            raise UserError(
-                f"Sentence {number} has tags, but the first has none, so the sheet has no column "
-                'for them. Write them with `format="jsonl"`.'
-            )
-        filled = [columns.get(name) or [""] * len(sentence) for name in names]
-        out.writelines(csv_line([number, *map(guard, row)]) for row in zip(*filled, strict=True))
-
-
-FORMAT = Format("csv", (".csv",), recognise, read, write, has_overlaps=False, has_unknown=True)
+FORMAT = Format("csv", (".csv",), recognise, read)

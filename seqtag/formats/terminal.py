@@ -18,4 +18,9 @@ def write(sentences: Iterable[Sentence], out: IO[str]) -> None:
         out.write(highlighting.terminal_line(sentence, colour))
 
 
-FORMAT = Format("terminal", write=write, drives_terminal=True)
+def heading(id: str) -> str:
+    """Names a document as `head` names a file."""
+    return f"==> {highlighting.printable(id)} <==\n"
+
+
+FORMAT = Format("terminal", write=write, heading=heading, drives_terminal=True)

@@ -5,16 +5,18 @@ from __future__ import annotations
 import contextlib
 import gzip
 import io
-import logging
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
-from typing import IO, cast
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, pairwise
+from typing import IO, Any, cast
 
-from seqtag.formats import registry
+from seqtag.formats import headings, output_names, registry, table_text
 from seqtag.formats.input_file import extension_of
+from seqtag.formats.output_names import output_format
+from seqtag.formats.parts import workbook
+from seqtag.formats.registry import Row
 from seqtag.system import atomic
 from seqtag.system.errors import UserError, excerpt, unknown
 from seqtag.system.textfile import PathLike
@@ -26,14 +28,6 @@ from seqtag.text.gaps import token_gaps
 from seqtag.text.schemes import Span
 from seqtag.text.sentence import Entity, Sentence, entities_of
 
-logger = logging.getLogger(__name__)
-
-_DEFAULT = "conll"
-# Endings that promise a format, whether or not there is a writer for it.
-_PROMISING = re.compile(
-    r"\.(xlsx?|ods|docx?|pdf|arrow|feather|pkl|pickle|npz|db|sqlite|xmi|xml"
-    r"|ya?ml|conllup?|cupt|mrg|zip|tar|tgz|bz2|xz|zst|7z)"
-)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -48,8 +42,8 @@ def write(
 
     Args:
         path: A file, gzipped if it ends in ".gz"; "-" is standard output. Text is UTF-8.
-        format: A name from docs/formats.md, such as "jsonl" or "entities". By default the one
-            that `path` ends in, or else "conll".
+        format: A name from docs/formats.md, such as "jsonl" or "names". By default the one that
+            `path` ends in, or else "conll". A table becomes a workbook if `path` ends in ".xlsx".
         overlaps: Of entities that overlap, keep only the "outer" or the "inner" ones. Without it,
             a format that cannot hold them all is refused.
 
@@ -62,13 +56,29 @@ def write(
 
 
 def write_checked(
-    items: Iterable[Sentence | Document], path: PathLike, format: str | None, overlaps: str | None
+    items: Iterable[Sentence | Document],
+    path: PathLike,
+    format: str | None,
+    overlaps: str | None,
+    inputs: Sequence[str] = (),
 ) -> None:
-    """`write`, of what a reader or a tagger has just made."""
-    chosen = _format(path, format)
+    """`write`, of what a reader or a tagger has just made.
+
+    Given the `inputs` that were tagged, it names each document even in a format with no ids.
+    """
+    chosen = output_format(path, format)
+    in_workbook = output_names.is_workbook(path, chosen)
     if overlaps not in (None, *schemes.OVERLAPS):
         raise unknown("choice of overlaps", str(overlaps), schemes.OVERLAPS)
-    checked: Iterator[Sentence | Document]
+    if in_workbook:
+        registry.library("xlsxwriter", "tables")  # Refused now, and not after the work.
+    if chosen.name == output_names.WORKBOOK:
+        items = iter(items)
+        first = list(islice(items, 1))
+        items = chain(first, items)
+        if first and not first[0].predicted:  # A person's labels are written so as to read back.
+            chosen = registry.writable()["csv"]
+    checked: Iterator[Any]
     if chosen.of_documents:
         checked = (numbered(each, n) for n, each in enumerate(documents_of(items), 1))
     else:
@@ -76,13 +86,18 @@ def write_checked(
     if chosen.has_tags:
         checked = (_fitting(item, chosen, overlaps) for item in checked)
     try:
-        if chosen.write is not None:
-            with output(path, escape_codes=chosen.drives_terminal) as out:
-                chosen.write(checked, out)
-        elif chosen.save is not None and os.fspath(path) != "-":
+        if chosen.rows and in_workbook:
+            name = chosen.name if chosen.of_documents else "tokens"
+            workbook.save(chosen.rows(checked), os.fspath(path), name)
+        elif chosen.rows:
+            _write_table(chosen.rows(checked), path, reads_back=not chosen.of_documents)
+        elif chosen.save:
             chosen.save(checked, os.fspath(path))
-        else:
-            raise UserError(f"The {chosen.name} format cannot go to standard output. Name a file.")
+        elif chosen.write:
+            with output(path, escape_codes=chosen.drives_terminal) as out:
+                if chosen.heading and inputs:
+                    checked = headings.headed(checked, chosen.heading, out, inputs)
+                chosen.write(checked, out)
     except UnicodeEncodeError as error:
         bad = excerpt(error.object[error.start : error.end])
         raise UserError(f"Cannot write {path}: {error.encoding} cannot hold {bad}.") from error
@@ -90,26 +105,16 @@ def write_checked(
 
 def wants_documents(path: PathLike, format: str | None) -> bool:
     """Whether what is to be written so should be read with `documents`."""
-    return registry.writable()[format or _promised(path) or _DEFAULT].of_documents
+    return output_format(path, format).of_documents
 
 
-def _promised(path: PathLike) -> str | None:
-    formats = registry.writable().values()
-    return next((each.name for each in formats if extension_of(path) in each.extensions), None)
-
-
-def _format(path: PathLike, given: str | None) -> registry.Format:
-    formats, extension, promised = registry.writable(), extension_of(path), _promised(path)
-    name = given or promised or _DEFAULT
-    if name not in formats:
-        raise unknown("output format", name, formats)
-    if promised and formats[promised].save and formats[name].write:
-        logger.warning("%s is written as plain %s, and not as %s.", path, name, promised)
-    if formats[name].save and os.fspath(path).lower().endswith(".gz"):
-        raise UserError(f"The {name} format cannot be gzipped. Take .gz off the name.")
-    if promised is None and _PROMISING.fullmatch(extension):
-        logger.warning("%s is written as plain %s: there is no %s writer.", path, name, extension)
-    return formats[name]
+def _write_table(rows: Iterable[Row], path: PathLike, reads_back: bool) -> None:
+    """A file that a spreadsheet opens has a byte-order mark, by which Excel knows it for UTF-8."""
+    for_sheet = os.fspath(path).lower().endswith((".csv", ".tsv"))
+    with output(path) as out:
+        out.write("\ufeff" * for_sheet)
+        tabs = extension_of(path) == ".tsv"
+        table_text.write(rows, out, tabs=tabs, as_text=for_sheet and not reads_back)
 
 
 def _fitting(

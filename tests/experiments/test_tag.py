@@ -65,7 +65,8 @@ def test_a_cut_crfsuite_file_is_refused_and_not_crashed_on(cli, write, crf_model
 def test_every_input_is_tagged_in_order(cli, write, crf_model):
     paths = [write(TEXT, "a.txt"), write("Rain fell on Tuesday, and it was cold.\n", "b.txt")]
     command, flags = ["tag", f"--model_dir={crf_model}"], [f"--input={path}" for path in paths]
-    assert cli(*command, *flags).out == "".join(cli(*command, flag).out for flag in flags)
+    first, second = (cli(*command, flag).out for flag in flags)
+    assert cli(*command, *flags).out == f"# newdoc id = a.txt\n{first}# newdoc id = b.txt\n{second}"
     refused = cli(*command, *flags, "--input=absent.txt", status=1)
     assert (refused.out, "absent.txt" in refused.err) == ("", True)
 

@@ -59,7 +59,7 @@ def test_a_folder_gives_a_table_and_names_what_it_skips(tag, write):
 
 def test_a_folder_with_nothing_to_read_leaves_the_output_alone(tag, write):
     write(b"\x1f\x8b cut", "in/a.txt.gz"), write("old", "out.csv")
-    assert "no file in it" in tag("--input=in", "--output=out.csv", status=1).err
+    assert "no file in it" in tag("--input=in", "--output=out.csv", "--overwrite", status=1).err
     assert Path("out.csv").read_text() == "old"
     assert "Skipped" not in tag("--input=in", "--encoding=utf-9", status=1).err
 
@@ -139,5 +139,5 @@ def test_no_cell_of_the_table_is_a_formula():
     words = ["=1+1", "@home", "-2", "+3", "a\r=4"]
     seqtag.write([seqtag.Sentence(words, ["B-=X"] * 5)], "out.csv", format="entities")
     found = rows(Path("out.csv").read_bytes().decode())
-    assert [row["text"] for row in found] == ["'=1+1", "'@home", "'-2", "'+3", "a\r=4"]
+    assert [row["text"] for row in found] == ["'=1+1", "'@home", "'-2", "'+3", "a\r'=4"]
     assert {row["label"] for row in found} == {"'=X"}

@@ -80,7 +80,7 @@ SHOWN = {
 LIBRARIES = {"spacy": "spacy", "parquet": "pyarrow"}
 
 
-@pytest.mark.parametrize("format", [name for name in registry.writable() if name != "entities"])
+@pytest.mark.parametrize("format", sorted(registry.writable().keys() - {"entities", "names"}))
 @property_test
 @given(sentences_of(ANY), st.booleans())
 @example(sentences=[["['a']"]], tagged=False)

@@ -103,7 +103,7 @@ def test_a_format_keeps_unknown_tokens_or_is_refused(cli, write, name):
     pytest.importorskip(LIBRARIES.get(name, "json"))
     given = write(columns("B-PER O ? ? O") + "\n" + columns("O B-PER"), "a.conll")
     convert = "data", "convert", given, "--output=out", f"--output_format={name}"
-    if name in ("conll", "csv", "jsonl", "parquet", "spacy", "documents"):
+    if name in ("conll", "csv", "xlsx", "jsonl", "parquet", "spacy", "documents"):
         cli(*convert)
         assert seen(seqtag.read("out", format=name)) == [*WANTED, (["O", "B-PER"], [])]
     else:

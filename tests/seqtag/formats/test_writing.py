@@ -83,7 +83,9 @@ class Screen(io.StringIO):
         return True
 
 
-@pytest.mark.parametrize("format", [each.name for each in registry.formats() if each.write])
+@pytest.mark.parametrize(
+    "format", [each.name for each in registry.writable().values() if not each.save]
+)
 def test_control_characters_do_not_reach_a_terminal(monkeypatch, format):
     monkeypatch.setenv("NO_COLOR", "1")
     sentence = Sentence(["a\x1b[2J", "b\x9b2J\x07"], ["B-\x1b]0;x", "B-X"])
@@ -109,7 +111,19 @@ def test_an_ending_gets_its_format_in_any_case(tmp_path, caplog):
     assert not caplog.messages
 
 
-@pytest.mark.parametrize("ending", [".xlsx", ".feather", ".bz2", ".conllu"])
-def test_an_ending_without_a_writer_is_warned_of(tmp_path, caplog, ending):
-    seqtag.write([Sentence(["a"], ["O"])], tmp_path / f"out{ending}")
-    assert f"plain conll: there is no {ending} writer" in caplog.text
+@pytest.mark.parametrize(
+    ("name", "format", "message"),
+    [
+        *((f"out.{end}", None, "no writer") for end in ("pdf", "DOCX", "xls", "bz2", "conllu")),
+        ("out.pdf", "names", "no writer"),
+        ("out.xlsx", "jsonl", "means xlsx"),
+        ("out.parquet", "names", "means parquet"),
+        ("out.csv", "xlsx", "means csv"),
+        ("out.xlsx.gz", "names", "cannot be gzipped"),
+        ("-", "xlsx", "standard output"),
+    ],
+)
+def test_a_name_is_never_filled_with_another_format(tmp_path, name, format, message):
+    with pytest.raises(UserError, match=message):
+        seqtag.write([Sentence(["a"], ["O"])], name, format=format)
+    assert not list(tmp_path.iterdir())

@@ -62,13 +62,12 @@ def isolated(request, monkeypatch, tmp_path, silent_mirror):
         point_hub_at(silent_mirror, tmp_path / "hub", monkeypatch)
         monkeypatch.setenv("HF_ENDPOINT", silent_mirror)  # For any process that it starts.
         monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "user"))
     if "real_encoders" in request.fixturenames:  # Compiling one takes a quarter of a minute.
         (tmp_path / "cache").mkdir()
         cache.folder("compiled").mkdir(parents=True, exist_ok=True)
         (tmp_path / "cache/compiled").symlink_to(cache.folder("compiled"))
     monkeypatch.setattr("platformdirs.user_cache_dir", lambda name: str(tmp_path / "cache"))
-    if "real_encoders" not in request.fixturenames:  # For any process that it starts, on Linux.
-        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "user"))
     monkeypatch.chdir(tmp_path)
     for name in ("experiments", "ssd_tf", "ddn", "seqtag"):  # A command changes these.
         monkeypatch.setattr(logging.getLogger(name), "handlers", [])

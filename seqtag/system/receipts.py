@@ -11,6 +11,7 @@ import hashlib
 import os
 from pathlib import Path
 
+from seqtag.system import cache
 from seqtag.system.textfile import PathLike
 
 
@@ -32,10 +33,8 @@ def writer_of(path: PathLike) -> str | None:
 
 
 def _place(path: PathLike) -> Path:
-    import platformdirs
-
     name = hashlib.sha256(os.fsencode(os.path.realpath(path))).hexdigest()
-    return Path(platformdirs.user_cache_dir("ssd-tf"), "receipts", name)
+    return cache.folder("receipts") / name
 
 
 def _digest(path: PathLike) -> str:

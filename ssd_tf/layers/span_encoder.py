@@ -1,4 +1,4 @@
-"""A vector for each stretch of words, whose product with a type's vector is its score."""
+"""The score of each stretch of words for each type: the product of their vectors."""
 
 from __future__ import annotations
 
@@ -26,8 +26,9 @@ class SpanEncoder(Layer):
 
     Example:
         >>> words, follows = tf.ones([3, 384]), tf.constant([0.0, 1, 1])
-        >>> SpanEncoder(units=4)(words, tf.constant([0, 1]), tf.constant([2, 1]), follows).shape
-        TensorShape([2, 10])
+        >>> first, last, types = tf.constant([0, 1]), tf.constant([2, 1]), tf.ones([5, 10])
+        >>> SpanEncoder(units=4)(words, first, last, follows, types).shape
+        TensorShape([2, 5])
     """
 
     def __init__(self, units: int, **kwargs: Any) -> None:
@@ -41,27 +42,41 @@ class SpanEncoder(Layer):
         self.built = True
 
     def call(
-        self, words: tf.Tensor, first: tf.Tensor, last: tf.Tensor, follows: tf.Tensor
+        self,
+        words: tf.Tensor,
+        first: tf.Tensor,
+        last: tf.Tensor,
+        follows: tf.Tensor,
+        types: tf.Tensor,
     ) -> tf.Tensor:
-        """N words [N, features] to the S spans from `first` to `last`. [S, 2 * units + 2]
+        """The scores [S, T] of the spans from `first` to `last`, for `types` [T, 2 * units + 2].
 
-        The words are those of sentences laid end to end. `follows` [N] is 0 where one starts.
+        The `words` [N, features] are those of sentences laid end to end. `follows` [N] is 0 where
+        one starts.
         """
         units = self.units
-        opening, closing, before, after, inside, stray = tf.split(
-            self.parts(words), [units, units, units, units, 2 * units, 1], axis=1
+        opening, closing, before, after, inside, direct, stray = tf.split(
+            self.parts(words), [*[units] * 6, 1], axis=1
         )
-        follows = follows[:, None]
+        of_hidden, of_direct, of_one, of_any = tf.split(
+            tf.transpose(types, [1, 0]), [units, units, 1, 1], axis=0
+        )
+        follows, width = follows[:, None], last - first
         opening += tf.concat([before[:1], before[:-1]], 0) * follows
         after *= follows  # The first word's is now zero, and so serves for the last word's.
         closing += tf.concat([after[1:], after[:1]], 0)
-        width = last - first
-        sums = tf.cumsum(inside)
-        sums = tf.gather(sums, last) - tf.gather(sums - inside, first)
-        mean, direct = tf.split(sums / tf.cast(width + 1, tf.float32)[:, None], 2, axis=1)
-        hidden = tf.gather(opening, first) + tf.gather(closing, last) + mean
+        share = 1 / tf.cast(width + 1, tf.float32)[:, None]
+
+        def mean(rows: tf.Tensor) -> tf.Tensor:
+            sums = tf.cumsum(rows)
+            return (tf.gather(sums, last) - tf.gather(sums - rows, first)) * share
+
+        hidden = tf.gather(opening, first) + tf.gather(closing, last) + mean(inside)
         hidden += tf.gather(variable(self.widths), tf.minimum(width, _WIDTHS - 1))
         hidden = fused(tf.nn.gelu(hidden), "gelu", hidden)
         strays = tf.cumsum(tf.nn.softplus(4 * stray - 2))
-        score = self.any_type(hidden) + _PRIOR - tf.gather(strays, last) + tf.gather(strays, first)
-        return tf.concat([hidden, direct, score * 0 + 1, score], 1)
+        score = tf.gather(strays, first) - tf.gather(strays, last)
+        score += variable(self.any_type.bias) + _PRIOR
+        # Spans far outnumber words and types, so their vectors are never put together.
+        of_hidden += tf.matmul(variable(self.any_type.kernel), of_any)
+        return tf.matmul(hidden, of_hidden) + mean(direct @ of_direct) + of_one + score * of_any

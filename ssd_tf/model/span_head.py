@@ -62,8 +62,7 @@ class SpanHead:
         kept: tf.Tensor | None = None,
     ) -> tf.Tensor:
         """Of spans of `words` [N, width] for `types` [T, size]. `kept` is for dropout. [S, T]"""
-        spans = self._spans.call(self._names.standardised(words, kept), *candidates)
-        return tf.matmul(spans, types, transpose_b=True)
+        return self._spans.call(self._names.standardised(words, kept), *candidates, types)
 
 
 def dropout_mask(words: tf.Tensor, rate: float, seed: tf.Tensor) -> tf.Tensor:

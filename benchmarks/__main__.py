@@ -11,6 +11,7 @@ from pathlib import Path
 import threadpoolctl
 
 from benchmarks.comparisons import Comparisons
+from benchmarks.default_model import DefaultModel
 from benchmarks.deployment import Deployment
 from experiments.cli import console
 from flags import folders, lists
@@ -18,7 +19,8 @@ from flags.command import Command
 from seqtag.corpora.datasets import data_folder
 
 _TRAINING = ("neural", "em", "spacy", "start", "growth", "files")
-PARTS = (*_TRAINING, "accuracy", "student", "first", "cores", "serve")
+_DEFAULT = ("default_training", "default_speed", "default_first")
+PARTS = (*_TRAINING, *_DEFAULT, "accuracy", "student", "first", "cores", "serve")
 _HEADER = ["work", "cores", "ours", "beside", "its figure", "ratio", "our peak MB", "its peak MB"]
 
 
@@ -40,15 +42,16 @@ def main(argv: Sequence[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         python = os.path.abspath(values.peers_python)
         data, cache = data_folder(values.data_dir), Path(os.path.abspath(values.cache_dir))
-        training, deployed = (
+        groups = (
             Comparisons(data, python, Path(scratch)),
+            DefaultModel(data, python, Path(scratch)),
             Deployment(data, python, cache),
         )
         for part in lists.names("part", values.parts, PARTS):
             console.logger.info("Measuring: %s", part)
             rows = [
                 [*row[:5], row.ours / row.theirs if row.theirs else None, *row[5:]]
-                for row in getattr(training if part in _TRAINING else deployed, part)()
+                for row in next(getattr(each, part) for each in groups if hasattr(each, part))()
             ]
             console.print_table(_HEADER, [list(map(_rounded, row)) for row in rows])
 

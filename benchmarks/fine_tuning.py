@@ -9,12 +9,16 @@ from __future__ import annotations
 
 import copy
 import ctypes
+import json
 import math
+import os
 import random
 import time
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
+from benchmarks.isolate import Figures, seconds
 from benchmarks.peers import Pairs
 
 _RATE, _BATCH, _EPOCHS = 5e-5, 16, 3
@@ -31,10 +35,7 @@ def tagger(
     """
     import torch
 
-    # Each step frees and asks again for hundreds of megabytes. Were glibc to give them back, page
-    # faults would take a third of the time on a virtual machine, and flatter our own.
-    ctypes.CDLL(None).mallopt(_M_MMAP_MAX, 0)
-    ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, -1)
+    _keep_freed_memory()
     file = Path(cache, f"fine-tuned-{Path(encoder).name}.pt")
     if source and not file.exists():
         started, first = time.process_time(), Model(encoder, source, 0)
@@ -54,6 +55,34 @@ def tagger(
     return {"predicted": model.tag(test), **facts}
 
 
+def on_target(encoder: str, target: Pairs, folder: str) -> Figures:
+    """The CPU seconds of tuning on a small target alone, with no score. It saves the model."""
+    _keep_freed_memory()
+    model = Model(encoder, target, 0)
+    model.fit(target, _TARGET_BATCH, _TARGET_EPOCHS)
+    model.save(folder)
+    return {"cpu_seconds": time.process_time()}
+
+
+def saved(folder: str, test: Pairs, int8: bool) -> Figures:
+    """The F1 of what `on_target` saved, and its tokens a second after the first tenth of `test`."""
+    _keep_freed_memory()
+    model = Model.load(folder)
+    if int8:
+        model.quantise(folder, test[:2])
+    warming, timed = test[: len(test) // 10], test[len(test) // 10 :]
+    found = model.tag(warming)
+    taken = seconds(lambda: found.extend(model.tag(timed)))
+    return {"tagging": sum(len(tokens) for tokens, _ in timed) / taken, "f1": _f1(test, found)}
+
+
+def _keep_freed_memory() -> None:
+    # Each step frees and asks again for hundreds of megabytes. Were glibc to give them back, page
+    # faults would take a third of the time on a virtual machine, and flatter our own.
+    ctypes.CDLL(None).mallopt(_M_MMAP_MAX, 0)
+    ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, -1)
+
+
 class Model:
     """An encoder under a linear layer, for the types of the `labelled` sentences."""
 
@@ -69,6 +98,46 @@ class Model:
         self.network = AutoModelForTokenClassification.from_pretrained(
             encoder, num_labels=len(self.tags)
         )
+
+    def save(self, folder: str) -> None:
+        """Writes it as transformers does, with its tags."""
+        self.network.save_pretrained(folder)
+        self._tokenizer.save_pretrained(folder)
+        Path(folder, "tags.json").write_text(json.dumps(self.tags))
+
+    @classmethod
+    def load(cls, folder: str) -> Model:
+        """The one that was saved there."""
+        return cls(folder, [([], json.loads(Path(folder, "tags.json").read_text()))], 0)
+
+    def quantise(self, folder: str, sample: Pairs) -> None:
+        """From now on it runs in ONNX Runtime, with that library's fusions and dynamic int8."""
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnx
+        import onnxruntime
+        import torch
+        from onnxruntime.quantization import quantize_dynamic
+        from onnxruntime.transformers.optimizer import optimize_model
+
+        encoded, config = self._encode(sample)[0], self.network.eval().config
+        inputs = {name: encoded[name] for name in ("input_ids", "attention_mask")}  # In its order.
+        plain, fused, int8 = (f"{folder}/{name}.onnx" for name in ("plain", "fused", "int8"))
+        axes = {name: {0: "batch", 1: "pieces"} for name in (*inputs, "logits")}
+        names = {"input_names": list(inputs), "output_names": ["logits"], "dynamic_axes": axes}
+        torch.onnx.export(self.network, (inputs,), plain, **names, opset_version=17, dynamo=False)
+        sizes = config.num_attention_heads, config.hidden_size
+        optimize_model(plain, "bert", *sizes).save_model_to_file(fused)
+        floats = {"DefaultTensorType": onnx.TensorProto.FLOAT}
+        quantize_dynamic(fused, int8, per_channel=True, reduce_range=True, extra_options=floats)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = torch.get_num_threads()
+        session = onnxruntime.InferenceSession(int8, options)
+
+        def run(**given: Any) -> Any:
+            [logits] = session.run(None, {name: given[name].numpy() for name in inputs})
+            return SimpleNamespace(logits=logits)
+
+        vars(self)["_run"] = run
 
     def start_from(self, state: dict[str, Any], tags: list[str]) -> None:
         """Takes the source's weights. Tags of the same name keep their output weights too."""

@@ -52,15 +52,16 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     return min(times)
 
 
-def whole_command(command: list[str], text: str) -> Figures:
-    """The least seconds, of five runs, in which `command` answers `text`, and its `command_mb`.
+def whole_command(command: list[str], text: str, repeats: int = 5) -> Figures:
+    """The least `seconds` in which `command` answers `text`, its `cpu_seconds` and `command_mb`.
 
     Call it through `measure`: a child's peak memory starts from its parent's.
     """
     run = functools.partial(subprocess.run, input=text.encode(), check=True, capture_output=True)
-    least = seconds(lambda: run(command), repeats=5)
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    return {"seconds": least, "command_mb": peak / 1024}
+    least = seconds(lambda: run(command), repeats)
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu = (used.ru_utime + used.ru_stime) / repeats
+    return {"seconds": least, "cpu_seconds": cpu, "command_mb": used.ru_maxrss / 1024}
 
 
 def _main(file: Path) -> None:

@@ -7,6 +7,7 @@ import re
 from typing import Any
 
 from seqtag.system.errors import UserError
+from seqtag.text.language_codes import standard_code
 
 UNITS = ("word", "unspaced", "character")
 _CODE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8})*")
@@ -40,10 +41,12 @@ class Splitting:
             raise UserError(f"This release cannot split text by {self.unit!r}. Upgrade ssd-tf.")
 
     def with_language(self, language: Language) -> Splitting:
-        """The rules that a `language` argument asks for. A code keeps what was learnt."""
+        """The rules that a `language` argument asks for. A code or name keeps what was learnt."""
         if isinstance(language, Splitting):
             return language
-        return self if language is None else dataclasses.replace(self, language=language)
+        if language is None:
+            return self
+        return dataclasses.replace(self, language=standard_code(language))
 
     @classmethod
     def from_json(cls, value: dict[str, Any]) -> Splitting:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import html
 import re
+import unicodedata
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO
@@ -12,16 +13,20 @@ from typing import IO
 from seqtag.text.sentence import Entity, Sentence, entities_of, with_text
 
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f]")
+_DIRECTIONS = {"L": "ltr", "R": "rtl", "AL": "rtl"}
+_NEAR = 20  # Tokens.
 _STYLE = """
 :root { color-scheme: light dark; --line: #8884; }
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
 h1 { font-size: 1.5rem; } h2 { font-size: 1.15rem; margin-top: 2rem; }
-p.sentence { line-height: 2.1; margin: 0; padding: .4rem 0; overflow-wrap: anywhere; }
+p.sentence { line-height: 2.1; margin: 0; padding: .4rem 0; overflow-wrap: anywhere;
+  unicode-bidi: plaintext; }
 body > p.sentence, details p.note { border-top: 1px solid var(--line); }
 mark { color: inherit; background: hsl(var(--hue) 80% 55% / .3); border-radius: .3em;
   padding: .15em .35em; -webkit-box-decoration-break: clone; box-decoration-break: clone; }
-mark::after { content: attr(data-label); font-size: .7em; font-weight: 600; margin-left: .5em;
+mark::after { content: attr(data-label); font-size: .7em; font-weight: 600; margin-inline: .5em 0;
   white-space: nowrap; }
+mark, mark::after { unicode-bidi: isolate; } mark[dir] { unicode-bidi: embed; }
 mark.focus { outline: 2px solid currentColor; }
 .scroll { overflow-x: auto; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
@@ -67,6 +72,17 @@ def _caption(entity: Entity) -> str:
     return entity.label + ("" if entity.confidence is None else f" {entity.confidence:.2f}")
 
 
+def _direction(sentence: Sentence, entity: Entity) -> str:
+    """The attribute with which a mark keeps its caption, and leaves the line's words in order.
+
+    A mark runs the way of its first letter, and a number that of the last letter before it.
+    """
+    _, first, end = entity.token_span
+    own, before = sentence.tokens[first:end], sentence.tokens[max(0, first - _NEAR) : first]
+    kinds = map(unicodedata.bidirectional, "".join(own) + "".join(before)[::-1])
+    return next((f'dir="{_DIRECTIONS[kind]}" ' for kind in kinds if kind in _DIRECTIONS), "")
+
+
 def _number(label: str) -> int:
     return zlib.crc32(label.encode())
 
@@ -95,7 +111,7 @@ def paragraph(sentence: Sentence, entities: Iterable[Entity], focus: Entity | No
         attributes = f'style="--hue:{_number(entity.label) % 360}"'
         attributes += f' data-label="{html.escape(_caption(entity))}"'
         attributes += ' class="focus"' if entity == focus else ""
-        return f"<mark {attributes}>", "</mark>"
+        return f"<mark {_direction(sentence, entity)}{attributes}>", "</mark>"
 
     return (
         f'<p class="sentence" dir="auto">{_wrapped(sentence, entities, html.escape, around)}</p>\n'

@@ -17,14 +17,8 @@ def start():
     """Starts the command on a free port. Gives the process and its address."""
     started = []
 
-    def start(model_dir):
-        command = [
-            sys.executable,
-            "-m",
-            "experiments.serve",
-            f"--model_dir={model_dir}",
-            "--port=0",
-        ]
+    def start(model_dir, program=("-m", "experiments.serve")):
+        command = [sys.executable, *program, f"--model_dir={model_dir}", "--port=0"]
         started.append(process := subprocess.Popen(command, stderr=subprocess.PIPE, text=True))
         line = process.stderr.readline()
         assert line.startswith("Serving on http://127.0.0.1:"), line
@@ -55,6 +49,45 @@ def test_a_signal_lets_a_request_in_flight_finish(start, crf_model, name):
 
     assert json.load(connection.getresponse()) == answer_of(ssd_tf.load(crf_model), *TEXTS)
     assert (process.wait(60), process.stderr.read()) == (0, "Stopped.\n")
+
+
+IMPATIENT = """
+import runpy, sys, threading
+from types import SimpleNamespace
+from seqtag.tagging.tagger import Tagger
+from ssd_tf.integrations.service import server
+
+def extract(self, texts, real=Tagger.extract, **options):
+    if texts == ["for ever"]:
+        print("Tagging", file=sys.stderr, flush=True)
+        threading.Event().wait()
+    if texts == ["at length"]:  # More than the system's buffers hold.
+        return [SimpleNamespace(text="x" * 20_000_000, entities=[])]
+    return real(self, texts, **options)
+
+server.STOP_SECONDS, Tagger.extract = 1, extract
+runpy.run_module("experiments.serve", run_name="__main__")
+"""
+
+
+@pytest.mark.costly
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals")
+@pytest.mark.parametrize("unread", [True, False], ids=["an unread answer", "a slow model"])
+def test_a_signal_ends_the_service_in_time_whatever_is_in_flight(start, crf_model, unread):
+    process, url = start(crf_model, ("-c", IMPATIENT))
+    body = json.dumps({"texts": ["at length" if unread else "for ever"]}).encode()
+    with socket.socket() as client:
+        client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+        client.connect(("127.0.0.1", int(url.rpartition(":")[2])))
+        head = f"POST /tag HTTP/1.1\r\nHost: here\r\nContent-Length: {len(body)}\r\n\r\n"
+        client.sendall(head.encode() + body)
+        if unread:
+            assert client.recv(12) == b"HTTP/1.1 200"
+        else:
+            assert process.stderr.readline() == "Tagging\n"
+        process.terminate()
+        assert process.wait(60) == 0
+    assert "a request not answered in full" in process.stderr.read()
 
 
 @pytest.mark.slow

@@ -20,7 +20,7 @@ from ssd_tf.integrations.service.batching import Batcher, Overloaded
 from ssd_tf.integrations.service.bodies import Document, Health, Problem, TagRequest, TagResponse
 from ssd_tf.version import VERSION
 
-UPLOAD_SECONDS = 30  # Without a limit, a stalled client would keep the server from stopping.
+UPLOAD_SECONDS = 30
 _DISCARD_SECONDS = 2
 
 _PAGE = Path(__file__).with_name("page")

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import logging
+import os
 import signal
 import socket
+import threading
 
 import uvicorn
 from fastapi import FastAPI
@@ -12,6 +14,8 @@ from fastapi import FastAPI
 from seqtag.system.errors import UserError
 
 logger = logging.getLogger(__name__)
+
+STOP_SECONDS = 20
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -30,8 +34,11 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def run(app: FastAPI, listener: socket.socket) -> None:
-    """Serves `app`. A signal that would interrupt a command lets requests in flight finish."""
-    server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
+    """Serves `app`. A signal that would interrupt a command lets requests in flight finish.
+
+    If they have not within `STOP_SECONDS`, the process ends.
+    """
+    server = _Server(uvicorn.Config(app, log_level="warning"))
     for number in signal.Signals:
         if signal.getsignal(number) is signal.default_int_handler:
             signal.signal(number, server.handle_exit)
@@ -39,3 +46,18 @@ def run(app: FastAPI, listener: socket.socket) -> None:
     logger.info("Serving on http://%s:%d", f"[{host}]" if ":" in host else host, port)
     server.run([listener])
     logger.info("Stopped.")
+
+
+class _Server(uvicorn.Server):
+    """uvicorn's own time limit would still wait for the thread in which the model is tagging."""
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        timer = threading.Timer(STOP_SECONDS, _give_up)
+        timer.daemon = True
+        timer.start()
+        await super().shutdown(sockets)
+
+
+def _give_up() -> None:
+    logger.warning("Stopped after %d seconds, with a request not answered in full.", STOP_SECONDS)
+    os._exit(0)

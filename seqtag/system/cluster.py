@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import logging
+import pkgutil
 import uuid
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -16,11 +17,12 @@ from seqtag.system.errors import UserError
 logger = logging.getLogger(__name__)
 
 _CONNECT_SECONDS = 10
+_IMPORT = functools.partial(pkgutil.resolve_name, f"{__name__}:__name__")  # Needs no code of ours.
 
 
 @contextlib.contextmanager
 def connected(scheduler: str) -> Iterator[Any]:
-    """A client of the scheduler at that address, once the cluster has a worker."""
+    """A client of the scheduler at that address, once the cluster has a worker and our code."""
     try:
         from distributed import Client
     except ImportError as error:
@@ -30,10 +32,25 @@ def connected(scheduler: str) -> Iterator[Any]:
     except (OSError, ValueError) as error:
         raise UserError(f"No Dask scheduler answers at {scheduler}: {error}") from error
     with contextlib.closing(client):
+        with _imports_explained(f"The scheduler {scheduler}"):
+            client.run_on_scheduler(_IMPORT)
         if not client.nthreads():
             logger.info("Waiting for a worker to join %s", scheduler)
             client.wait_for_workers(1)
+        with _imports_explained(f"A worker of {scheduler}"):
+            client.run(_IMPORT)
         yield client
+
+
+@contextlib.contextmanager
+def _imports_explained(process: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise UserError(
+            f"{process} cannot run ssd-tf: {error}. Install the same ssd-tf, with the same extras, "
+            "for the scheduler and for every worker."
+        ) from error
 
 
 def slots(client: Any) -> list[str]:
@@ -75,7 +92,8 @@ def failures_explained(scheduler: str, resumes: bool = True) -> Iterator[None]:
     from distributed import KilledWorker
 
     try:
-        yield
+        with _imports_explained(f"A worker of {scheduler}"):
+            yield
     except KilledWorker as error:
         raise UserError(f"Workers of {scheduler} keep dying. Have they enough memory?") from error
     except (CancelledError, OSError) as error:

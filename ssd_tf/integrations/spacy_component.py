@@ -22,8 +22,10 @@ from seqtag.text import schemes
 from seqtag.text.sentence import Entity
 from ssd_tf.loading import load
 
+_NAME = "ssd_tf"
 
-@Language.factory("ssd_tf", assigns=["doc.ents", "token.ent_iob", "token.ent_type"])
+
+@Language.factory(_NAME, assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type"])
 def make_component(
     nlp: Language,
     name: str,
@@ -47,6 +49,7 @@ class EntityComponent:
 
     An entity is widened to spaCy's tokens, and its confidence is in `span._.confidence`. Where it
     overlaps one that an earlier component set, that one stays, unless `overwrite_ents`.
+    `doc.ents` cannot overlap, so all that the model found are also in `doc.spans["ssd_tf"]`.
     """
 
     def __init__(
@@ -90,6 +93,9 @@ class EntityComponent:
             if (span := doc.char_span(e.span.start, e.span.end, e.label, alignment_mode="expand"))
         ]
         earlier = [(span, span._.confidence) for span in doc.ents]
+        doc.spans[_NAME] = sorted(span for span, _ in ours)
+        for span, confidence in reversed(ours):
+            span._.confidence = confidence
         kept, taken = [], set[int]()
         for span, confidence in ours + earlier if self._overwrite_ents else earlier + ours:
             if taken.isdisjoint(tokens := range(span.start, span.end)):

@@ -1,3 +1,4 @@
+import inspect
 import pickle
 import re
 import shutil
@@ -13,9 +14,8 @@ from tests.conftest import ROOT
 from tests.test_docs import EXAMPLE, assert_shows
 
 spacy = pytest.importorskip("spacy")
-pytest.importorskip(
-    "ssd_tf.integrations.spacy_component"
-)  # A clone that is not installed has no entry point.
+# A clone that is not installed has no entry point.
+component = pytest.importorskip("ssd_tf.integrations.spacy_component")
 
 TEXTS = ["😀  " + " ".join(s.tokens) for s in demo.entities("demo_news", "test")[:8]] + ["", " \n"]
 
@@ -99,9 +99,16 @@ def test_entities_widen_to_spacys_tokens_and_the_surer_gets_a_shared_one(names):
     nlp = pipeline(names)
     [document] = ssd_tf.load(names).extract(["Ada Lee left Oslo"])
     surer = max(document.entities, key=lambda entity: entity.confidence)
-    [span] = nlp(spacy.tokens.Doc(nlp.vocab, [document.text], [False])).ents
-    assert len(document.entities) == 2
+    doc = nlp(spacy.tokens.Doc(nlp.vocab, [document.text], [False]))
+    [span], every = doc.ents, doc.spans["ssd_tf"]
+    assert sorted(each.label_ for each in every) == ["LOC", "PER"]
     assert (span.text, span.label_) == (document.text, surer.label)
+
+
+def test_the_factorys_annotations_are_not_postponed():
+    """spaCy 3.8.11 and earlier cannot check a config against annotations that are strings."""
+    parameters = inspect.signature(component.make_component).parameters.values()
+    assert [each.name for each in parameters if isinstance(each.annotation, str)] == []
 
 
 def test_a_model_without_entities_is_refused():

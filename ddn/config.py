@@ -49,6 +49,12 @@ class StateSettings(Settings):
     word_classes: bool = setting(
         True, "Tell rare words apart by shape and ending.", only=_STATES + _PROJECTION
     )
+    keep_rare_words: bool = setting(
+        False,
+        "Let the model hold rare words and addresses of unlabelled text, as the papers' runs do.",
+        only=(*_STATES, *_PROJECTION, "self_crf"),
+        counted=False,
+    )
     smoothing: float = setting(1e-3, "Added to every expected count.", only=_STATES)
     l2: float = setting(
         0.5, "L2 penalty of the DDN's label layer.", least=1e-9, only=("label_layer",)

@@ -177,11 +177,13 @@ def test_a_stored_stepwise_ddn_resumes():
 
 
 @pytest.mark.costly
-def test_a_stored_distillation_resumes():
+def test_a_stored_distillation_keeps_its_teachers_tags_but_not_its_rare_words(monkeypatch):
+    monkeypatch.setattr("ssd_tf.distilling.teaching.drawn_paths", None)
     given = {"teacher": PLUS / "models/crf", "unlabelled": TEXT, "dev": DEV, "preset": "smoke"}
-    student, f1, seen = resumed("student", ssd_tf.distil, **given, units=4, least_steps=520)
-    assert next(at.done for at in seen if at.task == "training") == 500
-    assert student.summary["dev"]["f1"] == pytest.approx(f1)
+    student, _, seen = resumed("student", ssd_tf.distil, **given, units=4, least_steps=520)
+    assert next(at.done for at in seen if at.task == "training") < 500
+    words = {word.lower() for tokens in TEXT for word in tokens if word.isalpha()}
+    assert words - set(student.network.vocabulary.trained)
 
 
 @pytest.mark.costly

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import chain
 
 from seqtag.text.sentence import Tokens
@@ -14,6 +14,7 @@ from seqtag.text.sentence import Tokens
 RARE, DIGITS = "<rare word>", "<all digits>"
 _SMALLEST_CLASS = 20  # Tokens. A class with fewer is too poorly estimated to stand apart.
 _DIGIT = re.compile(r"\d")
+_CLASS = re.compile(rf"{DIGITS}|<rare (\w+|[Xx]-?\*.+)>", re.DOTALL)
 
 
 def word_class(token: str) -> str:
@@ -50,6 +51,10 @@ class Lexicon:
                 classes[word_class(word)] += count
         kept |= {name for name, count in classes.items() if count >= _SMALLEST_CLASS}
         return cls([RARE, DIGITS, *sorted(kept - {RARE, DIGITS})])
+
+    def restricted(self, words: Container[str]) -> Lexicon:
+        """The same, but with every word that is not among `words` taken for a rare one."""
+        return Lexicon([word for word in self.words if word in words or _CLASS.fullmatch(word)])
 
     def __len__(self) -> int:
         return len(self.words)

@@ -5,7 +5,7 @@ An exported model uses it, so it needs only NumPy until Viterbi states are asked
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -62,6 +62,13 @@ class States:
         states.lexicon_, states.n_states = lexicon, len(state["start"])
         states._restore(state)
         return states
+
+    def _restricted(self, words: Container[str]) -> States:
+        """The states with only those of their words. Each other's probability goes to its class."""
+        lexicon = self.lexicon_.restricted(words)
+        by_word = np.zeros((len(lexicon), self.n_states), self.emissions_.dtype)
+        np.add.at(by_word, lexicon.encode([self.words_])[0], self.emissions_.T)
+        return States._restored(lexicon, self._state() | {"emissions": by_word.T})
 
     @property
     def words_(self) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from seqtag.text.sentence import Tokens
 Features = list[dict[str, float]]
 
 _SUFFIXES = ("ing", "ogy", "ed", "s", "ly", "ion", "tion", "ity")
+_SPELLINGS = ("word=", "start=", "end=")
 _DIGIT = re.compile(r"\d")
 _REPEATS = re.compile(r"(.)\1+")
 _LEAST_POSTERIOR = 0.05
@@ -41,6 +42,16 @@ def ordinary(tokens: Tokens, rich: bool, shape: bool = True) -> Features:
     if rich:
         add_column(features, "lower", [token.lower() for token in tokens], 1)
     return features
+
+
+def forget_words(features: Features, tokens: Tokens, kept: Container[str]) -> None:
+    """Removes the features that spell any part of a token which is not to be `kept`."""
+    for t, token in enumerate(tokens):
+        if token not in kept:
+            own = features[t].items()
+            features[t] = {name: x for name, x in own if not name.startswith(_SPELLINGS)}
+            for offset in (offset for offset in (-1, 0, 1) if 0 <= t - offset < len(tokens)):
+                features[t - offset].pop(f"lower{offset:+}={token.lower()}", None)
 
 
 def _shape(token: str) -> str:

@@ -19,13 +19,30 @@ from seqtag.system.checkpoint import Stages
 from seqtag.system.curves import Curves
 from seqtag.system.progress import Progress
 from seqtag.tagging.job import Job
+from seqtag.text.privacy import keepable_words
 from seqtag.text.sentence import Sentence, tags_of
 
 _STATE_MODELS = {"hmm": HMM, "ddn": DDN, "sem_crf": HMM, "plain_sem": ContrastiveChain}
 
 
 def learn(job: Job, config: FeatureConfig, stages: Stages) -> Representation:
-    """The representation of `job.method`."""
+    """The representation of `job.method`, with no word that it may not keep."""
+    learned = _learn(job, config, stages)
+    if learned == Representation() or (words := keepable(job, config)) is None:
+        return learned
+    states = [model._restricted(words) for model in learned.states]
+    return Representation(states, learned.projection and learned.projection.restricted(words))
+
+
+def keepable(job: Job, config: FeatureConfig) -> set[str] | None:
+    """The words that a model of `job` may hold, or None if it may hold all."""
+    text = [*job.unlabelled_source, *job.unlabelled]
+    if config.keep_rare_words or not text:
+        return None
+    return keepable_words(text, [*job.source, *job.target])
+
+
+def _learn(job: Job, config: FeatureConfig, stages: Stages) -> Representation:
     if job.method in _STATE_MODELS:
         count = config.n_models if job.method == "sem_crf" else 1
         return Representation([_states(job, config, stages, index) for index in range(count)])

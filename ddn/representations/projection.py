@@ -7,7 +7,7 @@ alike behave alike, so the top singular vectors of their weights are features th
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -34,6 +34,11 @@ class Projection(NamedTuple):
         """Each sentence's projected features. [tokens, dimensions]"""
         values = _project(self.table, _windows(self.lexicon, sentences))
         return np.split(values, np.cumsum(list(map(len, sentences)))[:-1])
+
+    def restricted(self, words: Container[str]) -> Projection:
+        """The same, but with every word that is not among `words` taken for a rare one."""
+        lexicon = self.lexicon.restricted(words)
+        return Projection(lexicon, self.table[:, [*self.lexicon.encode([lexicon.words])[0], -1]])
 
 
 def fit(

@@ -6,14 +6,14 @@ import dataclasses
 import itertools
 import logging
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from ddn.config import FeatureConfig
 from ddn.representations import learners
-from ddn.representations.features import Features
+from ddn.representations.features import Features, forget_words
 from ddn.representations.parts_of_speech import POS, as_pos, has_pos
 from ddn.representations.representation import Representation
 from ddn.tagger.crfsuite import LinearCRF
@@ -34,6 +34,8 @@ _SENTENCES_AT_ONCE = 2000
 _EXAMPLES_OF_A_TAG, _EXAMPLE_TOKENS = 10, 12  # Of following a guide.
 _TRIAL_SENTENCES, _TRIAL_ITERATIONS = 3000, 40
 _TRIAL_MARGIN = 0.5  # Shape nearly always helps, so a slight gain does not drop it.
+
+_Words = Container[str] | None  # Those that a CRF's features may spell, if not all.
 
 
 def fit(job: Job, config: FeatureConfig, start: Tagger | None = None) -> FeatureTagger:
@@ -94,9 +96,11 @@ class _Run:
             pos_tagger = self.tagger(f"{stage} POS", as_pos(sentences), pos_dev, learned, {})
             guides = {**guides, POS: pos_tagger}
 
-        def trained(name: str, data: Sequence[Sentence], **changes: Any) -> FeatureTagger:
+        def trained(
+            name: str, data: Sequence[Sentence], words: _Words = None, **changes: Any
+        ) -> FeatureTagger:
             config = dataclasses.replace(self._config, **changes)
-            return self._crf(f"{stage} {name}", data, Extractor(config, learned, guides))
+            return self._crf(f"{stage} {name}", data, Extractor(config, learned, guides), words)
 
         def trial(shape: str) -> float:
             few = sentences[:: 1 + len(sentences) // _TRIAL_SENTENCES]
@@ -117,11 +121,14 @@ class _Run:
         text = self._job.unlabelled[:: 1 + len(self._job.unlabelled) // _SELF_TRAINING_SENTENCES]
         logger.info("Self-training on %d sentences", len(text))
         guessed = [Sentence(s.tokens, tags) for s, tags in zip(text, tagger.tag(text), strict=True)]
-        retrained = trained("self-trained CRF", [*sentences, *guessed], word_shape=shape)
+        words = learners.keepable(self._job, self._config)
+        retrained = trained("self-trained CRF", [*sentences, *guessed], words, word_shape=shape)
         retrained.known_words = tagger.known_words
         return retrained
 
-    def _crf(self, task: str, sentences: Sequence[Sentence], extractor: Extractor) -> FeatureTagger:
+    def _crf(
+        self, task: str, sentences: Sequence[Sentence], extractor: Extractor, words: _Words
+    ) -> FeatureTagger:
         kept = self._job.kept_tags if SOURCE in extractor.guides else ()
         config, tags = extractor.config, schemes.tag_set([*tags_of(sentences), kept])
 
@@ -132,7 +139,7 @@ class _Run:
             crf = LinearCRF(self.stages.arrays[task].tobytes(), tags, self.stages.facts[task])
         else:
             report(0)
-            examples = zip(_features(extractor, sentences), tags_of(sentences), strict=True)
+            examples = zip(_features(extractor, sentences, words), tags_of(sentences), strict=True)
             every = itertools.chain(examples, _following(extractor, kept))
             crf = LinearCRF.fit(every, tags, config.crf_l2, config.crf_iterations, report)
             self.stages.facts[task] = crf.names
@@ -155,6 +162,12 @@ def _following(extractor: Extractor, tags: Sequence[str]) -> Iterator[tuple[Feat
         yield extractor.add_guide([{"bias": 1.0} for _ in own], SOURCE, own), own
 
 
-def _features(extractor: Extractor, sentences: Sequence[Sentence]) -> Iterator[Features]:
+def _features(
+    extractor: Extractor, sentences: Sequence[Sentence], words: _Words
+) -> Iterator[Features]:
     for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
-        yield from extractor(sentences[start : start + _SENTENCES_AT_ONCE], training=True)
+        some = sentences[start : start + _SENTENCES_AT_ONCE]
+        for sentence, features in zip(some, extractor(some, training=True), strict=True):
+            if words is not None:
+                forget_words(features, sentence.tokens, words)
+            yield features

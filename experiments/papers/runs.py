@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 import seqtag
 import ssd_tf
+from ddn.config import FEATURE_METHODS
 from experiments.cli import console
 from experiments.papers import peeking, state_report
 from experiments.papers.tasks import DataSpec, Task
@@ -29,6 +30,7 @@ from seqtag.system.checkpoint import fingerprint
 from seqtag.system.errors import UserError
 from seqtag.system.settings import Settings
 from seqtag.text.sentence import Sentence, tags_of
+from ssd_tf.config import usage
 from ssd_tf.config.methods import NEURAL_METHODS
 from ssd_tf.request import config_for
 
@@ -128,7 +130,7 @@ def execute(
                 calibrate=False,  # No table uses confidences.
                 monitor=task.test if peek else None,
                 **resources,
-                **spec.changes,
+                **spec.changes | _as_published(spec.method),
             )
         peeked = tagger.summary.pop("monitored", None)  # So that no table can show it.
         tagger.save(folder / MODEL, overwrite=True)
@@ -148,6 +150,12 @@ def execute(
         checkpoint.unlink(missing_ok=True)
     console.logger.info("Test %s of %s: %.2f", metric, spec.method, result["test"][metric])
     return FinishedRun(folder, result, states)
+
+
+def _as_published(method: str) -> dict[str, Any]:
+    """The DDN paper's methods learn from every word of its corpora, which are public."""
+    is_used = method in FEATURE_METHODS and "keep_rare_words" in usage.settings_used(method)
+    return {"keep_rare_words": True} if is_used else {}
 
 
 def _write_seqeval_report(gold: list[list[str]], predicted: list[list[str]], file: Path) -> None:

@@ -28,6 +28,7 @@ from seqtag.text.sentence import Sentence, part_of, parts, tags_of
 from ssd_tf import corpora, validation
 from ssd_tf.config.student import StudentConfig
 from ssd_tf.corpora import Labelled, Unlabelled
+from ssd_tf.inputs.vocabulary import keepable_keys
 from ssd_tf.loading import load
 from ssd_tf.ops import forks
 
@@ -54,13 +55,14 @@ def distil(
 ) -> Tagger:
     """Trains a BiLSTM to tag as `teacher` does. Each corpus is as for `train`.
 
-    The student's `summary["distillation"]` has the "words" that it learnt from, its "agreement"
-    with the teacher on text that was held out, and the teacher's scores on dev, as "teacher_dev".
+    The student holds no rare word of the unlabelled text, and no address or number from it.
+    Its `summary["distillation"]` has the "words" that it learnt from, its "agreement" with the
+    teacher on text that was held out, and the teacher's scores on dev, as "teacher_dev".
 
     Args:
         teacher: Any tagger, or its folder.
         unlabelled: Text like that which the student will tag. The more there is, the better.
-        target: Labelled sentences, such as those that the teacher learnt from.
+        target: Labelled sentences, such as those that the teacher learnt from. It fills their gaps.
         dev: Labelled sentences that score both taggers, and calibrate the student's confidences.
             Without them it is calibrated on the teacher's.
         preset: "cpu" or "smoke".
@@ -104,7 +106,7 @@ def _student(
 ) -> Tagger:
     target, dev = job.target, job.dev
     if way.learns_splitting:
-        target = corpora.to_learn_from("target", target, teacher.splitting)
+        target = corpora.split_anew(target, teacher.splitting)
     known = [*target, *corpora.split_anew(dev, teacher.splitting)]
     text, held_out = _chosen(job.unlabelled, known, config.max_words, way)
     words = sum(map(len, text))
@@ -118,8 +120,9 @@ def _student(
     from ssd_tf.distilling import student as training
     from ssd_tf.distilling import teaching
 
-    own = dataclasses.replace(job, target=target, unlabelled=text)
-    student = training.fit(own, teacher, config, embeddings)
+    with teacher.caching(job.places.cache):
+        own = dataclasses.replace(job, target=teaching.completed(teacher, target), unlabelled=text)
+    student = training.fit(own, teacher, config, embeddings, keepable_keys(job.unlabelled, target))
     student.known_words, student.splitting = teacher.known_words, teacher.splitting
     student.gazetteer = teacher.gazetteer
     student.trained_on = (teacher.trained_on or TrainedOn()).with_(target)

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Set
 
 from seqtag.evaluation.outcomes import is_span_task
 from seqtag.system.textfile import PathLike
 from seqtag.tagging.job import Job
 from seqtag.tagging.tagger import TARGET, Tagger
-from seqtag.text.sentence import Sentence, tags_of
+from seqtag.text.sentence import tags_of
 from ssd_tf.config.methods import NEURAL_METHODS
 from ssd_tf.config.settings import NeuralConfig
 from ssd_tf.config.student import StudentConfig
-from ssd_tf.distilling import lessons, teaching
-from ssd_tf.encoders import hub
-from ssd_tf.encoders.piece_vectors import PieceVectors
+from ssd_tf.distilling import lessons, pieces, teaching
 from ssd_tf.model.context import Context
 from ssd_tf.training.fitting import Start, fit_network
 
@@ -24,9 +22,15 @@ _BATCH, _ROUND, _CHECKPOINT_STEPS, _DROPOUT = 32, 20, 500, 0.2
 _GOLD_BATCH, _GOLD_RATE = 16, 0.1  # A higher share of the rate would undo the lessons.
 
 
-def fit(job: Job, teacher: Tagger, config: StudentConfig, embeddings: PathLike | None) -> Tagger:
-    """The student of `teacher`, from the job's unlabelled text and its target."""
-    context = Context(pieces=_pieces(teacher, [*job.unlabelled, *job.target], config.piece_size))
+def fit(
+    job: Job, teacher: Tagger, config: StudentConfig, embeddings: PathLike | None, words: Set[str]
+) -> Tagger:
+    """The student of `teacher`, from the job's unlabelled text and its target.
+
+    Its vocabulary has none but these `words`, and any of the `embeddings`.
+    """
+    text = [*job.unlabelled, *job.target]
+    context = Context(pieces=pieces.of_teacher(teacher, text, config.piece_size))
     corpus = teaching.taught(teacher, job.unlabelled, config, job.seed, job.places)
     corpus += [*job.target] * config.passes
     if config.swap_share and is_span_task(tags_of(corpus)):
@@ -43,8 +47,10 @@ def fit(job: Job, teacher: Tagger, config: StudentConfig, embeddings: PathLike |
         eval_steps=_CHECKPOINT_STEPS,
     )
     method, tags = NEURAL_METHODS[job.method], teacher.tag_sets[TARGET]
-    first = Job(job.method, target=corpus, seed=job.seed, places=job.places.part("lessons"))
-    student = fit_network(first, network, method, Start(context, embeddings, tags=tags))
+    first = Job(job.method, target=corpus, seed=job.seed, places=job.places.part("network"))
+    student = fit_network(
+        first, network, method, Start(context, embeddings, tags=tags, words=words)
+    )
     if job.target and config.gold_passes:
         network = dataclasses.replace(
             student.network.config,
@@ -60,11 +66,3 @@ def fit(job: Job, teacher: Tagger, config: StudentConfig, embeddings: PathLike |
         student = fit_network(last, network, method, start)
         student.summary["embeddings"] = used
     return student
-
-
-def _pieces(teacher: Tagger, text: Sequence[Sentence], width: int) -> PieceVectors | None:
-    encoder = teacher.summary.get("encoder")
-    if not (encoder and width):
-        return None
-    words = {token for sentence in text for token in sentence.tokens}
-    return PieceVectors.of_encoder(hub.recorded(**encoder).folder, width, words)

@@ -13,6 +13,8 @@ from seqtag.tagging.calibrator import Calibrator
 from seqtag.tagging.decoding import CRFScores
 from seqtag.tagging.places import Places
 from seqtag.tagging.tagger import TARGET, Tagger
+from seqtag.text import schemes
+from seqtag.text.gaps import token_gaps
 from seqtag.text.sentence import Sentence
 from ssd_tf.config.student import StudentConfig
 from ssd_tf.distilling.lessons import drawn_paths
@@ -42,6 +44,23 @@ def taught(
     tags = np.array(teacher.tag_sets[TARGET], object)[ids]
     each = np.split(tags, np.cumsum(list(map(len, words)))[:-1], axis=1)
     return [Sentence(w, path) for w, own in zip(words, each, strict=True) for path in own.tolist()]
+
+
+def completed(teacher: Tagger, labelled: Sequence[Sentence]) -> list[Sentence]:
+    """The sentences, with the teacher's answers wherever they are not labelled."""
+    found = list(labelled)
+    partial = [i for i, sentence in enumerate(found) if token_gaps(sentence)]
+    has_spans = schemes.are_span_tags(teacher.tag_set())
+    for i, guesses in zip(partial, teacher.tag([found[i].tokens for i in partial]), strict=True):
+        tags = list(found[i].tags or guesses)
+        unknown = {(t, x) for start, end, x in token_gaps(found[i]) for t in range(start, end)}
+        singles = ((tag, t, t + 1) for t, tag in enumerate(guesses))
+        for label, start, end in schemes.spans(guesses) if has_spans else singles:
+            is_open = all(unknown & {(t, None), (t, label)} for t in range(start, end))
+            if is_open and not (has_spans and set(tags[start:end]) - {"O"}):
+                tags[start:end] = guesses[start:end]
+        found[i] = Sentence(found[i].tokens, tags)
+    return found
 
 
 def calibrator(student: Tagger, teacher: Tagger, text: Sequence[Sentence]) -> Calibrator | None:

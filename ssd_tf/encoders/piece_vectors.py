@@ -44,18 +44,26 @@ class PieceVectors:
 
     @classmethod
     def of_encoder(cls, folder: Path, width: int, words: Collection[str]) -> PieceVectors:
-        """The encoder's table, cut to the `width` directions in which the `words` vary most.
+        """`of_table`, for the encoder in `folder`."""
+        rows = encoder_files.read_weights(folder, encoder_files.read_sizes(folder), 0)["pieces"]
+        return cls.of_table(rows, folder, width, words)
+
+    @classmethod
+    def of_table(
+        cls, rows: np.ndarray, folder: Path, width: int, words: Collection[str]
+    ) -> PieceVectors:
+        """An encoder's table, cut to the `width` directions in which the `words` vary most.
 
         It keeps the pieces that can be spelt with the letters of those words, in either case.
+        Their tokenizer is in `folder`.
         """
-        rows = encoder_files.read_weights(folder, encoder_files.read_sizes(folder), 0)["pieces"]
         encode, letters = tokenizer.load(folder).encode, "".join(set().union(*words))
         alphabet = {" ", *letters, *letters.lower(), *letters.upper()}
         kept = {"": 0}
         for row, piece in enumerate(tokenizer.spellings(folder, len(rows))):
             if alphabet.issuperset(piece):
                 kept.setdefault(piece, row)
-        rows = rows[list(kept.values())]
+        rows = rows[list(kept.values())].astype(np.float32, copy=False)
         rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
         whole = cls(list(kept), encode("A") == encode("a"), rows)
         used = sorted({row for word in words for row in whole._split(word)})

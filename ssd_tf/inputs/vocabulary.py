@@ -5,12 +5,13 @@ from __future__ import annotations
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from itertools import repeat
 
 import numpy as np
 
 from seqtag.corpora.vectors import Vectors
+from seqtag.text.privacy import keepable_words
 from seqtag.text.sentence import Sentence
 
 logger = logging.getLogger(__name__)
@@ -19,6 +20,7 @@ UNKNOWN = 0  # The id of an unseen word, and of an unseen character.
 _EDGE = 1  # The character id that stands before and after a word.
 _LONGEST = 30  # Of a longer word, the character CNN reads both ends.
 _DIGIT = re.compile(r"\d")
+_NUMBER = re.compile(r"[0.,:/+-]+")
 _POOR_COVERAGE = 0.2
 
 
@@ -43,10 +45,16 @@ class Vocabulary:
         sentences: Iterable[Sentence],
         pretrained: Iterable[str],
         characters: Iterable[str] = (),
+        only: Set[str] | None = None,
     ) -> Vocabulary:
-        """Trains the words of the training `sentences`, and freezes the other `pretrained` ones."""
+        """Trains the words of the training `sentences`, and freezes the other `pretrained` ones.
+
+        If there are `only` some lookup forms that it may train, the rest are as if never seen.
+        """
         tokens = {token for sentence in sentences for token in sentence.tokens}
         trained = {word_key(token) for token in tokens}
+        if only is not None:
+            trained &= only
         frozen = dict.fromkeys(word for word in pretrained if word not in trained)
         return cls(sorted(trained), list(frozen), sorted(set(characters).union(*tokens)))
 
@@ -66,6 +74,12 @@ class Vocabulary:
             token = token[: _LONGEST // 2] + token[-_LONGEST // 2 :]
         ids = list(map(self.character_ids.get, token, repeat(UNKNOWN))) or [UNKNOWN]
         return [_EDGE] * (width // 2) + ids + [_EDGE] * ((width - 1) // 2)
+
+
+def keepable_keys(text: Sequence[Sentence], labelled: Iterable[Sentence]) -> set[str]:
+    """The lookup forms of the `keepable_words`, and those of numbers, which show no digit."""
+    numbers = filter(_NUMBER.fullmatch, word_counts(text))
+    return {*map(word_key, keepable_words(text, labelled)), *numbers}
 
 
 def by_key(vectors: Vectors) -> dict[str, np.ndarray]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Container, Sequence
+from collections.abc import Container, Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +41,7 @@ class Start(NamedTuple):
         crfs: The domains whose CRFs are among those weights.
         pretrained: Whether that network's words count as pretrained, which training hides less.
         tags: The target's tags, if its corpus may lack some.
+        words: The lookup forms that it may hold, if not all of its corpora's.
     """
 
     context: Context
@@ -49,6 +50,7 @@ class Start(NamedTuple):
     crfs: Container[str] = (SOURCE, TARGET)
     pretrained: bool = True
     tags: Sequence[str] = ()
+    words: Set[str] | None = None
 
 
 def fit_network(
@@ -72,7 +74,8 @@ def fit_network(
         name = os.path.basename(start.embeddings)
         used = {"file": name, "coverage": coverage(name, vectors, job.target)}
 
-    vocabulary = Vocabulary.of(sentences, vectors, old.vocabulary.characters if old else ())
+    characters = old.vocabulary.characters if old else ()
+    vocabulary = Vocabulary.of(sentences, vectors, characters, start.words)
     tag_sets = {domain: schemes.tag_set(tags_of(corpus)) for domain, corpus in corpora.items()}
     tag_sets[TARGET] = list(start.tags) or schemes.tag_set([tag_sets[TARGET], job.kept_tags])
     if matching:
@@ -109,6 +112,7 @@ def fit_network(
             *job.labelled_content(),
             *identity(job.method, config, context),
             *vectors.values(),
+            *sorted(start.words or ()),
         ]
         rates = {}
         if matching:
@@ -138,9 +142,9 @@ def _unknown_chance(
     resemble the unseen words of new text.
     """
     config, vocabulary = network.config, network.vocabulary
-    chance = np.full(vocabulary.trained_size, config.word_dropout)
+    chance = np.full(len(vocabulary.word_ids) + 1, config.word_dropout)
     for word, count in word_counts(sentences).items():
-        if word not in pretrained:
+        if word not in pretrained and word in vocabulary.word_ids:
             rare = config.rare_dropout / (config.rare_dropout + count)
             chance[vocabulary.word_ids[word]] = max(rare, config.word_dropout)
     return chance

@@ -1,5 +1,6 @@
 import pickle
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,9 @@ import seqtag
 import ssd_tf
 from seqtag.corpora import demo
 from seqtag.system.errors import UserError
-from ssd_tf.distilling import teaching
+from seqtag.text.gaps import with_gaps
+from ssd_tf.distilling import pieces, teaching
+from ssd_tf.inputs.vocabulary import word_key
 from tests.conftest import ROOT
 
 NEWS = demo.entities("demo_news", "train")
@@ -73,6 +76,46 @@ def test_an_interrupted_run_resumes_to_the_same_student(crf_model, monkeypatch, 
     assert resumed.stored().files == ssd_tf.distil(**given).stored().files
     whole = len(drawn) - again
     assert again == (whole - 200 if task == "teacher" else 0)
+
+
+def test_what_is_labelled_in_a_sentence_is_kept_and_the_teacher_fills_its_gaps():
+    words = ["Ada", "left", "Oslo", "for", "Lima"]
+    taught = [seqtag.Sentence(words, ["B-PER", "O", "B-LOC", "O", "B-LOC"])]
+    teacher = ssd_tf.train(target=taught * 9, dev=taught, method="crf", preset="smoke")
+    own = seqtag.Sentence(words, ["B-LOC", "O", "O", "O", "O"])
+    gaps = [], [seqtag.Gap(2, 3)], [seqtag.Gap(label="LOC")], [seqtag.Gap(label="PER")]
+    completed = teaching.completed(teacher, with_gaps([own] * 4, gaps))
+    assert [" ".join(sentence.tags) for sentence in completed] == [
+        "B-LOC O O O O",
+        "B-LOC O B-LOC O O",
+        "B-LOC O B-LOC O B-LOC",
+        "B-LOC O O O O",
+    ]
+
+
+@pytest.mark.costly
+def test_a_student_learns_from_sentences_that_are_all_partly_labelled(crf_model):
+    target = with_gaps(NEWS[:20], [[seqtag.Gap(0, 1)]] * 20)
+    student = ssd_tf.distil(teacher=crf_model, unlabelled=TEXT, target=target, preset="smoke")
+    assert {word_key(t) for s in target for t in s.tokens} <= {*student.network.vocabulary.trained}
+
+
+@pytest.mark.costly
+@pytest.mark.parametrize(("precision", "most_change"), [("float32", 0), ("int8", 0.05)])
+def test_an_exported_teacher_gives_its_own_word_pieces(cli, files, precision, most_change):
+    shutil.copytree(ROOT / "tests/stored/encoders/roberta", "encoder")
+    options = {"method": "spans", "preset": "smoke", "folds": 0, "calibrate": False}
+    teacher = ssd_tf.train(target=NEWS[:40], encoder="encoder", **options)
+    teacher.save("trained")
+    cli("export", "--model_dir=trained", "--output=teacher", f"--precision={precision}")
+    wanted = pieces.of_teacher(teacher, NEWS, 2)
+    shutil.rmtree("encoder")
+
+    found = pieces.of_teacher(ssd_tf.load("teacher"), NEWS, 2)
+    assert found.files()["pieces.json"] == wanted.files()["pieces.json"]
+    assert abs(abs(found.table) - abs(wanted.table)).mean() <= most_change * wanted.table.std()
+    cli("distil", "--teacher=teacher", *files)
+    assert ssd_tf.load("student").network.context.pieces
 
 
 @pytest.mark.slow

@@ -99,7 +99,8 @@ def test_self_training_learns_the_texts_words_and_never_reads_its_tags():
     plain, taught = (ssd_tf.train(**JOB, method=method) for method in ("crf", "self_crf"))
     words = {f"word={token}" for sentence in TEXT for token in sentence.tokens}
     assert not words <= set(plain.crf.names)
-    assert words <= set(taught.crf.names)
+    assert set(plain.crf.names) < set(taught.crf.names)
+    assert words <= set(ssd_tf.train(**JOB, method="self_crf", keep_rare_words=True).crf.names)
     assert taught.known_words == plain.known_words
     bare = ssd_tf.train(**JOB | {"unlabelled": [s.tokens for s in TEXT]}, method="self_crf")
     assert bare.crf.model == taught.crf.model

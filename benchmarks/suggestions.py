@@ -134,6 +134,7 @@ def _train_default(data: Dataset, run: dict[str, Any]) -> dict[str, Any]:
             folds=0,
             calibrate=False,
         )
+        vars(tagger)["word_crf"] = None  # It is like the models that picked the texts.
         scores[str(budget)] = round(tagger.evaluate(data.test())["f1"], 2)
     return {"method": tagger.method, "f1": scores}
 

@@ -29,12 +29,29 @@ def test_wrapped_text_is_split_as_the_unwrapped_is(width, case):
         ["Floods close roads in the Tyrol", "Graz votes on its new tram line", "Linz Wins"],
         ["Graz Glass Works", "Upper Styria Bank", "Kade and Daughter", "Roth Paper Co."],
         ["so tired", "why is the tram from Graz always late", "ok", "home at last", "Good night."],
+        [
+            "Somebody should tell the works that the glass never got to Graz",
+            "Linz has asked for nine more crates and wants them all before June",
+            "Monday will do",
+        ],
+        [
+            "@ines the tram from Graz was late again and nobody seems to care",
+            "just saw the new glass roof of the station and it is really lovely",
+            "#graz has the best coffee in the country and that is all I will say.",
+        ],
         ["A letter", "The works of Graz wrote to Ines Kade on Monday."],
         ["- a crate of glass from the works", "- a bale of paper from the mill."],
     ],
 )
 def test_lines_that_their_writer_ended_stay_apart(lines):
     assert [sentence.text for sentence in seqtag.tokenise("\n".join(lines))] == lines
+
+
+def test_headings_among_wrapped_lines_and_a_dash_change_nothing():
+    parts = ["Glass", "Graz", PROSE[:170].replace("J. Kade and", "J. Kade Maria -") + "."] * 9
+    assert split("\n".join(textwrap.fill(part, 40) for part in parts)) == split("\n\n".join(parts))
+    text = "The works of Graz wrote to Ines J. Kade - a banker - on Monday."
+    assert split(textwrap.fill(text, 40)) == split(text)
 
 
 def test_a_long_text_is_split_alike_whole_and_in_passages():

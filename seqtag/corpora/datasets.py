@@ -18,7 +18,7 @@ from seqtag.system.textfile import PathLike
 from seqtag.text.corpus import Corpus
 from seqtag.text.sentence import Sentence
 
-_ABOUT_THE_DATA = re.compile(r"README|LICEN[CS]E|CONTENTS")
+_ABOUT_THE_DATA = re.compile(r"(README|LICEN[CS]E|CONTENTS)(\.\w+)*$")
 _SPLIT_WORDS = {
     "train": {"train", "training"},
     "dev": {"dev", "devel", "development", "val", "valid", "validation", "testa"},

@@ -2,43 +2,45 @@
 
 from __future__ import annotations
 
-import logging
 import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from seqtag.formats.input_file import Empty, extension_of
+from seqtag.formats.input_file import Empty
 from seqtag.formats.parts import folders
+from seqtag.formats.parts.skipping import Skips
 from seqtag.formats.reading import stream
 from seqtag.system.errors import UserError
 from seqtag.system.progress import OnProgress, Progress, ignore
 from seqtag.system.textfile import TextFile
 from seqtag.text.document import Document
 
-logger = logging.getLogger(__name__)
-
-_PROSE = (".txt", ".text", ".md", "")
-
 
 class Files:
     """The documents of `paths`, without labels and in flat memory. `options` are `stream`'s.
 
     A file in a folder that cannot be read is named in a warning, and counted in `skipped`. One
-    that was named itself is refused. `progress` is told of each file of a folder.
+    that was named itself is refused. A sheet, a page or an attachment is skipped in either case.
+    Each document has the path of its `file`. `progress` is told of each file of a folder.
     """
 
     def __init__(self, paths: Sequence[str], **options: Any) -> None:
-        self.skipped = 0
+        self._skip = Skips()
         self.progress: OnProgress = ignore
         self._paths = paths
         self._folders = [path for path in paths if os.path.isdir(path)]
-        self._options = options
+        self._options: dict[str, Any] = options | {"skip": self._skip}
         if self._folders or len(paths) > 1:
             self._options["documents"] = True
         TextFile("-", options.get("encoding"))  # It refuses an unknown encoding, and opens nothing.
         for path in paths[1:]:
             if path != "-":
                 os.stat(path)  # A misspelt name is refused now, and not after hours of work.
+
+    @property
+    def skipped(self) -> int:
+        """How many files, or parts of files, have been left out so far."""
+        return self._skip.count
 
     def __iter__(self) -> Iterator[Document]:
         for path in self._paths:
@@ -50,8 +52,8 @@ class Files:
 
     def _folder(self, folder: str) -> Iterator[Document]:
         total = sum(1 for _ in folders.names(folder, lambda _: None))
-        anything = False
-        for done, name in enumerate(folders.names(folder, self._skip), 1):
+        anything, done = False, 0
+        for done, name in enumerate(folders.documents(folder, self._skip), 1):
             path, begun = os.path.join(folder, name), False
             try:
                 for document in self._file(path, self._id(folder, path, name)):
@@ -62,19 +64,16 @@ class Files:
                 self._skip(f"the rest of {cause}" if begun else cause)
             anything |= begun
             self.progress(Progress(f"Files in {folder}", done, total))
+        if done < total:  # The rest were our own outputs.
+            self.progress(Progress(f"Files in {folder}", total, total))
         if not anything:
-            raise UserError(f"{folder} is a folder with no file in it that can be read.")
+            raise folders.nothing_in(folder)
 
     def _file(self, path: str, name: str) -> Iterator[Document]:
-        if os.path.exists(path) and not os.path.isfile(path):
-            raise UserError(f"{path} is a pipe or a device, and not a file.")
-        options: dict[str, Any] = self._options | {"file_id": name, "quiet": True}
-        if extension_of(path) in _PROSE:  # A short note may look like columns by chance.
-            options["format"] = options.get("format") or "text"
         try:
-            yield from stream(path, **options)
+            yield from stream(path, file_id=name, quiet=True, **self._options)
         except Empty:
-            yield Document("", name)
+            yield Document("", name).changed(file=path)
 
     def _id(self, given: str, path: str, name: str) -> str:
         """`name`, unless another input has a file of that name too."""
@@ -86,7 +85,3 @@ class Files:
             if other != given
         )
         return path if shared else name
-
-    def _skip(self, cause: object) -> None:
-        self.skipped += 1
-        logger.warning("Skipped %s", cause)

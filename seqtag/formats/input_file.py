@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
+import contextlib
+import copy
 import functools
+import io
 import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path, PurePath
+from typing import IO
 
+from seqtag.formats.parts.skipping import Skips
 from seqtag.system import limits
 from seqtag.system.errors import UserError
-from seqtag.system.textfile import PathLike, TextFile
+from seqtag.system.textfile import PathLike, TextFile, too_large
 from seqtag.text.schemes import NO_TAG
 from seqtag.text.sentence import Sentence
 from seqtag.text.splitting import Splitting
 
 _HEAD_CHARACTERS = 64_000  # What a stream's format and layout are judged on.
+_PROSE = (".txt", ".text", ".md", "")
 _NEW_DOCUMENT = re.compile(r"#\s*(?:(begin document|doc(?:ument)?_?id\b)|newdoc)")
 _CLASS_NUMBER = re.compile(r"-?\d{1,9}")
 _NO_CLASS = ("-100", "-1")  # In PyTorch's losses, and in Hugging Face's datasets.
@@ -55,6 +61,7 @@ class InputFile:
         streamed: Whether only the `head` is held in memory.
         unit: What the numbers in messages count.
         tally: How often a reader did what each key says. It becomes notes.
+        skip: What a reader tells of a part that it cannot read, such as a sheet or a page.
     """
 
     def __init__(
@@ -65,6 +72,7 @@ class InputFile:
         splitting: Splitting,
         streamed: bool = False,
         *,
+        skip: Skips | None = None,
         text_column: str | None = None,
         id_column: str | None = None,
         label_names: Sequence[str] | None = None,
@@ -89,9 +97,9 @@ class InputFile:
         self._document_numbers: dict[object, int] = {}
         self._document_number = 0
         self.tally: Counter[str] = Counter()
-        self._records = 0
-        self._encoding = file.encoding
-        self.streamed = streamed
+        self._records = self._sentences = self._tokens = 0
+        self._file, self._encoding = file, file.encoding
+        self.streamed, self.skip = streamed, skip or Skips()
         self._marked: dict[int, str] = {}
         self._rest = self._unmarked(file)
 
@@ -106,8 +114,8 @@ class InputFile:
     @functools.cached_property
     def head(self) -> list[str]:
         """The lines to infer the layout from: all of them, unless the file is streamed."""
-        head, size = [] if self.streamed else list(self._rest), 0
-        for line in self._rest:
+        head, size = [] if self.streamed else list(self._held(self._rest)), 0
+        for line in self._held(self._rest):
             head.append(line)
             size += len(line.strip())
             if size > _HEAD_CHARACTERS:
@@ -115,6 +123,28 @@ class InputFile:
         if not any(line.strip() for line in head):
             raise Empty(f"{self.name} is empty.")
         return head
+
+    def _held(self, lines: Iterator[str]) -> Iterator[str]:
+        size = 0
+        for number, line in enumerate(lines, 1):
+            if (size := size + len(line)) > limits.CORPUS_CHARACTERS:
+                raise too_large(self.name, limits.CORPUS_CHARACTERS, "characters")
+            if number > limits.CORPUS_LINES:
+                raise too_large(self.name, limits.CORPUS_LINES, "lines")
+            yield line
+
+    def hold(self, sentences: int, tokens: int) -> None:
+        """Counts what a file that is read whole has given, and refuses it past a limit."""
+        self._sentences, self._tokens = self._sentences + sentences, self._tokens + tokens
+        if self._sentences > limits.CORPUS_SENTENCES:
+            raise too_large(self.name, limits.CORPUS_SENTENCES, "sentences")
+        if self._tokens > limits.CORPUS_TOKENS:
+            raise too_large(self.name, limits.CORPUS_TOKENS, "tokens")
+
+    @property
+    def is_named_as_prose(self) -> bool:
+        """Whether text is wanted of it, and its name is one that notes and letters have."""
+        return not self.labelled and self.extension in _PROSE
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Every line with its number."""
@@ -126,13 +156,34 @@ class InputFile:
 
     def text(self) -> str:
         """All of the file, for a format that cannot be read by line."""
-        self.head.extend(self._rest)
+        self.head.extend(self._held(self._rest))
         return "".join(self.head)
 
     def take(self, lines: Iterator[str]) -> None:
         """Reads `lines` in place of a binary file's bytes."""
         vars(self).pop("head", None)
         self._rest = lines
+
+    def part(self, name: str, lines: Iterator[str]) -> InputFile:
+        """One of the tables in a binary file, to be read as if it were a file of these `lines`."""
+        part = copy.copy(self)
+        part.take(lines)
+        part._records = 0
+        if name:
+            part.name = f"{self.name}, sheet {name!r}"
+            part.file_id = f"{self.file_id}:{name}" if self.file_id else name
+        return part
+
+    @contextlib.contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        """The bytes, for a library that seeks in them. Those of a pipe are read whole."""
+        with self._file.binary() as raw:
+            if raw.seekable():
+                yield raw
+            elif len(content := raw.read(limits.CORPUS_CHARACTERS + 1)) > limits.CORPUS_CHARACTERS:
+                raise too_large(self.name, limits.CORPUS_CHARACTERS, "bytes")
+            else:
+                yield io.BytesIO(content)
 
     def on_disk(self) -> Path:
         """The path, for a format that cannot be read from a pipe."""
@@ -167,7 +218,7 @@ class InputFile:
 
     def restart(self) -> None:
         """Forgets the records that were read."""
-        self._records = 0
+        self._records = self._sentences = self._tokens = 0
         self.tally.clear()
 
     def counts(self) -> list[str]:

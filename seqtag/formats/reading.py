@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from seqtag.formats import registry
-from seqtag.formats.input_file import InputFile
+from seqtag.formats.input_file import Empty, InputFile
 from seqtag.formats.parts import folders, offset_units, records
+from seqtag.formats.parts.skipping import Skips
 from seqtag.formats.parts.unchecked import settled
 from seqtag.system import limits
 from seqtag.system.errors import NoTags, UserError, unknown
@@ -70,7 +71,7 @@ def read(
         >>> seqtag.read("tiny.conll")
         [Sentence(tokens=['Ada', 'left'], tags=['B-PER', 'O'])]
     """
-    text = TextFile(path, encoding, limits.CORPUS_CHARACTERS)
+    text = TextFile(path, encoding)
     splitting = Splitting().with_language(language)
     if isinstance(label_names, str):
         label_names = label_names.split(",")
@@ -145,6 +146,9 @@ def _items(file: InputFile, format: registry.Format) -> Iterator[Sentence | Docu
     assert format.read is not None
     for item in format.read(file):
         item.file = file.name
+        if len(item.text or "") > limits.TEXT_CHARACTERS:
+            problem = f"this text has over {limits.TEXT_CHARACTERS:,} characters. Split it."
+            raise file.error(item.line, problem)
         if isinstance(item, Sentence):
             if file.documents and item.document is None:
                 item = with_text(item)
@@ -155,8 +159,12 @@ def _items(file: InputFile, format: registry.Format) -> Iterator[Sentence | Docu
 
 
 def _view(file: InputFile, item: Sentence | Document) -> list[Sentence]:
-    if isinstance(item, Sentence):
-        return [item]
+    view = [item] if isinstance(item, Sentence) else _sentences(file, item)
+    file.hold(len(view), sum(map(len, view)))
+    return view
+
+
+def _sentences(file: InputFile, item: Document) -> list[Sentence]:
     document = item.split(file.splitting)
     view, split = document.sentences, document.tokenised
     if not document.tokens_given and not document.is_record and not document.is_labelled:
@@ -185,7 +193,8 @@ def stream(
 ) -> Iterator[Document]:
     """Yields a file's documents without their labels, in flat memory. Raw text is not yet split.
 
-    The arguments are `read`'s, and `InputFile`'s `file_id`. If `quiet`, no note names the format.
+    The arguments are `read`'s, and `InputFile`'s `file_id` and `skip`. If `quiet`, no note names
+    the format.
     """
     text, splitting = TextFile(path, encoding), Splitting().with_language(language)
     file = InputFile(text, False, tag_column, splitting, streamed=True, **options)
@@ -201,11 +210,10 @@ def stream(
 def read_all(paths: Iterable[PathLike], **options: Any) -> Corpus:
     """Several files as one corpus, with `read`'s options. Unlabelled text may be in folders."""
     names = [os.fspath(path) for path in paths]
-    parts = [
-        read(file, **options)
-        for name in names
-        for file in (files_in(name) if options.get("labelled") is False else [name])
-    ]
+    parts: list[Corpus] = []
+    for name in names:
+        is_folder = options.get("labelled") is False and os.path.isdir(name)
+        parts += _read_folder(name, options) if is_folder else [read(name, **options)]
     kinds = {part.scheme is None: part.name for part in parts}
     if len(kinds) > 1:
         raise UserError(f"{kinds[False]} has span tags, but {kinds[True]} does not.")
@@ -217,13 +225,24 @@ def read_all(paths: Iterable[PathLike], **options: Any) -> Corpus:
     return corpus
 
 
+def _read_folder(folder: str, options: dict[str, Any]) -> list[Corpus]:
+    parts, skip = [], Skips()
+    for name in folders.documents(folder, skip):
+        path = os.path.join(folder, name)
+        with skip.of(path), contextlib.suppress(Empty):
+            parts.append(read(path, **options))
+    if not parts:
+        raise folders.nothing_in(folder)
+    return parts
+
+
 def files_in(path: str) -> list[str]:
     """The files of a folder, or else the file itself."""
     if not os.path.isdir(path):
         return [path]
     if files := [os.path.join(path, name) for name in folders.names(path)]:
         return files
-    raise UserError(f"{path} is a folder with no files in it.")
+    raise folders.nothing_in(path)
 
 
 def _log(name: str, notes: Iterable[str]) -> None:

@@ -7,6 +7,7 @@ import csv
 import io
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -35,18 +36,18 @@ def recognise(file: InputFile) -> Fit:
     if sheet_header.find(file.head) is not None:
         return Fit.HEADER
     if texts := sheet_of_texts.find(file):
-        is_table = file.extension in (".csv", ".tsv") or texts.is_regular()
-        if file.text_column or (is_table and texts.has_prose()):
+        named, regular = file.extension in (".csv", ".tsv"), texts.is_regular()
+        if file.text_column or regular or (named and texts.has_prose()):
             return Fit.SYNTAX
-    named = file.extension == ".csv" or (file.extension == ".tsv" and file.text_column)
-    return Fit.NAME if named else Fit.NO
+    is_sheet = file.extension == ".csv" or (file.extension == ".tsv" and file.text_column)
+    return Fit.NAME if is_sheet else Fit.NO
 
 
 def read(file: InputFile) -> Iterator[Sentence | Document]:
     """The sentences under the header."""
     header = sheet_header.find(file.head, lenient=True)
     texts = sheet_of_texts.find(file)
-    if texts and (file.text_column or header is None or _has_texts(header, texts)):
+    if texts and (file.text_column or header is None or _has_texts(file, header, texts)):
         return sheet_of_texts.read(file, texts)
     if file.text_column:
         raise UserError(
@@ -65,14 +66,17 @@ def read(file: InputFile) -> Iterator[Sentence | Document]:
     return read_rows(file, header, tag, _rows(file, header))
 
 
-def _has_texts(header: Header, texts: sheet_of_texts.Layout) -> bool:
-    """Whether the cells that could be tokens are prose, with no tag for each of their words."""
-    if not header.names[header.token].startswith("text") or not texts.has_prose():
+def _has_texts(file: InputFile, header: Header, texts: sheet_of_texts.Layout) -> bool:
+    """Whether each row is a text of its own, and not a token or a sentence with its tags."""
+    if not header.names[header.token].startswith("text") or _has_sentence_rows(header):
         return False
     spans = (
         schemes.is_span_tag(row[i].strip()) for row in header.sample for i in header.tag_columns
     )
-    return not _has_sentence_rows(header) and 2 * sum(spans) <= len(header.sample)
+    if 2 * sum(spans) > len(header.sample):
+        return False
+    has_tags = bool(header.tag_columns) and (file.labelled or not texts.is_regular())
+    return texts.has_prose() or not (has_tags or header.numbers_sentences)
 
 
 def _rows(file: InputFile, header: Header) -> _Rows:
@@ -119,6 +123,8 @@ def _token_rows(
             if row[token] == DOCSTART:
                 file.start_document()
             continue
+        for i in above:  # A number that was typed in full-width digits is the same number.
+            row[i] = unicodedata.normalize("NFKC", row[i]).strip()
         # A cell may be filled only where its group starts, so a filled one after a blank is new.
         if sentence.tokens and (ended or any(row[i] not in ("", above[i]) for i in above)):
             yield sentence

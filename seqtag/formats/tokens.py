@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import re
 from collections.abc import Iterable, Iterator
 from typing import IO
 
@@ -17,16 +16,10 @@ from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence
 from seqtag.text.wrapping import unbroken
 
-_DETACHED = re.compile(r" [.,!?;:](?=\s|$)")
-_ATTACHED = re.compile(r"[^\W\d]{2}([,!?;:](?=\s|$)|\.\s*$)|[a-z]{5}\. ")
-
 
 def recognise(file: InputFile) -> Fit:
-    """Whether the punctuation of these lines mostly stands apart from the words."""
-    sample = [line[:10_000].lstrip() for line in file.head[:500]]
-    detached = sum(len(_DETACHED.findall(line)) for line in sample)
-    attached = sum(len(_ATTACHED.findall(line)) for line in sample)
-    return Fit.LIKELY if detached > 3 * attached and not file.labelled else Fit.NO
+    """Whether the punctuation of these lines stands apart from the words."""
+    return Fit.LIKELY if not file.labelled and text.is_tokenised(file) else Fit.NO
 
 
 def read(file: InputFile) -> Iterator[Sentence | Document]:

@@ -5,16 +5,14 @@ from __future__ import annotations
 import codecs
 import contextlib
 import functools
-import gzip
 import io
 import os
 import re
 import sys
-import zlib
 from collections.abc import Iterator
 from typing import cast
 
-from seqtag.system import limits
+from seqtag.system import limits, unpacking
 from seqtag.system.errors import UserError, error_at
 
 PathLike = str | os.PathLike[str]
@@ -26,13 +24,23 @@ _NOT_ASCII = re.compile(rb"[\0\x80-\xff]|\Z")  # NUL is a sign of UTF-16, or of 
 # a space for the end of a Greek word.
 _TABS = bytes.maketrans(b" \a\b\x1a\x1b", b"\t" * 5)
 UNDECODED = re.compile("[\udc80-\udcff]")  # What `surrogateescape` makes of a bad byte.
+_CUT_SHORT = "the gzip data is cut short or damaged. Get the file again."
+
+
+def too_large(name: str, limit: int, unit: str) -> UserError:
+    """The refusal of a file that would have to be held in memory."""
+    return UserError(
+        f"{name} is over the limit of {limit:,} {unit} for a file that is read whole. "
+        "Split it, or use a part of it."
+    )
 
 
 class TextFile:
     """The lines of a file, or of standard input for "-", read once and in flat memory.
 
     Without `encoding`, it is UTF-8 if it is valid as that where it stops being ASCII, and otherwise
-    what chardet finds there. `errors` is as for `open`.
+    what chardet finds there. `errors` is as for `open`. A file that is in memory, such as an
+    attachment, is given as its `content`, and `path` then only names it.
     """
 
     def __init__(
@@ -41,10 +49,11 @@ class TextFile:
         encoding: str | None = None,
         max_characters: int | None = None,
         errors: str = "strict",
+        content: bytes | None = None,
     ) -> None:
         self.path = os.fspath(path)
         self.name = "standard input" if self.path == "-" else self.path
-        self.encoding = encoding
+        self.encoding, self.content = encoding, content
         self.notes: list[str] = []
         self._max_characters = max_characters
         self._errors = errors
@@ -62,10 +71,10 @@ class TextFile:
         most = self._max_characters or sys.maxsize
         number = size = 0
         try:
-            with contextlib.ExitStack() as stack:
-                for number, line in enumerate(self._lines(self._open(stack), longest), 1):
+            with self._opened() as raw:
+                for number, line in enumerate(self._lines(raw, longest), 1):
                     if (size := size + len(line)) > most:
-                        raise self._too_large()
+                        raise too_large(self.name, most, "characters")
                     if len(line) > longest:
                         problem = f"it has over {longest:,} characters. Split it."
                         raise error_at(self.name, number, problem)
@@ -78,32 +87,38 @@ class TextFile:
             advice = "Save the file in one encoding. `encoding` says which one to read it in."
             problem = f"this line is not valid {self.encoding}. {advice}"
             raise error_at(self.name, number + 1, problem) from error
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            problem = "the gzip data is cut short or damaged. Get the file again."
-            raise error_at(self.name, number + 1, problem) from error
+        except unpacking.GZIP_DAMAGE as error:
+            raise error_at(self.name, number + 1, _CUT_SHORT) from error
+
+    @contextlib.contextmanager
+    def binary(self) -> Iterator[io.BufferedReader]:
+        """The file's bytes, unpacked if they are gzipped."""
+        try:
+            with self._opened() as raw:
+                yield raw
+        except unpacking.GZIP_DAMAGE as error:
+            raise UserError(f"{self.name}: {_CUT_SHORT}") from error
+
+    @contextlib.contextmanager
+    def _opened(self) -> Iterator[io.BufferedReader]:
+        try:
+            with contextlib.ExitStack() as stack:
+                if self.content is not None:
+                    raw = cast(io.BufferedReader, io.BufferedReader(io.BytesIO(self.content)))
+                elif self.path == "-":
+                    raw = cast(io.BufferedReader, sys.stdin.buffer)
+                elif os.path.isdir(self.path):
+                    raise UserError(f"{self.name} is a folder. Name a file in it.")
+                else:
+                    raw = stack.enter_context(open(self.path, "rb"))
+                is_packed = raw.peek(2)[:2] == b"\x1f\x8b"
+                yield unpacking.gunzipped(self.name, raw) if is_packed else raw
+        except unpacking.GZIP_DAMAGE:
+            raise
         except FileNotFoundError as error:
             raise UserError(f"{self.name}: no such file.") from error
         except OSError as error:
             raise UserError(f"{self.name}: cannot be read ({error.strerror}).") from error
-
-    def _open(self, stack: contextlib.ExitStack) -> io.BufferedIOBase:
-        if self.path == "-":
-            raw = cast(io.BufferedReader, sys.stdin.buffer)
-        elif os.path.isdir(self.path):
-            raise UserError(f"{self.name} is a folder. Name a file in it.")
-        elif self._max_characters and os.path.getsize(self.path) > self._max_characters:
-            raise self._too_large()
-        else:
-            raw = stack.enter_context(open(self.path, "rb"))  # noqa: SIM115
-        if raw.peek(2)[:2] == b"\x1f\x8b":
-            return stack.enter_context(gzip.GzipFile(fileobj=raw))
-        return raw
-
-    def _too_large(self) -> UserError:
-        return UserError(
-            f"{self.name} is over the limit of {self._max_characters:,} characters for a file "
-            "that is read whole. Use a part of it."
-        )
 
     def _lines(self, raw: io.BufferedIOBase, longest: int) -> Iterator[str]:
         """A pipe cannot be read twice, so lines of ASCII are given before the encoding is known."""

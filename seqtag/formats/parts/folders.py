@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Callable, Iterator
 
+from seqtag.formats.parts import own_outputs
 from seqtag.system.errors import UserError
 from seqtag.system.textfile import PathLike
+
+logger = logging.getLogger(__name__)
 
 # What brat, Hugging Face's datasets and Windows keep beside the data.
 _NOT_DATA = {
@@ -32,7 +36,7 @@ def is_companion(path: PathLike) -> bool:
 def names(folder: PathLike, on_fault: OnFault = refuse) -> Iterator[str]:
     """Each file's path below `folder`, in order, with / between its parts.
 
-    Hidden files are left out, as are links to folders and companions.
+    Hidden files and companions are left out. A link to a folder, or a pipe, is a fault.
     """
 
     def unlisted(error: OSError) -> None:
@@ -40,8 +44,28 @@ def names(folder: PathLike, on_fault: OnFault = refuse) -> Iterator[str]:
 
     for place, subfolders, files in os.walk(folder, onerror=unlisted):
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        for path in filter(os.path.islink, (os.path.join(place, name) for name in subfolders)):
+            on_fault(UserError(f"{path} is a link to a folder. Name that folder itself."))
         prefix = os.path.relpath(place, folder).replace(os.sep, "/") + "/"
         files.sort()
         for name in files:
-            if not name.startswith(".") and not is_companion(os.path.join(place, name)):
+            if name.startswith(".") or is_companion(path := os.path.join(place, name)):
+                continue
+            if os.path.isfile(path) or not os.path.exists(path):  # A reader names a broken link.
                 yield prefix.removeprefix("./") + name
+            else:
+                on_fault(UserError(f"{path} is a pipe or a device, and not a file."))
+
+
+def documents(folder: PathLike, on_fault: OnFault) -> Iterator[str]:
+    """The `names` of the files to take text from. An earlier output of ours is not one."""
+    for name in names(folder, on_fault):
+        if own_outputs.is_one(path := os.path.join(folder, name)):
+            logger.warning("Skipped %s, which ssd-tf wrote. To read it, name it itself.", path)
+        else:
+            yield name
+
+
+def nothing_in(folder: PathLike) -> UserError:
+    """The refusal of a folder that gave no text."""
+    return UserError(f"{folder} is a folder with no file in it that can be read.")

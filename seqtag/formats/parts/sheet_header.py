@@ -56,12 +56,14 @@ class Header:
         line: Its line's number.
         headings: Its cells, as they are written.
         below: The lines after it.
+        is_spaced: Whether a space follows its commas, as in prose.
     """
 
     line: int
     delimiter: str
     headings: list[str]
     below: list[str]
+    is_spaced: bool
 
     @functools.cached_property
     def names(self) -> list[str]:
@@ -153,6 +155,9 @@ class Header:
             return False
         if re.search(r"[a-z][.!?]\s*$", self.headings[-1]) and " " in self.headings[0].strip():
             return False
+        tags = Counter(row[i].strip() for row in self.sample for i in self.tag_columns[-1:])
+        if self.is_spaced and not (self.numbers_sentences or schemes.mostly_span_tags(tags)):
+            return False
         known = self._named(_TOKEN, _TAG, _POS, _SENTENCE, _DOCUMENT)
         if all(name in ("", "id") or i in known for i, name in enumerate(self.names)):
             return True
@@ -174,7 +179,7 @@ def find(head: list[str], lenient: bool = False) -> Header | None:
                 _, cells = next(
                     split(line[:2000].splitlines()[:1], delimiter, strict=False), (0, [])
                 )
-                candidates.append(Header(number, delimiter, cells, below))
+                candidates.append(Header(number, delimiter, cells, below, ", " in line))
         if sum(bool(cell.strip()) for cell in line.split("\t")) > 1:
             break  # A row of a column file, and no title.
     sure = next((header for header in candidates if header.is_sure()), None)

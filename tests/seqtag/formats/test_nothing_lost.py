@@ -198,6 +198,7 @@ def test_a_reader_keeps_every_token(write, format, sentences, labelled):
 @given(sentences_of(WORDS))
 @example(lines=[["the", "the", "I"]] * 2)
 @example(lines=[["the", "EU"]] * 2)
+@example(lines=[["text,", "label,", "the"], ["size,"]])
 def test_no_guess_drops_a_word_of_prose(write, lines):
     write("".join(" ".join(words) + "\n" for words in lines), "sample")
     found = read_back(None, labelled=False)

@@ -166,8 +166,8 @@ def test_spans_that_all_open_with_i_are_ill_formed_unless_iob1_is_allowed(write)
 )
 def test_two_plausible_readings_are_both_named(write, content, other, labelled):
     with pytest.raises(UserError, match=f'`format="{other}"` or `format="text"`'):
-        seqtag.read(write(content), labelled=labelled)
-    assert seqtag.read(write(content), labelled=False, format="text")[0].text in content
+        seqtag.read(write(content, "sample.dat"), labelled=labelled)
+    assert seqtag.read(write(content), labelled=False)[0].text in content
 
 
 def test_a_file_too_large_for_memory_is_refused_by_name(write, monkeypatch):
@@ -262,10 +262,12 @@ def test_a_folder_and_a_missing_path_say_which(tmp_path):
         seqtag.read(tmp_path / "absent")
 
 
-@pytest.mark.parametrize("limit", ["LINE_CHARACTERS", "SENTENCE_TOKENS", "CORPUS_CHARACTERS"])
+@pytest.mark.parametrize(
+    "limit", ["LINE_CHARACTERS", "SENTENCE_TOKENS", *(n for n in vars(limits) if "CORPUS_" in n)]
+)
 def test_input_past_a_limit_is_refused(write, monkeypatch, limit):
-    monkeypatch.setattr(limits, limit, 3)
-    with pytest.raises(UserError, match=r"over (the limit of )?3 "):
+    monkeypatch.setattr(limits, limit, 1)
+    with pytest.raises(UserError, match=r"over (the limit of )?1 "):
         seqtag.read(write(CLEAN))
 
 

@@ -104,18 +104,18 @@ def test_parquet_fields_become_json():
     assert Path("out").read_text() == '{"id": 1, "day": "2024-05-01", "rank": null, "text": "Hi"}\n'
 
 
-def test_a_workbook_is_read_at_its_open_sheet():
+def test_a_workbook_is_read_as_a_csv_file_is():
     book = pytest.importorskip("openpyxl").Workbook()
     texts = book.create_sheet()
     for row in ["token", "tag"], ["Ines", "B-PER"], [], [1984, "O"], ["two\nlines", "O"], ["x"]:
         book.active.append(row)
-    for row in ["Letters"], ["id", "text", "day"], [7, CELL, datetime.date(2024, 5, 1)]:
-        texts.append(row)
     book.save("a.xlsx")
     assert [s.tokens for s in streamed("a.xlsx")] == [["Ines"], ["1984", "two\nlines", "x"]]
     with pytest.raises(UserError, match="row 6: 'x' has no tag"):
         seqtag.read("a.xlsx")
-    book.active = texts
+    for row in ["Letters"], ["id", "text", "day"], [7, CELL, datetime.date(2024, 5, 1)]:
+        texts.append(row)
+    book.remove(book.active)
     book.save("a.xlsx")
     wanted = [Document(CELL, "7", {"day": "2024-05-01"})]
     assert (

@@ -38,8 +38,10 @@ def test_an_encoding_is_found_wherever_ascii_ends(write, encoding, words, ascii_
     assert "".join(TextFile(write(text.encode(encoding)))) == text
 
 
-def test_a_lone_czech_letter_is_not_taken_for_a_western_or_a_greek_one(write):
-    text = "They drove from Plzeň to the border.\n"
+@pytest.mark.parametrize(
+    "text", ["They drove from Plzeň to the border.\n", "Send it to Plzeň by May."]
+)
+def test_a_lone_czech_letter_is_not_taken_for_a_western_or_a_greek_one(write, text):
     assert list(TextFile(write(text.encode("cp1250")))) == [text]
 
 

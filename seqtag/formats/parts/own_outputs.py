@@ -1,0 +1,32 @@
+"""Telling an earlier run's findings from the documents that they lie among."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+
+from seqtag.system.errors import UserError
+from seqtag.system.textfile import TextFile
+
+_OPENING = 1 << 16
+_HEADERS = (
+    "id,start,end,label,text,confidence",
+    "id,label,text,count,start,context",
+    "sentence,token,(?:pos,)?tag,confidence",
+)
+_TABLE = "|".join(_HEADERS).replace(",", "[,\\t]")
+_MARKS = re.compile(
+    rf"""(?:\xef\xbb\xbf)?(?:{_TABLE})
+    | <!doctype\ html>\n<html\ lang="en">\n(?:<meta[^>]*>\n)*<title>Tagged\ text</title>
+    | [\[{{] (?s:.*?) (?: "(?:model_version|source|predicted_by)":\ "ssd-tf"
+        | "entities":\ \[\{{"label":\ "[^"]*",\ "text":\ [^{{}}]{{1,999}}\d,\ "confidence":\ \d )
+    """.encode(),
+    re.VERBOSE,
+)
+
+
+def is_one(path: str) -> bool:
+    """Whether the file opens with a header or a mark that only our tagger's output has."""
+    with contextlib.suppress(UserError), TextFile(path).binary() as file:
+        return _MARKS.match(file.read(_OPENING)) is not None
+    return False

@@ -39,12 +39,23 @@ def read(file: InputFile) -> Iterator[Document]:
         if file.labelled and "entities" not in record:
             file.tally['text(s) without "entities" left out'] += 1
             continue
+        document.pages = _pages(document)
         spans = standoff.stated(file, number, record.get("entities"))
         document = standoff.completed(file, number, document, spans)
         if file.labelled:
             document.gaps = [_gap(file, number, gap) for gap in record.get("gaps") or ()]
             document.predicted = unchecked.have_confidences(record["entities"])
         yield document
+
+
+def _pages(document: Document) -> list[tuple[int, int]]:
+    """Takes them out of its fields. Another program's "pages", such as a count, stays a field."""
+    given = document.fields.get("pages")
+    if not isinstance(given, list) or not given:
+        return []
+    if not all(isinstance(each, list) and [*map(type, each)] == [int, int] for each in given):
+        return []
+    return sorted((offset, page) for offset, page in document.fields.pop("pages"))
 
 
 def _gap(file: InputFile, number: int, given: Any) -> Gap:
@@ -58,7 +69,7 @@ def _gap(file: InputFile, number: int, given: Any) -> Gap:
 def write(documents: Iterable[Document], out: IO[str]) -> None:
     """Writes one object for each document."""
     for document in documents:
-        own = {}
+        own: dict[str, Any] = {"pages": document.pages} if document.pages else {}
         if document.is_labelled:
             own["entities"] = [_entity(entity) for entity in document.entities]
         if gaps := document.partial_gaps:
@@ -69,9 +80,9 @@ def write(documents: Iterable[Document], out: IO[str]) -> None:
 
 def _entity(entity: Entity) -> dict[str, Any]:
     values = {key: getattr(entity, key) for key in ("label", "text", "start", "end")}
-    return values | (
-        {} if entity.confidence is None else {"confidence": round(entity.confidence, 4)}
-    )
+    if entity.confidence is not None:
+        values["confidence"] = round(entity.confidence, 4)
+    return values if entity.page is None else values | {"page": entity.page}
 
 
 FORMAT = Format("documents", (), recognise, read, write, of_documents=True, has_gaps=True)

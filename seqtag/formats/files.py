@@ -8,10 +8,10 @@ from typing import Any
 
 from seqtag.formats.input_file import Empty
 from seqtag.formats.parts import folders
-from seqtag.formats.parts.skipping import Skips
 from seqtag.formats.reading import stream
 from seqtag.system.errors import UserError
 from seqtag.system.progress import OnProgress, Progress, ignore
+from seqtag.system.skipping import Skips
 from seqtag.system.textfile import TextFile
 from seqtag.text.document import Document
 

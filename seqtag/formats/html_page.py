@@ -11,7 +11,7 @@ from seqtag.formats import highlighting
 from seqtag.formats.input_file import InputFile
 from seqtag.formats.parts.visible_text import visible_text
 from seqtag.formats.registry import Fit, Format
-from seqtag.system.errors import NoTags
+from seqtag.system.errors import NoTags, UserError
 from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence, entities_of
 
@@ -19,6 +19,7 @@ _EXTENSIONS = (".html", ".htm")
 _OPENING = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*|<!--[^>]*>\s*)*<(?:!doctype html|html[^>]*>\s*<)", re.IGNORECASE
 )
+_DRAWN = re.compile(r"<(?:img|i?frame|script|embed|object)\b", re.IGNORECASE)
 
 
 def recognise(file: InputFile) -> Fit:
@@ -34,7 +35,10 @@ def read(file: InputFile) -> Iterator[Document]:
     """The page as one document."""
     if file.labelled:
         raise NoTags(f"{file.name} is an HTML page, which has no labels.")
-    yield Document(visible_text(file.text()), file.text_id())
+    markup = file.text()
+    if not (text := visible_text(markup)) and _DRAWN.search(markup):
+        raise UserError(f"{file.name} has no text, but only pictures, frames or scripts.")
+    yield Document(text, file.text_id())
 
 
 def write(sentences: Iterable[Sentence], out: IO[str]) -> None:

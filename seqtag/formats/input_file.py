@@ -14,9 +14,9 @@ from itertools import chain
 from pathlib import Path, PurePath
 from typing import IO
 
-from seqtag.formats.parts.skipping import Skips
 from seqtag.system import limits
 from seqtag.system.errors import UserError
+from seqtag.system.skipping import Skips
 from seqtag.system.textfile import PathLike, TextFile, too_large
 from seqtag.text.schemes import NO_TAG
 from seqtag.text.sentence import Sentence
@@ -62,6 +62,7 @@ class InputFile:
         unit: What the numbers in messages count.
         tally: How often a reader did what each key says. It becomes notes.
         skip: What a reader tells of a part that it cannot read, such as a sheet or a page.
+        depth: How many files it lies inside.
     """
 
     def __init__(
@@ -99,7 +100,7 @@ class InputFile:
         self.tally: Counter[str] = Counter()
         self._records = self._sentences = self._tokens = 0
         self._file, self._encoding = file, file.encoding
-        self.streamed, self.skip = streamed, skip or Skips()
+        self.streamed, self.skip, self.depth = streamed, skip or Skips(), 0
         self._marked: dict[int, str] = {}
         self._rest = self._unmarked(file)
 
@@ -174,16 +175,36 @@ class InputFile:
             part.file_id = f"{self.file_id}:{name}" if self.file_id else name
         return part
 
+    def inside(self, name: str, id: str, content: bytes) -> InputFile:
+        """A message or an attachment that this file holds, to be read for its text."""
+        text = TextFile(f"{self.name}, {name}", content=content)
+        inner = InputFile(text, False, None, self.splitting, streamed=True, skip=self.skip)
+        inner.file_id, inner.depth = f"{self.text_id()}:{id}", self.depth + 1
+        inner.extension = extension_of(name)
+        return inner
+
+    @functools.cached_property
+    def opening(self) -> bytes:
+        """The first bytes, to tell a format by before any text is decoded."""
+        return self._file.opening()
+
     @contextlib.contextmanager
-    def binary(self) -> Iterator[IO[bytes]]:
-        """The bytes, for a library that seeks in them. Those of a pipe are read whole."""
+    def binary(self, seekable: bool = True) -> Iterator[IO[bytes]]:
+        """The bytes. To be `seekable`, those of a pipe or a gzipped file are read whole."""
         with self._file.binary() as raw:
-            if raw.seekable():
+            if raw.seekable() or not seekable:
                 yield raw
             elif len(content := raw.read(limits.CORPUS_CHARACTERS + 1)) > limits.CORPUS_CHARACTERS:
                 raise too_large(self.name, limits.CORPUS_CHARACTERS, "bytes")
             else:
                 yield io.BytesIO(content)
+
+    def own_path(self) -> str | None:
+        """Where another process finds the same bytes as `binary` gives, if anywhere."""
+        if self.depth or self.path == "-" or not os.path.isfile(self.path):
+            return None
+        with open(self.path, "rb") as file:
+            return os.path.realpath(self.path) if file.read(2) == self.opening[:2] else None
 
     def on_disk(self) -> Path:
         """The path, for a format that cannot be read from a pipe."""

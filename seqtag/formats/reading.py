@@ -11,10 +11,10 @@ from typing import Any
 from seqtag.formats import registry
 from seqtag.formats.input_file import Empty, InputFile
 from seqtag.formats.parts import folders, offset_units, records
-from seqtag.formats.parts.skipping import Skips
 from seqtag.formats.parts.unchecked import settled
 from seqtag.system import limits
 from seqtag.system.errors import NoTags, UserError, unknown
+from seqtag.system.skipping import Skips
 from seqtag.system.textfile import PathLike, TextFile
 from seqtag.text import iob2
 from seqtag.text.corpus import Corpus, documents_of
@@ -134,6 +134,8 @@ def _format(file: InputFile, given: str | None) -> registry.Format:
     if given is not None and given not in formats:
         raise unknown("input format", given, formats)
     format = formats[given] if given else registry.detect(file)
+    if file.labelled and not format.has_tags and format.recognise is None:
+        raise NoTags(f"{file.name} is read as {format.name}, which has text but no labels.")
     if file.labelled and not format.has_tags:
         raise NoTags(
             f"{file.name} reads as plain text, with no tags. A labelled file has a token and "

@@ -9,6 +9,7 @@ import os
 import pkgutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from types import ModuleType
 from typing import IO, Any
@@ -63,6 +64,7 @@ class Format:
         drives_terminal: Whether `write` sends escape codes of its own, and makes its text harmless.
         holds: Whether a folder is one corpus in this format, which `read` then takes whole.
         of_documents: Whether it writes documents, and so needs their ids, fields and whole texts.
+        opens: Whether a file's first bytes show this format, for one that decodes its own text.
     """
 
     name: str
@@ -81,6 +83,7 @@ class Format:
     drives_terminal: bool = False
     holds: Callable[[Path], bool] | None = None
     of_documents: bool = False
+    opens: Callable[[bytes], bool] | None = None
 
 
 def library(module: str, extra: str) -> ModuleType:
@@ -112,6 +115,16 @@ def writable() -> dict[str, Format]:
     return {each.name: each for each in formats() if each.write or each.save or each.rows}
 
 
+def binary_format(file: InputFile) -> Format | None:
+    """The format that the file's name or else its first bytes show, before any text is decoded."""
+    candidates = readable().values()
+    named = (
+        each for each in candidates if not each.recognise and file.extension in each.extensions
+    )
+    opened = (each for each in candidates if each.opens and each.opens(file.opening))
+    return next(chain(named, opened), None)
+
+
 def detect(file: InputFile) -> Format:
     """The format that fits `file` best."""
     candidates = readable().values()
@@ -119,8 +132,8 @@ def detect(file: InputFile) -> Format:
     for format in candidates:
         if is_folder and format.holds and format.holds(Path(file.path)):
             return format
-        if format.recognise is None and file.extension in format.extensions:
-            return format
+    if found := binary_format(file):
+        return found
     fits = {format: format.recognise(file) for format in candidates if format.recognise}
     best, *rivals = (format for format, fit in fits.items() if fit == max(fits.values()))
     if rivals:

@@ -9,7 +9,7 @@ from seqtag.formats.input_file import Empty, InputFile
 from seqtag.formats.parts import worksheets
 from seqtag.formats.parts.worksheets import Worksheet
 from seqtag.formats.registry import Format
-from seqtag.system.errors import UserError, excerpt
+from seqtag.system.errors import NoTags, UserError, excerpt
 from seqtag.text.document import Document
 from seqtag.text.sentence import Sentence
 
@@ -28,6 +28,7 @@ def read(file: InputFile) -> Iterator[Sentence | Document]:
             except UserError as refusal:
                 refusals.append(refusal)
         if not readable:
+            refusals.sort(key=lambda each: not isinstance(each, NoTags))
             raise refusals[0] if refusals else Empty(f"{file.name} is empty.")
         for cause in refusals:
             file.skip(cause)

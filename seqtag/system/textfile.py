@@ -90,6 +90,15 @@ class TextFile:
         except unpacking.GZIP_DAMAGE as error:
             raise error_at(self.name, number + 1, _CUT_SHORT) from error
 
+    def opening(self) -> bytes:
+        """Its first bytes, if they can be seen and still be read. A fault is left to the reader."""
+        if self.content is None and self.path == "-":
+            return cast(io.BufferedReader, sys.stdin.buffer).peek(_BLOCK)
+        if self.content is not None or os.path.isfile(self.path):
+            with contextlib.suppress(UserError), self.binary() as raw:
+                return raw.read(_BLOCK)
+        return b""
+
     @contextlib.contextmanager
     def binary(self) -> Iterator[io.BufferedReader]:
         """The file's bytes, unpacked if they are gzipped."""

@@ -84,8 +84,8 @@ def tagged(sentence: Sentence, entities: Sequence[Entity], has_spans: bool = Tru
         _, start, end = e.span
         first = max(bisect_right(starts, start - shift) - 1, 0)
         tokens = first, max(bisect_left(starts, end - shift), first + 1)
-        offsets = (None, None) if sentence.text is None else (start, end)
-        placed.append(Entity(e.label, e.text, *tokens, e.confidence, *offsets))
+        left, right = (None, None) if sentence.text is None else (start, end)
+        placed.append(Entity(e.label, e.text, *tokens, e.confidence, left, right, e.page))
     tags = schemes.tags_for([entity.token_span for entity in placed], len(sentence))
     if not has_spans:
         return sentence.changed(tags=[tag[2:] or tag for tag in tags], entities=[])

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import sys
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from seqtag.system.errors import UserError, excerpt
@@ -56,6 +57,9 @@ class Document:
             one that is given an empty list has been found to have none.
         predicted: Whether a tagger found the entities.
         text_start: Where `text` starts, if it is a part of the document that `id` names.
+        file: The path of the file that it was read from. An attachment has that of its e-mail.
+        pages: For a PDF, each offset at which the page changes, with the new page's number. A
+            footnote follows a paragraph that runs over it, so a number may come twice.
 
     Example:
         >>> spans = [(0, 9, "ORG"), (0, 4, "LOC")]
@@ -77,6 +81,7 @@ class Document:
     # Readers and taggers set these. They say how the text is viewed, and not what it holds.
     file = ""
     line = 1
+    pages = ()  # type: Sequence[tuple[int, int]]
     has_spans = True  # If not, the tags of the view are the entities' labels themselves.
     is_record = False  # Its view is one sentence, so that one record of output answers it.
     tokens_given = False  # Its `tokenised` sentences came with it, and no tagger splits it anew.
@@ -121,6 +126,10 @@ class Document:
         """
         other = object.__new__(type(self))  # `copy.copy` takes five times as long.
         vars(other).update(vars(self), **changes)
+        if self.pages and "pages" not in changes and other.text != self.text:
+            other.pages = ()
+        if other.pages and not changes.keys().isdisjoint(("entities", "pages")):
+            other.entities = [_with_page(entity, other.pages) for entity in other.entities]
         return other
 
     def split(self, splitting: Splitting) -> Document:
@@ -190,10 +199,17 @@ def located(document: Document, entities: Iterable[Entity | tuple[int, int, str]
             )
         start, end = alignment.stripped(document.text, start, end)
         if entity.text != (text := document.text[start:end]):
-            entity = Entity(label, text, None, None, entity.confidence, start, end)
+            entity = Entity(label, text, None, None, entity.confidence, start, end, entity.page)
         if text:
-            found.setdefault(entity.span, entity)
+            found.setdefault(entity.span, _with_page(entity, document.pages))
     return [found[span] for span in sorted(found, key=lambda span: (span.start, -span.end))]
+
+
+def _with_page(entity: Entity, pages: Sequence[tuple[int, int]]) -> Entity:
+    if not pages or entity.start is None:
+        return entity
+    _, page = pages[max(bisect_right(pages, (entity.start, sys.maxsize)) - 1, 0)]
+    return entity if entity.page == page else replace(entity, page=page)
 
 
 def _named(document: Document) -> str:

@@ -27,6 +27,7 @@ class Entity:
         confidence: The chance that this exact span is right, if a tagger found it.
         start, end: Its offsets in the text that was given, in code points. They are None in a
             sentence that was given as tokens alone. Both kinds of end are exclusive.
+        page: The page that it starts on, from 1, if its document has pages, as a PDF does.
 
     Example:
         >>> ada = seqtag.Entity("PER", start=0, end=3)
@@ -41,6 +42,7 @@ class Entity:
     confidence: float | None = None
     start: int | None = None
     end: int | None = None
+    page: int | None = field(default=None, repr=False)
 
     @property
     def span(self) -> Span:
@@ -68,7 +70,7 @@ class Entity:
             first, last = first + tokens, last + tokens
         if start is not None and end is not None:
             start, end = start + characters, end + characters
-        return Entity(self.label, self.text, first, last, self.confidence, start, end)
+        return Entity(self.label, self.text, first, last, self.confidence, start, end, self.page)
 
 
 @dataclass

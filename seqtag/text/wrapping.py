@@ -8,10 +8,12 @@ from itertools import pairwise
 
 from seqtag.text.patterns import UnicodePattern
 
+CONJUNCTION = r"(?:and|or|und|oder|en|of|och|og|eller)\s"
 # A word that goes on in the next line, unlike "pre-" before "and post-war".
 WORD_BREAK = UnicodePattern(
     r"""(?<=\p{Ll}|\p{Lu}|\p{Ll}\p{M}) [-‐\xad] [\ \t]* (?:\r\n?|\n) [\ \t]*
-    (?=\p{Ll}|\p{Lu}) (?!(?:and|or|und|oder|en|of|och|og|eller)\s)""",
+    (?=\p{Ll}|\p{Lu}) """
+    f"(?!{CONJUNCTION})",
     verbose=True,
 )
 _STOP = re.compile(r"""[.!?…。！？।؟]["'”’»)\]]*$""")

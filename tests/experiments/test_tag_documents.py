@@ -50,7 +50,7 @@ def test_a_folder_gives_a_table_and_names_what_it_skips(tag, write):
     ]
     assert named(found) == NAMES * 4
     assert all(TEXT[int(row["start"]) : int(row["end"])] == row["text"] for row in found)
-    assert "scan.pdf is a binary file" in done.err
+    assert "scan.pdf" in done.err
     assert "the rest of " + os.path.join("in", "sub/cut.jsonl, line 2") in done.err
     assert "Files in in 6/6" in done.err
     out = tag("--input=in", "--output_format=documents", status=3).out

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
 
-from seqtag.system.errors import UserError
 from seqtag.system.textfile import TextFile
 
-_OPENING = 1 << 16
 _HEADERS = (
     "id,start,end,label,text,confidence",
     "id,label,text,count,start,context",
@@ -27,6 +24,4 @@ _MARKS = re.compile(
 
 def is_one(path: str) -> bool:
     """Whether the file opens with a header or a mark that only our tagger's output has."""
-    with contextlib.suppress(UserError), TextFile(path).binary() as file:
-        return _MARKS.match(file.read(_OPENING)) is not None
-    return False
+    return _MARKS.match(TextFile(path).opening()) is not None

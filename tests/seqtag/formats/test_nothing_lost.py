@@ -156,6 +156,21 @@ def save_zip(texts):
         archive.writestr("all.jsonl", "\n".join(json.dumps({"text": text}) for text in texts))
 
 
+def save_word(texts):
+    document = pytest.importorskip("docx").Document()
+    for text in texts:
+        document.add_paragraph(text)
+    document.save("sample")
+
+
+def save_pdf(texts):
+    """As comments, which need no font for their letters."""
+    page = pytest.importorskip("reportlab.pdfgen.canvas").Canvas("sample")
+    page.textAnnotation("\n".join(texts))
+    page.showPage()
+    page.save()
+
+
 def save_sheet(texts):
     with open("sample", "w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
@@ -168,6 +183,12 @@ TEXTS |= {
     "gliner": save_records(lambda text: {"tokenized_text": text.split()}),
     "presidio": save_records(lambda text: {"full_text": text}),
     "webanno": save_webanno,
+    "docx": save_word,
+    "pdf": save_pdf,
+    "email": lambda texts: Path("sample").write_text("X: 1\n\n" + "\n".join(texts), "utf-8"),
+    "mbox": lambda texts: Path("sample").write_text(
+        "".join(f"From -\nX: 1\n\n{text}\n" for text in texts), "utf-8"
+    ),
 }
 
 

@@ -25,3 +25,15 @@ def test_a_page_has_no_tags(write):
 
 def test_a_column_file_may_start_with_a_tag_of_html(write):
     assert seqtag.read(write("<html>\tO\nGraz\tB-LOC\n"))[0].tokens == ["<html>", "Graz"]
+
+
+def test_a_filled_field_is_text_and_a_footnotes_mark_is_no_part_of_a_name(write):
+    page = (
+        '<p>Graz<sup>1</sup> on the 2<sup>nd</sup>: <input value="Ines"><input type=hidden value=x>'
+    )
+    assert next(stream(write(page, "a.html"))).text == "Graz 1 on the 2nd: Ines"
+
+
+def test_a_page_of_pictures_alone_is_refused(write):
+    with pytest.raises(seqtag.UserError, match="has no text"):
+        next(stream(write('<p><img src="scan.png">', "a.html")))

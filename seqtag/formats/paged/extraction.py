@@ -8,10 +8,11 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from seqtag.formats.paged import flow, layout
-from seqtag.formats.paged.layout import Line, Paragraph
+from seqtag.formats.paged.layout import Line, Paragraph, Word
 from seqtag.system.errors import UserError
 
 _PICTURE = "its text is a picture, as in a scan. Run OCR on the file."
@@ -20,6 +21,7 @@ _DAMAGED = "it is damaged. Get the file again."
 _XFA = "it is an XFA form, whose content is not on its pages. Print it to a new PDF."
 
 _WORD = re.compile("[^\\s\0]+?(?:[\x02\ufffe]|(?=[\\s\0]|$))")  # PDFium's hyphens at a line's end.
+_MARK = re.compile(r"(?<=\D)(?=\d{1,3}$)")
 _HYPHENS = str.maketrans("\x02\ufffe", "--")
 _NO_LETTER = re.compile("[\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 _STAMP = 200  # A scan may have this many characters of text, such as a header or an exhibit number.
@@ -90,17 +92,21 @@ class _Reader:
         self.paragraphs += [Paragraph([Line(note, 0, 0, 0, 0)], number) for note in notes]
         self.characters += sum(map(len, notes))
 
-    def _words(self, glyphs: Any, text: str) -> Iterator[tuple[Line, bool]]:
-        """Each word with its box, on the page turned upright, and whether it may start a line."""
+    def _words(self, glyphs: Any, text: str) -> Iterator[Word]:
+        """Each word with its box, on the page turned upright."""
         handle, box_of, end = glyphs.raw, self._raw.FPDFText_GetLooseCharBox, 0
         first, last = self._raw.FS_RECTF(), self._raw.FS_RECTF()
         sample = range(0, len(text), len(text) // 9 + 1)
         angles = (self._raw.FPDFText_GetCharAngle(handle, i) for i in sample if text[i].isalnum())
         turns = Counter(round(angle / (math.pi / 2)) % 4 for angle in angles)
         turn = max(turns, key=turns.__getitem__, default=0)
+        is_guessed = self._raw.FPDFText_IsGenerated  # PDFium puts a space in any gap.
+        spaces = [match.start() for match in islice(re.finditer(" ", text), 0, 200, 3)]
+        has_spaces = 4 * sum(is_guessed(handle, i) == 0 for i in spaces) > len(spaces)
         for match in _WORD.finditer(text):
             start = match.start()
             starts_line = start == end or "\n" in text[end:start]
+            is_placed = has_spaces and start > end and is_guessed(handle, end) == 1
             end = match.end()
             box_of(handle, start, first)
             box_of(handle, end - 1, last)
@@ -111,7 +117,9 @@ class _Reader:
                 for _ in range(turn):
                     left, right, bottom, top = -top, -bottom, left, right
             word = match[0] if match[0].isprintable() else _printable(match[0])
-            yield Line(word, left, right, bottom, top - bottom), starts_line
+            if word[-1].isdigit() and not turn and last.bottom > bottom + (top - bottom) / 4:
+                word = _MARK.sub(" ", word, count=1)  # A footnote's mark is no part of the name.
+            yield Word(word, left, right, bottom, top - bottom, starts_line, is_placed)
 
     def _is_picture(self, page: Any, has_text: bool) -> bool:
         shapes, area = 0, 0.0

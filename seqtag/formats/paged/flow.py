@@ -27,7 +27,8 @@ def text_of(paragraphs: list[Paragraph]) -> tuple[str, tuple[tuple[int, int], ..
     for parts in _whole(paragraphs, body):
         placed = [line for part in parts for line in part.lines]
         lines = [line.text for line in placed]
-        space = " " if all(map(body.fills, placed[:-1])) or wrapping.is_prose(lines) else "\n"
+        is_wrapped = parts[0].is_cell or all(map(body.fills, placed[:-1]))
+        space = " " if is_wrapped or wrapping.is_prose(lines) else "\n"
         ended = [hyphens.ended(*pair, space) for pair in pairwise(lines)] + [f"{lines[-1]}\n\n"]
         for line, page in zip(ended, (p.page for p in parts for _ in p.lines), strict=True):
             if not pages or pages[-1][1] != page:
@@ -78,9 +79,8 @@ def _place(paragraph: Paragraph) -> tuple[str, int]:
 
 
 def _is_unfinished(paragraph: Paragraph, body: _Body) -> bool:
-    *others, last = paragraph.lines
-    is_full = paragraph.is_full and (bool(others) or body.fills(last))
-    return is_full and not wrapping.ends_sentence(last.text)
+    last = paragraph.lines[-1]
+    return paragraph.is_full and body.fills(last) and not wrapping.ends_sentence(last.text)
 
 
 def _rest(paragraphs: list[Paragraph], i: int, running: set[int], taken: set[int]) -> int | None:

@@ -10,7 +10,7 @@ import math
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from statistics import median_high, median_low
 from typing import NamedTuple
@@ -23,8 +23,25 @@ _PROSE = 15  # A line of a column has at least this many characters.
 _NEAR = 3  # How many lines above and below show where the margin is.
 
 
+class Word(NamedTuple):
+    """A word's box, in which `y` grows upwards.
+
+    Attributes:
+        may_start: Whether it may start a line.
+        is_placed: Whether no space was typed before it, on a page that has typed spaces.
+    """
+
+    text: str
+    left: float
+    right: float
+    y: float
+    height: float
+    may_start: bool
+    is_placed: bool
+
+
 class Line(NamedTuple):
-    """Words side by side. `y` grows upwards, and `first` is the width of the first word."""
+    """Words side by side. `first` is the width of the first."""
 
     text: str
     left: float
@@ -46,38 +63,42 @@ class Paragraph:
     Attributes:
         is_full: Whether its last line may run on too.
         is_alone: Whether it is among a few lines with space around them, as a header is.
+        is_cell: Whether it is among a few lines with others beside them, as in a table.
     """
 
     lines: list[Line]
     page: int
     is_full: bool = False
     is_alone: bool = True
+    is_cell: bool = False
 
 
-def lines(words: Iterable[tuple[Line, bool]]) -> list[Line]:
-    """Words, each with whether it may start a line, as lines. Each cell of a row is one."""
-    rows: list[list[Line]] = []
-    for word, may_start in words:
-        if not rows or (may_start and not _level(rows[-1][-1], word)):
+def lines(words: Iterable[Word]) -> list[Line]:
+    """The words as lines. Each cell of a row is one."""
+    rows: list[list[Word]] = []
+    for word in words:
+        if not rows or (word.may_start and not _level(rows[-1][-1], word)):
             rows.append([])
         rows[-1].append(word)
     return [line for row in rows for line in _cells(row)]
 
 
-def _level(a: Line, b: Line) -> bool:
+def _level(a: Word, b: Word) -> bool:
     return abs(a.y - b.y) < 0.6 * max(a.height, b.height)
 
 
-def _cells(row: list[Line]) -> Iterator[Line]:
+def _cells(row: list[Word]) -> Iterator[Line]:
     """A justified line has wide spaces too, but they are all alike."""
     height = median_high(word.height for word in row)
     gaps = [max(b.left - a.right, a.left - b.right) for a, b in pairwise(row)]
     widest = min(_CELL_GAP * height, max(0.8 * height, 2.5 * median_low(gaps or [0])))
     if gaps and gaps[0] < 4 * height and wrapping.ITEM.fullmatch(f"{row[0].text} "):
         gaps[0] = 0  # A bullet stays with its item.
-    edges = [0, *(i for i, gap in enumerate(gaps, 1) if gap > widest), len(row)]
-    for start, end in pairwise(edges):
-        texts, lefts, rights, ys, _, _ = zip(*row[start:end], strict=True)
+    cuts = (
+        i for i, gap in enumerate(gaps, 1) if gap > (height / 3 if row[i].is_placed else widest)
+    )
+    for start, end in pairwise([0, *cuts, len(row)]):
+        texts, lefts, rights, ys, *_ = zip(*row[start:end], strict=True)
         first = height if UNSPACED.match(texts[0]) else rights[0] - lefts[0]
         yield Line(" ".join(texts), min(lefts), max(rights), median_low(ys), height, first)
 
@@ -89,7 +110,16 @@ def paragraphs(drawn: list[Line], page: int) -> list[Paragraph]:
         if not stacks or not _is_under(stacks[-1][-1], line):
             stacks.append([])
         stacks[-1].append(line)
-    return [paragraph for stack in stacks for paragraph in _split(stack, page)]
+    found: list[Paragraph] = []
+    for i, stack in enumerate(stacks):
+        beside = [*stacks[max(i - 1, 0) : i], *stacks[i + 1 : i + 2]]
+        is_cell = len(stack) <= _NEAR and any(_share_a_row(stack, other) for other in beside)
+        found += [replace(each, is_cell=is_cell) for each in _split(stack, page)]
+    return found
+
+
+def _share_a_row(a: list[Line], b: list[Line]) -> bool:
+    return a[-1].y < b[0].y + b[0].height and b[-1].y < a[0].y + a[0].height
 
 
 def _in_reading_order(drawn: list[Line]) -> list[Line]:

@@ -55,11 +55,19 @@ def find(file: InputFile) -> Layout | None:
             headings = _distinct(rows[delimiter])
             text = next(filter(None, (records.key_of(headings, name) for name in names)), None)
             if text is not None and (len(headings) > 1 or number == 1 or file.text_column):
+                if _has_rows(file.head[: number - 1], delimiter):
+                    return None
                 below = file.head[number : number + _SAMPLE]
                 quoted = delimiter != "\t" or _is_quoted(below)
                 sample = _sample(below, delimiter, quoted)
                 return Layout(number, delimiter, quoted, headings, text, sample)
     return None
+
+
+def _has_rows(above: list[str], delimiter: str) -> bool:
+    """Whether what lies above a header is more than a title, and would be lost as one."""
+    rows = ([c for c in row if c.strip()] for row in _sample(above, delimiter, quoted=True))
+    return any(len(row) > 1 and len(row[-1].split()) > 3 for row in rows)
 
 
 def _distinct(cells: list[str]) -> list[str]:
@@ -114,6 +122,8 @@ def read(file: InputFile, layout: Layout) -> Iterator[Document]:
             f"{file.name} is a sheet of texts, with no tag for each token. "
             "From an annotation tool, export JSON."
         )
+    if any(line.strip(f" \r\n{layout.delimiter}") for line in file.head[: layout.line - 1]):
+        file.notes.append(f"the title above the header on line {layout.line} is skipped")
     for number, record in rows(file, layout):
         yield records.document(file, number, record, layout.text)
 

@@ -75,6 +75,13 @@ def test_a_row_of_one_word_is_a_document(write, name, content):
     assert [(str(id), text) for id, text in found] == [("1", "Graz"), ("2", "Linz")]
 
 
+def test_rows_are_not_taken_for_a_title(write):
+    with pytest.raises(UserError, match="no header row"):
+        texts(
+            write("call,Ines Kade rang from Graz.\nmessage,Otto Roth wrote from Linz.\n", "a.csv")
+        )
+
+
 def test_a_full_width_digit_numbers_the_same_sentence(write):
     path = write("sentence,token,tag\n1,Ines,B-PER\n１,Kade,I-PER\n2,Go,O\n", "a.csv")
     assert [s.tokens for s in seqtag.read(path)] == [["Ines", "Kade"], ["Go"]]

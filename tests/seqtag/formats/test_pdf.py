@@ -97,6 +97,13 @@ def test_cells_and_the_lines_of_an_address_stay_apart():
     assert [s.text for s in document.sentences] == [*address, *(c for row in rows for c in row)]
 
 
+def test_a_tight_table_keeps_its_cells_and_a_raised_mark_leaves_its_word():
+    table = [*column(["Ines", "Kade"]), (80, 700, "Graz"), (108, 700, "Upper Styria.")]
+    marked = [(50, 500, "We went to Linz"), (121.2, 504, "2", 6), (127, 500, "by train.")]
+    save(table + marked)
+    assert paragraphs() == ["Ines Kade", "Graz", "Upper Styria.", "We went to Linz 2 by train."]
+
+
 def test_a_footnote_follows_the_paragraph_that_it_cut_and_keeps_its_page():
     lines = textwrap.wrap(PARAGRAPHS[1], 45, break_on_hyphens=False)
     note = "1 Otto Roth has since left the works, and the letter that he wrote there is lost."

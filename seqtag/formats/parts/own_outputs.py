@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from seqtag.system import receipts
 from seqtag.system.textfile import TextFile
 
 _HEADERS = (
@@ -23,5 +24,7 @@ _MARKS = re.compile(
 
 
 def is_one(path: str) -> bool:
-    """Whether the file opens with a header or a mark that only our tagger's output has."""
+    """Whether `tag` wrote the file, or it opens with a mark that only our tagger's output has."""
+    if receipts.writer_of(path) == "tag":
+        return True
     return _MARKS.match(TextFile(path).opening()) is not None

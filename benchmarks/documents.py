@@ -135,6 +135,7 @@ def _time(sentences: list[Sentence], model: Path, work: Path) -> None:
             got = isolate.measure(f"documents.{function}", 2, folder=str(folder), **options)
             seconds, megabytes = got["seconds"], got["peak_mb"] + got["reader_mb"]
             rows.append([name, count, round(seconds, 1), round(count / seconds), round(megabytes)])
+            console.logger.info("Finished: %s", rows[-1])
     console.print_table(["work", "PDFs", "CPU-seconds", "pages a second", "peak MB"], rows)
 
 

@@ -19,13 +19,13 @@ HAS_ADDONS = (
 CLUSTER = ["dask[distributed]>=2024.1"]
 SERVE = ["fastapi>=0.115", "pydantic>=2.8", "uvicorn>=0.30"]
 SPACY = ["spacy>=3.8"]
+WORKBOOKS = ["defusedxml>=0.7", "openpyxl>=3.1", "xlsxwriter>=3.3.8"]
 TABLES = [
     f"pyarrow>=14,<26; {PAPER_STACK}",  # 26 needs NumPy 2, and does not declare that.
     f"pyarrow>=14; {CURRENT_STACK}",
-    "openpyxl>=3.1",
-    "defusedxml>=0.7",
-    "xlsxwriter>=3.3.8",
+    *WORKBOOKS,
 ]
+DOCUMENTS = [*WORKBOOKS, "pypdfium2>=5.16", "python-docx>=1.2"]
 
 setup(
     name="ssd-tf",
@@ -92,12 +92,15 @@ setup(
         "cluster": CLUSTER,
         "pretrained": [],  # Released docs name these two.
         "export": [],
+        "documents": DOCUMENTS,
         "serve": SERVE,
         "spacy": SPACY,
         "tables": TABLES,
-        "bench": ["hmmlearn", "psutil"],  # Flair and spaCy are in benchmarks/requirements.txt.
+        # Flair and spaCy are in benchmarks/requirements.txt.
+        "bench": [*DOCUMENTS, "hmmlearn", "psutil", "reportlab>=5.2"],
         "dev": [
             *CLUSTER,
+            *DOCUMENTS,
             *SERVE,
             *SPACY,
             *TABLES,
@@ -109,6 +112,7 @@ setup(
             "psutil",
             "pytest",
             "pytest-xdist",
+            "reportlab>=5.2",
             "ruff",
             "trustme>=1.0",
         ],

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from seqtag.formats import brat
+from seqtag.formats.parts import own_outputs
 from seqtag.system import receipts
 from seqtag.system.errors import UserError
 from seqtag.tagging import model_folder
@@ -30,6 +31,8 @@ def check(inputs: Iterable[GivenPath], output: str) -> None:
         return
     name = "Standard output" if output == "-" else output
     for role, path in inputs:
+        if output != "-" and os.path.isdir(path) and _is_passed_over(real, path):
+            continue
         if any(_identity(file, sys.stdin) == target for file in _files(path)):
             what = "standard input" if path == "-" else f"{role} {path}"
             raise UserError(f"{name} is an input too ({what}). Write to another file.")
@@ -47,6 +50,11 @@ def check_own(output: str, command: str) -> None:
         raise UserError(
             f"{output} exists, and {cause}. Write to another file, or replace it with --overwrite."
         )
+
+
+def _is_passed_over(file: Path, folder: str) -> bool:
+    """Whether a command that reads `folder` skips `file` as an earlier output."""
+    return own_outputs.is_one(str(file)) and not brat.holds(Path(folder))
 
 
 def _identity(path: str, stream: IO[str]) -> tuple[int, int | str] | None:

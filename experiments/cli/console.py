@@ -21,6 +21,7 @@ from seqtag.formats.highlighting import printable
 from seqtag.system import atomic
 from seqtag.system.errors import UserError
 from seqtag.system.progress import OnProgress, Progress
+from seqtag.system.skipping import Skips
 
 logger = logging.getLogger("experiments")
 
@@ -52,7 +53,7 @@ def take_streams() -> None:
 def run(main: Callable[[Sequence[str]], None]) -> NoReturn:
     """Runs a command. A user's mistake becomes one message and a non-zero exit."""
     take_streams()
-    Command.running = None
+    Command.running, Skips.total = None, 0
     gc.set_threshold(20_000)  # A corpus is many small objects, which Python would scan too often.
     # Unwinding on a kill, as on Ctrl-C, removes any half-written file.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -79,6 +80,7 @@ def run(main: Callable[[Sequence[str]], None]) -> NoReturn:
             raise
         traceback.clear_frames(error.__traceback__)  # They hold what filled the memory.
         _fail(_out_of_memory(), 1)
+    exit_if_skipped(Skips.total, "The rest were used.")
     raise SystemExit(0)
 
 
@@ -111,7 +113,7 @@ def _fail(message: str, status: int) -> NoReturn:
 def exit_if_skipped(files: int, rest: str) -> None:
     """Exits with status 3 if there is output, but not from every file. `rest` tells of the rest."""
     if files:
-        logger.warning(f"{files:,} file(s) were skipped. {rest}")
+        logger.warning(f"{files:,} file(s) or part(s) of files were skipped. {rest}")
         sys.stdout.flush()
         raise SystemExit(3)
 

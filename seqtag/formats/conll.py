@@ -102,7 +102,7 @@ def recognise(file: InputFile) -> Fit:
     tabbed = 2 * len(_tabbed(lines)) > min(rows.total(), 1000)
     if regular and width > 1 and column_roles.has_tags(usual):
         in_sentences = count > 20 and 1 < blank < count / 2
-        sure = file.must_have_tags or tabbed or in_sentences
+        sure = file.must_have_tags or in_sentences or (tabbed and not file.is_named_as_prose)
         return Fit.LAYOUT if sure or not column_roles.may_be_prose(usual) else Fit.POSSIBLE
     # A column file with faults should be told its faults, so only prose counts as prose.
     spans = 2 * sum(n for row, n in rows.items() if schemes.is_span_tag(row[-1])) > rows.total()

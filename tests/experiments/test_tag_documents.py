@@ -141,3 +141,9 @@ def test_no_cell_of_the_table_is_a_formula():
     found = rows(Path("out.csv").read_bytes().decode())
     assert [row["text"] for row in found] == ["'=1+1", "'@home", "'-2", "'+3", "a\r'=4"]
     assert {row["label"] for row in found} == {"'=X"}
+
+
+def test_any_command_that_skips_a_part_says_so_in_its_status(cli, write):
+    write("Content-Type: multipart/mixed; boundary=b\n\n--b\n\nRain in", "a.eml")
+    done = cli("data", "convert", "a.eml", status=3)
+    assert done.out.split() == ["Rain", "in"] and "1 file(s) or part(s)" in done.err

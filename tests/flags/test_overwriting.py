@@ -92,6 +92,14 @@ def test_a_command_replaces_only_what_it_wrote_and_nobody_changed(cli, contents,
     assert file.read_bytes() == changed
 
 
+@pytest.mark.parametrize("name", ["found.xlsx", "found.conll"])
+def test_an_output_in_the_input_folder_is_skipped_and_replaced(cli, contents, write, name):
+    write("Ada ran.", "in/a.txt")
+    for _ in range(2):
+        done = cli("tag", "--model_dir=m", "--input=in", f"--output=in/{name}")
+    assert f"{name}, which ssd-tf wrote" in done.err
+
+
 def test_guesses_do_not_replace_converted_labels(cli, contents):
     cli("data", "convert", "a", "--output=gold.conll")
     assert "data wrote it" in cli(*TAG.split(), "--output=gold.conll", status=1).err

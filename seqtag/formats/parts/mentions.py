@@ -71,7 +71,7 @@ def _parts(documents: Iterable[Document]) -> Iterator[_Part]:
 def _mention(document: Document, entity: Entity) -> Mention:
     label, start, end = entity.span
     confidence = None if entity.confidence is None else round(float(entity.confidence), 4)
-    page = None
+    page = entity.page
     context, shift = _context(document.text, start, end), document.text_start
     return Mention(shift + start, shift + end, label, entity.text, confidence, page, context)
 

@@ -96,6 +96,7 @@ def test_a_full_width_digit_numbers_the_same_sentence(write):
         ),
         ("Graz\nLinz\nWels\n", ["Graz", "Linz", "Wels"]),
         ("Rain over the UK\nSun over the EU\n", ["Rain over the UK", "Sun over the EU"]),
+        ("Name\tKADE\nCity\tGRAZ\n", ["Name KADE", "City GRAZ"]),
         ("Ines B-PER\nleft O\n\nGo O\n", ["Ines left", "Go"]),
         ("Ines left , too . Go .\n", ["Ines left , too . Go ."]),
     ],

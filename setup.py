@@ -56,6 +56,7 @@ setup(
         "absl-py>=2.0",
         "chardet>=7.8",
         "filelock>=3.12",
+        "google-re2>=1.1",
         "huggingface_hub>=0.24",
         "icu4py>=1.1",
         "joblib>=1.3",
@@ -66,6 +67,7 @@ setup(
         "onnx>=1.17,!=1.19.0",  # That one fails to import beside TensorFlow 2.15's ml_dtypes.
         "onnxruntime>=1.23",
         "pebble>=5.1",
+        "phonenumberslite>=8.13",
         "pillow>=9.0",
         "platformdirs>=3.0",
         "python-crfsuite>=0.9.10",

@@ -111,7 +111,8 @@ def _guessed(picks: list[Document], values: Any, language: Splitting) -> Iterato
     from ssd_tf.methods import default_encoder
 
     model = models.chosen(values, [pick.text for pick in picks], values.encoder)
-    default_encoder.fetch(str(model.encoder), "To pick with no guesses, give --encoder=none.")
+    if model.encoder:
+        default_encoder.fetch(model.encoder, "To pick with no guesses, give --encoder=none.")
     return model.open().predict(picks, language=language)
 
 

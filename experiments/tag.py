@@ -28,6 +28,7 @@ def _command() -> Command:
     command = Command("tag", __doc__, examples=_EXAMPLES)
     models.define(command)
     models.define_general(command)
+    models.define_rules(command)
     help = "The file or folder to tag, or - for standard input. Repeat the flag for more."
     command.files("input", help, "-", additive=False)
     files.define_reading(command)
@@ -38,6 +39,7 @@ def _command() -> Command:
     command.common(
         "model_dir",
         "types",
+        "rules",
         "input",
         "output",
         "output_format",
@@ -69,15 +71,16 @@ def main(argv: Sequence[str]) -> None:
         documents = iter(inputs)
         # A bad file is refused before a model loads.
         first = _start_of(documents, 0 if values.model_dir else _SAMPLE_CHARACTERS)
-        running = tagging.predicted(
+        model = models.chosen(values, [document.text for document in first])
+        search = model.search(values.labels, min_confidence=values.min_confidence)
+        running = tagging.guessed(
             itertools.chain(first, documents),
-            models.chosen(values, [document.text for document in first]),
+            model,
             **resources.given(values),
             language=splitting,
             labels=values.labels,
-            min_confidence=values.min_confidence,
         )
-        tagged = stack.enter_context(running)
+        tagged = search.finished(stack.enter_context(running))
         if not on_screen and any(map(os.path.isdir, values.input)):
             inputs.progress = stack.enter_context(console.progress_bars(resumes=False))
         format = values.output_format or ("terminal" if on_screen else None)

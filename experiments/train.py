@@ -19,6 +19,8 @@ from experiments.cli.score_tables import (
 )
 from flags.command import Command
 from seqtag.evaluation.scores import main_metric
+from seqtag.rules.patterns import is_pattern
+from seqtag.rules.rule_set import Rules
 from seqtag.system.errors import UserError
 from seqtag.tagging import model_folder, type_names
 from seqtag.tagging.places import Places
@@ -40,15 +42,18 @@ def main(argv: Sequence[str]) -> None:
     command = Command("train", __doc__, examples=_EXAMPLES)
     help = "With no labelled file, the types to find by name, such as person,ship."
     command.string("types", help)
+    help = "A file of names and regular expressions that are always or never entities, to keep."
+    command.input("rules", help)
     training.define(command)
     command.common("target", "source", "dev", "unlabelled", "model_dir", "overwrite")
-    command.common("types", "method", "encoder", "language", "label_map", "gazetteer")
+    command.common("types", "method", "encoder", "language", "label_map", "rules")
 
     values = command.parse(argv)
     command.require("model_dir")
     model_folder.check_writable(values.model_dir, values.overwrite)
+    rules = Rules.of(values.rules)
     if values.types is not None:
-        _save_general(values)
+        _save_general(values, rules)
         return
     if not (values.target or values.source):
         raise UserError(
@@ -62,7 +67,11 @@ def main(argv: Sequence[str]) -> None:
     checkpoint = work / "checkpoint.safetensors"
     with console.progress_bars() as progress:
         tagger = ssd_tf.train(
-            **arguments, checkpoint=checkpoint, log_dir=work / "tensorboard", progress=progress
+            **arguments,
+            rules=rules,
+            checkpoint=checkpoint,
+            log_dir=work / "tensorboard",
+            progress=progress,
         )
     tagger.save(values.model_dir, overwrite=values.overwrite)
     places = Places(checkpoint)
@@ -85,15 +94,18 @@ def _check_in_place(folder: str, labelled: Sequence[Sentence]) -> None:
         )
 
 
-def _save_general(values: Any) -> None:
+def _save_general(values: Any, rules: Rules) -> None:
     for name in (name for name in _FOR_LABELS if values[name].value):
         raise UserError(
             f"--types saves the general model, which is not trained, so it takes no --{name}. "
             "Leave one of them out: a trained model has the types of its labelled files."
         )
     types = type_names.checked(values.types)
-    console.import_tensorflow()
-    tagger = ssd_tf.general(types, values.language or None, encoder=values.encoder or None)
+    if not all(map(is_pattern, types)):
+        console.import_tensorflow()
+    tagger = ssd_tf.general(
+        types, values.language or None, encoder=values.encoder or None, rules=rules
+    )
     tagger.save(values.model_dir, overwrite=values.overwrite)
     print(f"The general model for {', '.join(types)}: not scored. Saved in {values.model_dir}")
 
@@ -113,6 +125,8 @@ def _report(tagger: ssd_tf.Tagger, values: Any) -> None:
     if folds:
         interval = "95% interval {:.1f} to {:.1f}".format(*folds["interval"])
         said.append(f"{headline(folds['scores'])} over {folds['folds']} folds ({interval})")
+    if said and tagger.rules:
+        said[-1] += ", without the rules"
     print(f"{tagger.method}: {'; '.join(said) or 'not scored'}. Saved in {values.model_dir}")
     print_trained_on(dev or {})
 

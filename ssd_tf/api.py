@@ -8,11 +8,14 @@ from collections.abc import Iterable, Mapping
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+from seqtag.rules.patterns import is_pattern
+from seqtag.rules.rule_set import GivenRules, Rules
 from seqtag.system.errors import UserError
 from seqtag.system.progress import OnProgress, ignore
 from seqtag.system.settings import DEFAULT_PRESET
 from seqtag.system.textfile import PathLike
 from seqtag.tagging import type_names
+from seqtag.tagging.rules_alone import RulesAlone
 from seqtag.tagging.tagger import Tagger
 from seqtag.text.splitting import Language, Splitting
 from ssd_tf.config.spans import GENERAL_TYPES
@@ -46,6 +49,7 @@ def train(
     language: Language = None,
     label_map: Mapping[str, str] | str | None = None,
     gazetteer: Names = None,
+    rules: GivenRules = None,
     folds: int | None = None,
     calibrate: bool = True,
     monitor: Labelled = None,
@@ -90,6 +94,8 @@ def train(
         label_map: The source's type for some of the target's, such as `{"person": "PER"}`. The
             others are matched by name, or else by what the source's model predicts.
         gazetteer: Names and their types, as evidence: a file of two columns, a mapping, or pairs.
+        rules: As for `Tagger.with_rules`. The tagger keeps them, and those of `init_from`. Its
+            `summary` scores the model without them.
         folds: Also score the method by cross-validation, in `summary["cross_validation"]`.
         calibrate: Fit the confidences to text that is not trained on: `dev`, or the part that is
             held out, or the folds' predictions. With none of those, it takes a run or two more.
@@ -118,7 +124,9 @@ def train(
     from ssd_tf.request import Request
 
     request = Request(call)
-    return checkpoints.resumed(lambda way: pipeline.fit(*request.checked(way)), checkpoint)
+    tagger = checkpoints.resumed(lambda way: pipeline.fit(*request.checked(way)), checkpoint)
+    tagger.rules = request.rules
+    return tagger
 
 
 def general(
@@ -126,14 +134,17 @@ def general(
     language: Language = None,
     *,
     encoder: PathLike | None = None,
+    rules: GivenRules = None,
 ) -> Tagger:
     """The model that needs no labels: it finds types by their names. It fetches its encoder.
 
     Args:
         types: English names, as a list or with commas between. Its labels are spelt as these are.
+            A built-in type, such as "email", is found by its pattern, which needs no encoder.
         language: A code such as "de", which chooses the encoder and the rules that split raw text.
             By default it is English.
         encoder: One of the two primed encoders, by its name or as a folder of its files.
+        rules: As for `Tagger.with_rules`.
 
     Raises:
         UserError: If the encoder is not a primed one, or cannot be fetched.
@@ -142,12 +153,20 @@ def general(
         >>> ssd_tf.general(types=["person", "ship"]).tag_set()
         ['O', 'B-person', 'I-person', 'B-ship', 'I-ship']
     """
+    names, splitting = type_names.checked(types), Splitting().with_language(language)
+    kept = Rules.of(rules) + Rules(patterns=tuple(filter(is_pattern, names)))
+    names = [name for name in names if not is_pattern(name)]
+    tagger = _general_model(names, splitting, encoder) if names else RulesAlone()
+    tagger.splitting, tagger.rules = splitting, kept
+    return tagger
+
+
+def _general_model(names: list[str], splitting: Splitting, encoder: PathLike | None) -> Tagger:
     from ssd_tf.encoders import primed
     from ssd_tf.methods import default_encoder
     from ssd_tf.methods.spans import general as general_model
 
-    names, rules = type_names.checked(types), Splitting().with_language(language)
-    encoder = default_encoder.chosen(rules, {}) if encoder is None else os.fspath(encoder)
+    encoder = default_encoder.chosen(splitting, {}) if encoder is None else os.fspath(encoder)
     if not primed.is_primed(encoder):
         raise UserError(
             f"The general model needs {primed.ENGLISH} or {primed.MULTILINGUAL}, or a folder of "
@@ -155,9 +174,7 @@ def general(
         )
     if not general_model.ready(encoder):
         default_encoder.fetch(encoder, default_encoder.WITHOUT_GENERAL)
-    tagger = general_model.general(names, encoder)
-    tagger.splitting = rules
-    return tagger
+    return general_model.general(names, encoder)
 
 
 def request_for(**arguments: Any) -> Request:

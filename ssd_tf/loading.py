@@ -8,6 +8,7 @@ from ddn.config import FEATURE_KIND
 from seqtag.system.errors import UserError
 from seqtag.system.textfile import PathLike
 from seqtag.tagging import model_folder
+from seqtag.tagging.rules_alone import RULES_KIND, RulesAlone
 from seqtag.tagging.tagger import Tagger
 from ssd_tf.config.methods import NEURAL_KIND
 from ssd_tf.config.spans import SPANS, SPANS_KIND
@@ -41,6 +42,8 @@ def load(folder: PathLike) -> Tagger:
         from ssd_tf.onnx.runtime.tagger import ExportedTagger
 
         return ExportedTagger.from_stored(stored)
+    if stored.kind == RULES_KIND:
+        return RulesAlone.from_stored(stored)
     if stored.kind == FEATURE_KIND:
         from ddn.tagger.feature_tagger import FeatureTagger
 

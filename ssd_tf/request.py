@@ -14,6 +14,7 @@ from typing import Any
 from ddn.config import FEATURE_METHODS, FeatureConfig
 from seqtag.evaluation.outcomes import is_span_task
 from seqtag.migrations.checkpoints import TODAY, Way
+from seqtag.rules.rule_set import Rules
 from seqtag.system.errors import UserError, unknown
 from seqtag.system.settings import DEFAULT_PRESET, Settings
 from seqtag.system.textfile import PathLike
@@ -49,6 +50,8 @@ class Request:
         old = call.init_from
         start: Tagger | None = load(old) if isinstance(old, str | os.PathLike) else old
         validation.check_start(start, call.method)
+        self.rules = (start.rules if start else Rules()) + Rules.of(call.rules)
+        start = start and start.with_rules(None)  # They are no part of what is learnt.
         rules = (start.splitting if start else Splitting()).with_language(call.language)
         places = _path(call.checkpoint), _path(call.log_dir), _path(call.cache_dir)
         job = Job(
@@ -69,6 +72,8 @@ class Request:
             raise UserError("Training needs labelled sentences: give a source, a target or both.")
         self._call, self._job, self._start = call, job, start
         self._has_spans = is_span_task(tags_of(job.labelled))
+        if self.rules and not self._has_spans:
+            raise UserError("`rules` mark entities, but these sentences tag single tokens.")
         names = call.gazetteer
         self._names = list(names) if isinstance(names, Iterator) else names
 

@@ -10,12 +10,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from ddn.config import FEATURE_METHODS, FeatureConfig
-from seqtag.corpora import name_lists
 from seqtag.evaluation.outcomes import is_span_task
-from seqtag.system.errors import UserError, unknown
+from seqtag.rules.rule_files import ALWAYS, read_rules
+from seqtag.system.errors import UserError, excerpt, unknown
 from seqtag.system.textfile import PathLike
-from seqtag.tagging.gazetteer import Gazetteer
+from seqtag.tagging.gazetteer import Gazetteer, of_known_types
 from seqtag.tagging.job import Job
+from seqtag.tagging.rules_alone import RulesAlone
 from seqtag.tagging.tagger import SOURCE, TARGET, Tagger
 from seqtag.text import schemes
 from seqtag.text.sentence import Sentence, tags_of
@@ -98,6 +99,8 @@ def check_start(start: Tagger | None, method: str | None) -> None:
             "`init_from` is an exported model, which cannot be trained. Give the folder that "
             "training wrote."
         )
+    if isinstance(start, RulesAlone):
+        raise UserError("`init_from` has only rules, and nothing to adapt. Leave it out.")
     if method not in (None, start.method):
         raise UserError(f"`init_from` is a {start.method} model, so it cannot become {method}.")
 
@@ -218,12 +221,18 @@ def gazetteer_of(given: Names, job: Job, kept: Iterable[str] = ()) -> Gazetteer 
         raise UserError("`gazetteer` lists entities, but these sentences tag single tokens.")
     types = sorted({*_types(labelled), *job.label_map, *kept})
     if isinstance(given, str | os.PathLike):
-        given = name_lists.read_names(given, types)
+        rows = read_rules(given, types)
+        for row in (row for row in rows if row.regex or row.action != ALWAYS):
+            raise UserError(
+                f"{given}: {excerpt(row.text or row.regex)} is a rule, and a gazetteer holds only "
+                "names. Give the file as `rules`."
+            )
+        given = [(row.text, row.label) for row in rows]
     entries = list(given.items() if isinstance(given, Mapping) else given)
     for entry in entries:
         if isinstance(entry, str) or [isinstance(part, str) for part in entry] != [True, True]:
             raise UserError(f"`gazetteer` needs pairs of a name and a type, not {entry!r}.")
-    return Gazetteer.of(name_lists.of_known_types(entries, types))
+    return Gazetteer.of(of_known_types(entries, types))
 
 
 def _spelt(kind: str, name: str, choices: Sequence[str]) -> str:

@@ -8,8 +8,13 @@ from typing import Any, NamedTuple
 import ssd_tf
 from experiments.cli import console
 from flags.command import Command
+from seqtag.rules import rule_set
+from seqtag.rules.patterns import PATTERNS, is_pattern
+from seqtag.rules.rule_set import Rules
 from seqtag.system.errors import UserError
 from seqtag.tagging import model_folder, type_names
+from seqtag.tagging.rules_alone import RulesAlone
+from seqtag.tagging.search import Search
 from seqtag.tagging.tagger import SOURCE, TARGET
 from seqtag.text.splitting import Splitting
 from ssd_tf.config.methods import NEURAL_KIND
@@ -18,21 +23,33 @@ from ssd_tf.loading import check_installed, needs_tensorflow
 
 
 class Choice(NamedTuple):
-    """A model as values that another process can open: a `folder`, or else a primed `encoder`."""
+    """A model as values that another process can open: a `folder`, or else a primed `encoder`.
+
+    With neither, no model is needed.
+
+    Attributes:
+        types: All that are wanted, if the user has named any.
+        asked: Those that a general model looks for, if they are not the ones in its folder.
+        rules: Those that the model keeps, and those that were given.
+    """
 
     folder: str | None
     types: tuple[str, ...] | None
     encoder: str | None = None
     language: Splitting | None = None
+    asked: tuple[str, ...] = ()
+    rules: Rules = Rules()
 
     @property
     def is_neural(self) -> bool:
         """Whether it needs TensorFlow."""
         if self.folder:
             return needs_tensorflow(self.folder)
+        if not self.encoder:
+            return False
         from ssd_tf.methods.spans import general
 
-        return not general.ready(str(self.encoder))
+        return not general.ready(self.encoder)
 
     def check(self) -> None:
         """Raises if it cannot be opened here, and fetches what workers would each fetch."""
@@ -44,14 +61,26 @@ class Choice(NamedTuple):
             default_encoder.fetch(self.encoder, default_encoder.WITHOUT_GENERAL)
 
     def open(self) -> ssd_tf.Tagger:
-        """The tagger. A general one is asked for the `types`; a trained one keeps its own."""
-        if not self.folder:
+        """The tagger, with the `rules`."""
+        tagger: Any
+        if self.folder:
+            tagger = load(self.folder)
+            tagger = tagger.asking_for(self.asked) if self.asked else tagger
+        elif self.encoder:
             if self.is_neural:
                 console.import_tensorflow()
-            return ssd_tf.general(self.types or GENERAL_TYPES, self.language, encoder=self.encoder)
-        tagger: Any = load(self.folder)
-        asks = self.types and getattr(tagger, "is_general", False)
-        return tagger.asking_for(self.types) if asks else tagger
+            tagger = ssd_tf.general(self.asked, self.language, encoder=self.encoder)
+        else:
+            tagger = RulesAlone()
+            tagger.splitting = self.language or tagger.splitting
+        tagger.rules = self.rules
+        return tagger
+
+    def search(self, labels: str = TARGET, **options: Any) -> Search:
+        """`Tagger.search` for the `types`, without the cost of opening the model."""
+        tags = _tag_set(self.folder, labels) if self.folder else []
+        tags = [f"B-{name}" for name in self.asked] or tags
+        return Search.of(tags, self.rules, self.types, **options)
 
 
 def define(command: Command) -> None:
@@ -67,24 +96,53 @@ def define_general(command: Command) -> None:
     command.string(
         "types",
         "The types to find, with commas between: some of a trained model's own, or any names for "
-        f"the general model. That finds {', '.join(GENERAL_TYPES)} by default.",
+        f"the general model, which finds {', '.join(GENERAL_TYPES)} by default. These are built "
+        f"in, and need no model: {', '.join(PATTERNS)}.",
     )
 
 
+def define_rules(command: Command) -> None:
+    """Adds --rules."""
+    help = "A file of names and regular expressions that are always or never entities."
+    command.input("rules", help)
+
+
 def chosen(values: Any, texts: Sequence[str] = (), encoder: str | None = None) -> Choice:
-    """The model that the flags ask for. The general one's `encoder` by default suits `texts`."""
+    """The model that the flags ask for. The general one's `encoder` by default suits `texts`.
+
+    The labels of --rules are wanted beside any --types.
+    """
     if values.model_dir == "":  # A script's variable is unset, and another model would pass unseen.
         raise UserError(
             "--model_dir is empty. Name a folder, or leave it out for the general model."
         )
-    types = None if values.types is None else tuple(type_names.checked(values.types))
-    if values.model_dir:
-        return Choice(values.model_dir, types)
+    given = Rules.of(getattr(values, "rules", None))
+    named = () if values.types is None else tuple(type_names.checked(values.types))
+    more = (x for x in given.labels if x.casefold() not in map(str.casefold, named))
+    types = (*named, *more) if named else None
+    asked = tuple(name for name in named if not is_pattern(name))
+    splitting = language(values.language, values.model_dir)
+    if folder := values.model_dir:
+        rules = Rules.from_files(model_folder.read(folder, only=rule_set.FILE).files) + given
+        if model_folder.description(folder).get("spans", {}).get("is_general"):
+            choice = Choice(folder, types, None, splitting, asked, rules)
+            return choice._replace(folder=None) if named and not asked else choice
+        choice = Choice(folder, types, None, splitting, (), rules)
+        return choice if choice.search(values.labels).needs_model else choice._replace(folder=None)
+    if named and not asked:
+        return Choice(None, types, None, splitting, (), given)
     from ssd_tf.methods import default_encoder
 
-    rules, names = language(values.language, None), ", ".join(types or GENERAL_TYPES)
-    console.logger.info("With no --model_dir, the general model looks for %s.", names)
-    return Choice(None, types, encoder or default_encoder.chosen(rules, {"text": texts}), rules)
+    asked = asked or GENERAL_TYPES
+    console.logger.info("With no --model_dir, the general model looks for %s.", ", ".join(asked))
+    encoder = encoder or default_encoder.chosen(splitting, {"text": texts})
+    return Choice(None, types, encoder, splitting, asked, given)
+
+
+def _tag_set(folder: str, labels: str) -> list[str]:
+    description = model_folder.description(folder)
+    sets = description.get("tag_sets") or {TARGET: description.get("tags")}  # A feature model's.
+    return list(sets.get(labels) or load(folder).tag_set(labels))
 
 
 def language(given: str | None, folder: str | None) -> Splitting:

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from experiments.cli import models
+from seqtag.rules.rule_set import Rules
 from seqtag.tagging import route
 from seqtag.tagging.route import Parcel, Tagged
 from seqtag.tagging.tagger import Tagger
@@ -19,17 +20,17 @@ _opening = threading.Lock()
 
 
 @contextlib.contextmanager
-def predicted(
+def guessed(
     documents: Iterable[Document],
     model: models.Choice,
     jobs: int,
     scheduler: str | None,
     **options: Any,
 ) -> Iterator[Iterator[Document]]:
-    """`Tagger.predict` by the `model`, for its types. No worker outlasts the block."""
-    options["types"] = model.types
+    """`Tagger.guess` by the `model`. No worker outlasts the block."""
+    model = model._replace(rules=Rules())  # They are applied here, and need not travel.
     if jobs == 1 and not scheduler:
-        yield model.open().predict(documents, **options)
+        yield model.open().guess(documents, **options)
         return
     from experiments.cli import spreading
 

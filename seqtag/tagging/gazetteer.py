@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import json
+import logging
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from seqtag.rules.names import NameIndex
+from seqtag.system.errors import UserError, excerpt
 from seqtag.text import schemes
 from seqtag.text.schemes import Span
 from seqtag.text.sentence import Sentence, Tokens
+from seqtag.text.spelling import comparable
 
 if TYPE_CHECKING:  # It loads numba.
     from seqtag.tagging.decoding import CRFScores
+
+logger = logging.getLogger(__name__)
 
 # Before any labelled match is seen, one is taken to be right this often: a name in another case,
 # and a name as it is listed. Four imagined matches carry that belief.
 _PRIOR_PRECISION, _PRIOR_MATCHES = (0.1, 0.6), 4
 _BASE_LOG_ODDS = 4.0  # The bonus for a match that is right half of the time.
-_LONGEST_NAME = 16  # Tokens.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -57,18 +63,17 @@ class Gazetteer:
 
     def matches(self, tokens: Tokens) -> Iterator[tuple[Span, bool]]:
         """The longest names from left to right, and whether each is in the listed case."""
-        pieces, start = ["".join(token.split()) for token in tokens], 0
-        while start < len(pieces):
-            text, found, end = "", "", start + 1
-            for i in range(start, min(start + _LONGEST_NAME, len(pieces))):
-                text += pieces[i]
-                if text.casefold() in self.names:
-                    found, end = text, i + 1
-            entries = self.names.get(found.casefold(), [])
-            exact = [label for spelling, label in entries if spelling == found]
-            for label in dict.fromkeys(exact or (label for _, label in entries)):
-                yield Span(label, start, end), bool(exact)
-            start = end
+        reach = 0
+        for start, end, entries in self._index.matches(tokens):
+            if start >= reach:
+                found, reach = "".join("".join(map(comparable, tokens[start:end])).split()), end
+                exact = [label for name, label in entries if comparable(name) == found]
+                for label in dict.fromkeys(exact or (label for _, label in entries)):
+                    yield Span(label, start, end), bool(exact)
+
+    @functools.cached_property
+    def _index(self) -> NameIndex:
+        return NameIndex(entry for each in self.names.values() for entry in each)
 
     def rescored(self, scores: CRFScores, tokens: Tokens, tag_set: Sequence[str]) -> CRFScores:
         """The `scores` of `tokens`, with each match's bonus shared among its tokens."""
@@ -90,3 +95,25 @@ class Gazetteer:
         """The reverse of `to_bytes`."""
         stored = json.loads(data)
         return dataclasses.replace(cls.of(stored["names"]), bonuses=tuple(stored["bonuses"]))
+
+
+def of_known_types(
+    entries: Iterable[tuple[str, str]], types: Sequence[str]
+) -> list[tuple[str, str]]:
+    """The entries with their types spelt as in `types`. A warning counts those of other types."""
+    spelt = {label.casefold(): label for label in types} | {label: label for label in types}
+    kept, others = [], dict[str, list[str]]()
+    for name, label in entries:
+        if not (known := spelt.get(label, spelt.get(label.casefold()))):
+            others.setdefault(label, []).append(name)
+        elif name.strip():
+            kept.append((name, known))
+    if not kept:
+        raise UserError(f"The gazetteer has no name of the types {', '.join(types)}.")
+    if others:
+        logger.warning(
+            "%d of the gazetteer's names are left out, as the labelled sentences have no %s",
+            sum(map(len, others.values())),
+            " or ".join(f"{excerpt(x)} (as for {excerpt(others[x][0])})" for x in [*others][:5]),
+        )
+    return kept

@@ -160,16 +160,17 @@ def _move_up(path: Path) -> None:
         pending.rmdir()
 
 
-def read(folder: PathLike) -> Stored:
-    """Reads a model, having verified every file."""
+def read(folder: PathLike, only: str | None = None) -> Stored:
+    """Reads a model, or `only` one file if it has that, having verified every file."""
     path = Path(folder)
     manifest = _manifest(path)
     try:
-        files = {name: _verified(path, name, sha) for name, sha in manifest["files"].items()}
+        listed = manifest["files"].items()
+        files = {name: _verified(path, name, sha) for name, sha in listed if only in (None, name)}
     except UserError:
         if _manifest(path) == manifest:
             raise
-        return read(path)  # Another process has replaced the model meanwhile.
+        return read(path, only)  # Another process has replaced the model meanwhile.
     return Stored(manifest["kind"], manifest["description"], files)
 
 

@@ -1,5 +1,7 @@
 """The one route from documents to their entities: split, predict, and put together again.
 
+A `Search` then applies the rules to what the model found.
+
 The work goes in parcels, which any process can do. A network's sums depend slightly on its batch.
 Parcels depend on the input alone, so the result is the same to the last digit wherever they go.
 """
@@ -65,6 +67,11 @@ def tag(annotate: Annotate, splitting: Splitting, parcel: Parcel) -> Tagged:
     ]
     tagged = iter(list(annotate(chain.from_iterable(split))))
     return [list(islice(tagged, len(sentences))) for sentences in split]
+
+
+def untagged(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """In place of a model, where none of its types is wanted."""
+    return (s.changed(tags=["O"] * len(s), entities=[], predicted=True) for s in sentences)
 
 
 def _pieces(document: Document) -> Parcel:

@@ -14,19 +14,21 @@ from seqtag.evaluation import outcomes
 from seqtag.evaluation.calibration import guesses_of
 from seqtag.evaluation.outcomes import Outcome
 from seqtag.evaluation.scores import Scores, main_metric, percent, scores_of
+from seqtag.rules.rule_set import GivenRules, Rules
 from seqtag.system.errors import UserError
 from seqtag.system.textfile import PathLike
-from seqtag.tagging import model_folder, route, type_names
+from seqtag.tagging import model_folder, route
 from seqtag.tagging.calibrator import Calibrator
 from seqtag.tagging.gazetteer import Gazetteer
 from seqtag.tagging.model_folder import Stored
+from seqtag.tagging.search import Search
 from seqtag.tagging.trained_on import TrainedOn
 from seqtag.text import schemes
 from seqtag.text.arguments import as_sentence, each_document, each_sentence
 from seqtag.text.corpus import documents_of
 from seqtag.text.document import Document
 from seqtag.text.schemes import Span
-from seqtag.text.sentence import Sentence, Tokens, parts
+from seqtag.text.sentence import Sentence, Tokens, parts, tags_of
 from seqtag.text.splitting import Language, Splitting
 
 if TYPE_CHECKING:
@@ -60,6 +62,7 @@ class Tagger(abc.ABC):
         summary: What training measured, as JSON data.
         splitting: The rules that raw text is split by for it. Pass it as `language` to
             `seqtag.tokenise` or `seqtag.read`.
+        rules: Those that it keeps, from `train` or `with_rules`.
         calibrator: What `calibrate` fitted. If it is None, a confidence is the model's own.
         trained_on: Digests of the sentences that it learnt from. None if they were not recorded.
 
@@ -77,6 +80,7 @@ class Tagger(abc.ABC):
         self.known_words = frozenset(known_words)
         self.splitting = Splitting()
         self.gazetteer: Gazetteer | None = None
+        self.rules = Rules()
         self.calibrator: Calibrator | None = None
         self.trained_on: TrainedOn | None = None
 
@@ -108,6 +112,35 @@ class Tagger(abc.ABC):
         """
         return contextlib.nullcontext()
 
+    def with_rules(self: _T, rules: GivenRules) -> _T:
+        """The same model with more rules, which it keeps when it is saved. None removes them all.
+
+        Args:
+            rules: A file, or mappings with a "label", a "text" or a "regex", and perhaps an
+                "action" of "always" or "never".
+
+        Example:
+            >>> ruled = tagger.with_rules([{"label": "ship", "text": "Fram"}])
+            >>> ruled.tag([["Ada", "left", "Fram"]])
+            [['B-PER', 'O', 'B-ship']]
+        """
+        kept = self.rules + Rules.of(rules)
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), rules=Rules() if rules is None else kept)
+        other.search()  # It refuses rules for a model that tags single tokens.
+        return other
+
+    def search(self, labels: str = TARGET, **options: Any) -> Search:
+        """The steps after `guess` that give what `extract` would, with these of its `options`.
+
+        Example:
+            >>> guessed = tagger.guess([seqtag.Document("Ada left Oslo")])
+            >>> [document] = tagger.search(types=["loc"]).finished(guessed)
+            >>> [(entity.label, entity.text) for entity in document.entities]
+            [('loc', 'Oslo')]
+        """
+        return Search.of(self.tag_set(labels), self.rules, **options)
+
     def tag(
         self, sentences: Iterable[Sentence | Tokens], *, labels: str = TARGET
     ) -> list[list[str]]:
@@ -117,6 +150,8 @@ class Tagger(abc.ABC):
             >>> tagger.tag([["Ada", "left", "Oslo"], ["Ada", "Lee", "sang"]])
             [['B-PER', 'O', 'B-LOC'], ['B-PER', 'I-PER', 'O']]
         """
+        if self.rules:
+            return tags_of(self.annotate(sentences, labels=labels))
         return [found.tags for _, found in self._stream(sentences, labels, False)]
 
     def annotate(
@@ -138,20 +173,8 @@ class Tagger(abc.ABC):
             >>> [(e.label, e.text, e.start, e.end) for e in sentence.entities]
             [('PER', 'Ada Lee', 0, 7), ('LOC', 'Oslo', 13, 17)]
         """
-        if not 0 <= min_confidence <= 1:
-            raise UserError(f"`min_confidence` must be from 0 to 1, not {min_confidence}.")
-        if min_confidence and not schemes.are_span_tags(self.tag_set(labels)):
-            raise UserError("`min_confidence` filters entities, but this model tags single tokens.")
-        names = None if types is None else type_names.spellings(types, self.tag_set(labels))
-        curve = (labels == TARGET and self.calibrator) or float
-        for sentence, (tags, spans) in self._stream(sentences, labels, True):
-            if names is not None:
-                spans = {Span(names[x], a, b): p for (x, a, b), p in spans.items() if x in names}
-            found = (sentence.entity(*span, curve(chance or 0.0)) for span, chance in spans.items())
-            kept = [entity for entity in found if (entity.confidence or 0.0) >= min_confidence]
-            if len(kept) < len(spans) or names is not None:
-                tags = schemes.tags_for([entity.token_span for entity in kept], len(tags))
-            yield sentence.changed(tags=tags, entities=kept, predicted=True)
+        search = self.search(labels, types=types, min_confidence=min_confidence)
+        yield from map(search.in_sentence, self._guessed(sentences, labels))
 
     def extract(
         self,
@@ -166,7 +189,7 @@ class Tagger(abc.ABC):
 
         A `Document` keeps its id and its fields. A text with no id gets its number, from 1. The
         texts are split by the model's own rules, unless `language` is given. With `types`, only
-        entities of those are kept.
+        entities of those are found: the model's, its rules', or built-in ones such as "email".
 
         Example:
             >>> [document] = tagger.extract(["Ada Lee sang\\nAda left Oslo"])
@@ -176,27 +199,49 @@ class Tagger(abc.ABC):
         options = {"labels": labels, "min_confidence": min_confidence, "language": language}
         return self.predict(each_document(texts), types=types, **options)
 
-    def predict(self, documents: Iterable[Document], **options: Any) -> Iterator[Document]:
+    def predict(
+        self,
+        documents: Iterable[Document],
+        *,
+        labels: str = TARGET,
+        language: Language = None,
+        **options: Any,
+    ) -> Iterator[Document]:
         """`extract` with no checks and no numbering, for documents that a reader has just made.
 
         Example:
             >>> next(tagger.predict([seqtag.Document("Ada left")])).entities[0].text
             'Ada'
         """
+        search = self.search(labels, **options)
+        model = {"labels": labels, "language": language, "skip": not search.needs_model}
+        return search.finished(self.guess(documents, **model))
+
+    def guess(self, documents: Iterable[Document], **options: Any) -> Iterator[Document]:
+        """What the model alone finds, before any rule. `options` are `tag_parcel`'s.
+
+        Example:
+            >>> next(tagger.guess([seqtag.Document("Ada left")])).entities[0].text
+            'Ada'
+        """
         tag = functools.partial(self.tag_parcel, **options)
         return route.predicted(documents, functools.partial(map, tag))
 
     def tag_parcel(
-        self, parcel: route.Parcel, language: Language = None, **options: Any
+        self,
+        parcel: route.Parcel,
+        labels: str = TARGET,
+        language: Language = None,
+        skip: bool = False,
     ) -> route.Tagged:
-        """The part of `predict` that another process can do. `options` are `annotate`'s.
+        """The part of `guess` that another process can do. To `skip` the model is only to split.
 
         Example:
             >>> [[sentence]] = tagger.tag_parcel([seqtag.Sentence(["Ada", "left"])])
             >>> sentence.tags
             ['B-PER', 'O']
         """
-        annotate = functools.partial(self.annotate, **options)
+        annotate = route.untagged if skip else functools.partial(self._guessed, labels=labels)
         return route.tag(annotate, self.splitting.with_language(language or None), parcel)
 
     def tag_scores(
@@ -236,7 +281,7 @@ class Tagger(abc.ABC):
         """
         items = outcomes.checked_gold(gold)
         tokens = [item for item in items if isinstance(item, Sentence) and item.document is None]
-        if len(tokens) < len(items):
+        if len(tokens) < len(items) or self.rules:
             return self.scores_of(self.compare(items, labels=labels))
         # Training scores its dev set often, and tokens alone need no splitting and no confidences.
         found = [
@@ -284,11 +329,9 @@ class Tagger(abc.ABC):
         gold = outcomes.checked_gold(gold)
         if not schemes.are_span_tags(self.tag_sets[TARGET]):
             return
-        before, self.calibrator = self.calibrator, None
-        try:
-            compared = self.compare(gold)
-        finally:
-            self.calibrator = before
+        alone, documents = self.with_rules(None), list(documents_of(gold))
+        alone.calibrator = None
+        [compared] = outcomes.of_documents(documents, alone.guess(documents))
         if not outcomes.have_spans(compared):
             raise UserError("This model finds spans, so it must be calibrated on tags of spans.")
         if not (new := (self.trained_on or TrainedOn()).unseen(compared)) and compared:
@@ -322,6 +365,7 @@ class Tagger(abc.ABC):
         }
         files = {_GAZETTEER: self.gazetteer.to_bytes()} if self.gazetteer else {}
         files |= {_TRAINED_ON: self.trained_on.data} if self.trained_on else {}
+        files |= self.rules.to_files()
         return Stored(stored.kind, stored.description | common, stored.files | files)
 
     @classmethod
@@ -334,6 +378,7 @@ class Tagger(abc.ABC):
             tagger.calibrator = Calibrator(**line)
         if _GAZETTEER in stored.files:
             tagger.gazetteer = Gazetteer.from_bytes(stored.files[_GAZETTEER])
+        tagger.rules = Rules.from_files(stored.files)
         if _TRAINED_ON in stored.files:
             tagger.trained_on = TrainedOn(stored.files[_TRAINED_ON])
         return tagger
@@ -365,6 +410,12 @@ class Tagger(abc.ABC):
             kept = " or ".join(self.tag_sets)
             raise UserError(f"This {self.method} model has no {labels} labels. Choose {kept}.")
         return self.tag_sets[labels]
+
+    def _guessed(self, sentences: Iterable[Sentence | Tokens], labels: str) -> Iterator[Sentence]:
+        curve = (labels == TARGET and self.calibrator) or float
+        for sentence, (tags, spans) in self._stream(sentences, labels, True):
+            found = [sentence.entity(*span, curve(chance or 0.0)) for span, chance in spans.items()]
+            yield sentence.changed(tags=tags, entities=found, predicted=True)
 
     def _stream(
         self, sentences: Iterable[Sentence | Tokens], labels: str, sure: bool

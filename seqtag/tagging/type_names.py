@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from seqtag.system.errors import UserError, unknown
-from seqtag.text import schemes
+from seqtag.system.errors import UserError
 
 
 def checked(types: str | Iterable[str]) -> list[str]:
@@ -24,21 +23,15 @@ def checked(types: str | Iterable[str]) -> list[str]:
     return names
 
 
-def spellings(types: str | Iterable[str], tag_set: Sequence[str]) -> dict[str, str]:
-    """Each type of a model that `types` asks for, in any case, with the name as it was given.
+def spellings(names: Sequence[str], own: Sequence[str]) -> dict[str, str]:
+    """Each of a model's `own` types that is among `names`, in any case, with that name.
 
-    >>> spellings(["per"], ["O", "B-LOC", "I-LOC", "B-PER", "I-PER"])
+    >>> spellings(["per", "email"], ["LOC", "PER"])
     {'PER': 'per'}
     """
-    if not schemes.are_span_tags(tag_set):
-        raise UserError("`types` chooses among entities, but this model tags single tokens.")
-    own, found = schemes.types(tag_set), dict[str, str]()
-    for name in checked(types):
+    found = dict[str, str]()
+    for name in names:
         alike = [name] if name in own else [x for x in own if x.casefold() == name.casefold()]
-        if not alike:
-            raise UserError(
-                f"{unknown('type', name, own)} A trained model finds only the types that it learnt."
-            )
-        if found.setdefault(alike[0], name) != name:
+        if alike and found.setdefault(alike[0], name) != name:
             raise UserError(f"`types` has both {found[alike[0]]} and {name}. Give one of them.")
     return found

@@ -31,6 +31,7 @@ _JOINERS = "\u200c\u200d"
 _FORMS: tuple[Literal["NFC", "NFD", "NFKC"], ...] = ("NFC", "NFD", "NFKC")
 _OTHERS = {token: group for group in _ALIKE for token in group[:2]}
 _ORDINARY = {group[1]: group[0] for group in _ALIKE[:6]} | {"``": '"', "''": '"'}
+_PLAIN_MARKS = str.maketrans("’‘ʼ´“”„‐‑‒–", "''''\"\"\"----")
 
 
 def respell(tokens: Sequence[str], known: Collection[str]) -> list[str]:
@@ -75,6 +76,19 @@ def _usual_form(known: frozenset[str]) -> Literal["NFC", "NFD"]:
     composed = sum(unicodedata.is_normalized("NFC", word) for word in known)
     decomposed = sum(unicodedata.is_normalized("NFD", word) for word in known)
     return "NFD" if decomposed > composed else "NFC"
+
+
+def comparable(text: str) -> str:
+    """`text` as names are compared: with one form of each letter and mark, and none invisible.
+
+    >>> comparable("L’An\\xadse"), comparable("-LRB-")
+    ("L'Anse", '(')
+    """
+    if text.isascii() and text.isprintable():
+        return unescaped(text)
+    whole = _rejoined(text, ()).translate(_PLAIN_MARKS)
+    visible = "".join(c for c in whole if unicodedata.category(c) != "Cf")
+    return unicodedata.normalize("NFKC", visible)
 
 
 def unescaped(token: str) -> str:

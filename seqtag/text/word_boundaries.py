@@ -16,8 +16,8 @@ from seqtag.text.sentence import Offsets
 from seqtag.text.splitting import Splitting
 from seqtag.text.wrapping import WORD_BREAK
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-UNSPACED = UnicodePattern(f"[{_UNSPACED}]")  # The scripts that put no spaces between words.
+UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+UNSPACED = UnicodePattern(f"[{UNSPACED_SCRIPTS}]")  # The scripts that put no spaces between words.
 
 _WHOLE = re.compile(
     r"""\b(?:https?://|www\.)(?:[^\s<>"“”()]|\([^\s<>()]*\))+(?<![.,;:!?'’\]])  # URLs
@@ -28,7 +28,7 @@ _WHOLE = re.compile(
     """,
     re.VERBOSE,
 )
-_UNSPACED_OR_WIDE = UnicodePattern(rf"[{_UNSPACED}\u3001-\u303f\uff01-\uff65]")
+_UNSPACED_OR_WIDE = UnicodePattern(rf"[{UNSPACED_SCRIPTS}\u3001-\u303f\uff01-\uff65]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -43,7 +43,7 @@ def masked(text: str) -> str:
     return "".join(parts) + text[position:]
 
 
-_LETTER = rf"[^\W{_UNSPACED}]"
+_LETTER = rf"[^\W{UNSPACED_SCRIPTS}]"
 _INSIDE_A_WORD = UnicodePattern(
     rf"""(?=[-‐‑/+=^.:,'\u200b])(?:
       (?<={_LETTER}) (?: [-‐‑/=^.\u200b](?={_LETTER})  # IL-2, and/or
@@ -78,7 +78,7 @@ _CLEAR_ELISION = re.compile(rf"\b(?:{_ELIDED}(?=(?i:{_VOWEL}))|(?i:{_ELIDED})(?=
 _ELISIONS = {None: _CLEAR_ELISION, "fr": _ELISION, "it": _ELISION, "ca": _ELISION}
 _CHARACTERS = {
     "character": UnicodePattern(r"\X"),
-    "unspaced": UnicodePattern(rf"(?=[{_UNSPACED}])\X"),
+    "unspaced": UnicodePattern(rf"(?=[{UNSPACED_SCRIPTS}])\X"),
 }
 
 

@@ -56,6 +56,14 @@ def chosen(scored: Scored, nested: bool, least: float = 0.5) -> list[tuple[int, 
     return sorted(taken, key=lambda each: (each[0], -each[1]))
 
 
+def inside(scored: Scored, length: int) -> np.ndarray:
+    """The probability that each word is in an entity of each type. [length, T]"""
+    changes = np.zeros((length + 1, scored.chances.shape[1]))
+    np.add.at(changes, scored.first, scored.chances)
+    np.subtract.at(changes, scored.last + 1, scored.chances)
+    return np.cumsum(changes, axis=0)[:length]
+
+
 def outermost(scored: Scored) -> Scored:
     """Without the spans inside an entity, which tags cannot show."""
     first, last, chances = scored

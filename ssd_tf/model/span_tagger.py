@@ -5,6 +5,7 @@ from __future__ import annotations
 import abc
 import contextlib
 import copy
+import functools
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -125,7 +126,8 @@ class SpanTagger(Tagger):
                 span_decoding.chosen(scored, self.reading.nested),
             )
             spans: dict[Span, float | None] = {Span(names[t], a, b): p for a, b, t, p in found}
-            yield Found(schemes.tags_for(list(spans), len(sentence)), spans)
+            inside = functools.partial(span_decoding.inside, scored, len(sentence))
+            yield Found(schemes.tags_for(list(spans), len(sentence)), spans, inside)
 
     def _tag_scores(self, sentences: Iterable[Sentence], labels: str) -> Iterator[CRFScores]:
         for sentence, scored in self._scored(sentences, labels):

@@ -1,3 +1,4 @@
+import json
 import math
 
 import pytest
@@ -5,11 +6,15 @@ import pytest
 import seqtag
 import ssd_tf
 from seqtag import Sentence, UserError
-from seqtag.corpora.name_lists import read_names
+from seqtag.rules.rule_files import read_rules
 from seqtag.tagging.gazetteer import Gazetteer
 
 CRF = {"method": "crf", "preset": "smoke", "word_shape": "on"}
 NAMES = [("St. Olav", "LOC"), ("Lee, Ada", "PER"), ("Zoë", "per")]
+
+
+def read_names(path, types):
+    return [(rule.text, rule.label) for rule in read_rules(path, types)]
 
 
 def test_the_longest_name_matches_however_it_is_split():
@@ -47,6 +52,8 @@ def test_it_settles_doubts_yields_to_clear_evidence_and_stays_with_the_model(cor
         "St. Olav\tLOC\nLee, Ada\tPER\nZoë\tper",
         'name,type\r\nSt. Olav, LOC\r\n\r\n"Lee, Ada",PER\r\nZoë,per,,\r\n',
         "Our names\nType;Name\nLOC;St. Olav\n;\nPER;Lee, Ada\nper;Zoë\n".encode("utf-16"),
+        'id,name,type,source\n1,St. Olav,LOC,atlas\n2,"Lee, Ada",PER,\n3,Zoë,per,staff\n',
+        "".join(json.dumps({"label": label, "pattern": name}) + "\n" for name, label in NAMES),
     ],
 )
 def test_a_list_reads_the_same_as_people_save_it(write, content):
@@ -65,6 +72,19 @@ def test_a_list_reads_the_same_as_people_save_it(write, content):
 def test_a_bad_list_is_refused_with_its_line(write, content, message):
     with pytest.raises(UserError, match=message):
         read_names(write(content), ["LOC", "PER"])
+
+
+def test_no_row_is_taken_for_a_header_because_its_type_is_unknown(corpora, write, caplog):
+    names = write("Tromsø,TOWN\nBodø,TOWN\nZuvu,band\n", "names.csv")
+    assert [name for name, _ in read_names(names, ["band"])] == ["Tromsø", "Bodø", "Zuvu"]
+    ssd_tf.train(target=corpora["dev"], gazetteer=names, **CRF)
+    assert "2 of the gazetteer's names are left out" in caplog.text
+    assert "'TOWN' (as for 'Tromsø')" in caplog.text
+
+
+@pytest.mark.parametrize("token", ["O’Hára", "O'Ha\u0301ra", "O'Há\xadra", "O'Há-\nra"])
+def test_a_name_matches_in_any_form_that_the_model_reads_alike(token):
+    assert list(Gazetteer.of([("O'Hára", "PER")]).matches(["to", token])) == [(("PER", 1, 2), True)]
 
 
 def test_names_that_cannot_be_used_are_counted_or_refused(corpora, caplog):

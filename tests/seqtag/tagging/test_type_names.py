@@ -4,7 +4,9 @@ import pytest
 
 import ssd_tf
 from seqtag import UserError
+from seqtag.rules.rule_set import Rules
 from seqtag.tagging import type_names
+from seqtag.tagging.search import Search
 
 TAGS = ["O", "B-LOC", "I-LOC", "B-PER", "I-PER"]
 
@@ -36,4 +38,4 @@ def test_only_the_types_asked_for_are_kept_and_spelt_as_asked(crf_model, corpora
 )
 def test_what_cannot_be_asked_for_is_refused(types, tags, message):
     with pytest.raises(UserError, match=message):
-        type_names.spellings(types, tags)
+        Search.of(tags, Rules(), types)

@@ -35,6 +35,7 @@ def _command() -> Command:
     help = "The file with the right labels. Repeat the flag to score several files as one."
     command.files("gold", help, additive=False)
     models.define(command)
+    models.define_repeats(command)
     help = "A file of predictions to score in place of a model. Repeat it in the order of --gold."
     command.files("predicted", help, additive=False)
     command.input("baseline", "A second model or file of predictions, to compare by a paired test.")
@@ -94,7 +95,9 @@ def _answers(
 ) -> Iterable[Sentence | Document]:
     """The gold's texts as a model tags them, or what is in the files."""
     if isinstance(system, Tagger):
-        return system.predict(gold, labels=values.labels, language=values.language)
+        return system.predict(
+            gold, labels=values.labels, language=values.language, repeats=values.repeats
+        )
     # Beside gold in another scheme, spans that open with I- are a system's mistakes, and not IOB1.
     return _read(system, values, iob1=scheme in ("IOB1", None), predicted=True)
 

@@ -29,6 +29,7 @@ def _command() -> Command:
     models.define(command)
     models.define_general(command)
     models.define_rules(command)
+    models.define_repeats(command)
     help = "The file or folder to tag, or - for standard input. Repeat the flag for more."
     command.files("input", help, "-", additive=False)
     files.define_reading(command)
@@ -72,7 +73,9 @@ def main(argv: Sequence[str]) -> None:
         # A bad file is refused before a model loads.
         first = _start_of(documents, 0 if values.model_dir else _SAMPLE_CHARACTERS)
         model = models.chosen(values, [document.text for document in first])
-        search = model.search(values.labels, min_confidence=values.min_confidence)
+        search = model.search(
+            values.labels, min_confidence=values.min_confidence, repeats=values.repeats
+        )
         running = tagging.guessed(
             itertools.chain(first, documents),
             model,

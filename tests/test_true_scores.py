@@ -28,12 +28,15 @@ def labelled(text, name, label):
 
 
 def letters(count, seed):
-    """Only a letter's first line says what its name is, so the rest is right only from memory."""
+    """Only a letter's first line says what its name is, so the rest is right only from memory.
+
+    The names are in lower case, since one with a capital would be found wherever it recurs.
+    """
     lines = ["We saw {} there.", "Ask about {} soon.", "So {} it is.", "Nobody likes {} much."]
     kinds = [("The ship {} sailed.", "SHIP"), ("The horse {} won.", "HORSE")]
     return [
         labelled("\n".join([first, *lines]).replace("{}", name), name, label)
-        for name, (first, label) in zip(names(count, seed), itertools.cycle(kinds))
+        for name, (first, label) in zip(map(str.lower, names(count, seed)), itertools.cycle(kinds))
     ]
 
 

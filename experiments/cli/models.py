@@ -101,6 +101,12 @@ def define_general(command: Command) -> None:
     )
 
 
+def define_repeats(command: Command) -> None:
+    """Adds --norepeats."""
+    help = "Find a name wherever it recurs in a document, once the model is sure of it there."
+    command.boolean("repeats", help, True)
+
+
 def define_rules(command: Command) -> None:
     """Adds --rules."""
     help = "A file of names and regular expressions that are always or never entities."

@@ -115,7 +115,8 @@ def execute(
             tagger = ssd_tf.train(
                 source=task.source or None,
                 target=task.target or None,
-                dev=task.dev,
+                # The papers read each sentence alone.
+                dev=task.dev and [each.changed(document_number=0) for each in task.dev],
                 unlabelled=task.unlabelled,
                 unlabelled_source=task.unlabelled_source,
                 method=spec.method,

@@ -1,6 +1,6 @@
 """The one route from documents to their entities: split, predict, and put together again.
 
-A `Search` then applies the rules to what the model found.
+A `Search` then adds repeated names to what the model found, and applies the rules.
 
 The work goes in parcels, which any process can do. A network's sums depend slightly on its batch.
 Parcels depend on the input alone, so the result is the same to the last digit wherever they go.

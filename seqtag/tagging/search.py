@@ -5,7 +5,9 @@ from __future__ import annotations
 import dataclasses
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
+from seqtag.rules import repeats
 from seqtag.rules.names import token_places
 from seqtag.rules.patterns import PATTERNS
 from seqtag.rules.rule_set import Rules, Ruling
@@ -22,11 +24,13 @@ class Search:
 
     Attributes:
         names: How each wanted type of the model is spelt in the output. None if it tags tokens.
+        repeats: Whether a name that is sure once is found wherever it recurs in its document.
     """
 
     names: Mapping[str, str] | None
     ruling: Ruling
     min_confidence: float = 0.0
+    repeats: bool = True
 
     @classmethod
     def of(
@@ -35,6 +39,7 @@ class Search:
         rules: Rules,
         types: str | Iterable[str] | None = None,
         min_confidence: float = 0.0,
+        repeats: bool = True,
     ) -> Search:
         """For the `types`, in any case, among a model's, its `rules`' and the built-in ones.
 
@@ -64,7 +69,7 @@ class Search:
         spelt = {name.casefold(): name for name in reversed(wanted)}
         labels = {x: spelt[x.casefold()] for x in rules.labels if x.casefold() in spelt}
         patterns = {key: spelt[key] for key in map(str.casefold, built_in) if key in PATTERNS}
-        return cls(names, Ruling(rules, labels, patterns), min_confidence)
+        return cls(names, Ruling(rules, labels, patterns), min_confidence, repeats)
 
     @property
     def needs_model(self) -> bool:
@@ -73,7 +78,11 @@ class Search:
 
     def finished(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Each document that the model has tagged, with the entities that were asked for."""
-        return iter(documents) if self.names is None else map(self._document, documents)
+        if self.names is None:
+            return iter(documents)
+        if self.repeats:
+            documents = chain.from_iterable(map(repeats.spread, repeats.wholes(documents)))
+        return map(self._document, documents)
 
     def in_sentence(self, sentence: Sentence) -> Sentence:
         """The same for one sentence. Tags cover the whole of a token that a rule has cut."""

@@ -184,12 +184,14 @@ class Tagger(abc.ABC):
         min_confidence: float = 0.0,
         types: Sequence[str] | None = None,
         language: Language = None,
+        repeats: bool = True,
     ) -> Iterator[Document]:
         """Yields a `Document` with its entities for each text, holding only a few at a time.
 
         A `Document` keeps its id and its fields. A text with no id gets its number, from 1. The
         texts are split by the model's own rules, unless `language` is given. With `types`, only
         entities of those are found: the model's, its rules', or built-in ones such as "email".
+        With `repeats`, a name that is sure once is found wherever it recurs in its text.
 
         Example:
             >>> [document] = tagger.extract(["Ada Lee sang\\nAda left Oslo"])
@@ -197,7 +199,7 @@ class Tagger(abc.ABC):
             (1, [('PER', 'Ada Lee', 0, 7), ('PER', 'Ada', 13, 16), ('LOC', 'Oslo', 22, 26)])
         """
         options = {"labels": labels, "min_confidence": min_confidence, "language": language}
-        return self.predict(each_document(texts), types=types, **options)
+        return self.predict(each_document(texts), types=types, repeats=repeats, **options)
 
     def predict(
         self,
@@ -281,9 +283,9 @@ class Tagger(abc.ABC):
         """
         items = outcomes.checked_gold(gold)
         tokens = [item for item in items if isinstance(item, Sentence) and item.document is None]
-        if len(tokens) < len(items) or self.rules:
+        if len(tokens) < len(items) or self.rules or any(s.document_number for s in tokens):
             return self.scores_of(self.compare(items, labels=labels))
-        # Training scores its dev set often, and tokens alone need no splitting and no confidences.
+        # Training scores its dev set often, and lone sentences need no splitting or confidences.
         found = [
             Sentence(s.tokens, tags, entities=[s.entity(*span) for span in spans])
             for s, (tags, spans) in self._stream(tokens, labels, False)

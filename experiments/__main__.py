@@ -12,6 +12,7 @@ from seqtag.system.errors import unknown
 COMMANDS = {
     "train": "train a tagger on your own files",
     "tag": "tag new text",
+    "redact": "copy text with its names and account numbers hidden",
     "evaluate": "score a model or a file of predictions",
     "suggest": "pick the texts most worth labelling next",
     "learning_curve": "see whether more labels would help",

@@ -8,10 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from experiments.cli import console, models
-from experiments.cli.score_tables import headline, print_by_type, print_trained_on
+from experiments.cli.score_tables import headline, print_by_type, print_trained_on, print_visible
 from flags import files
 from flags.command import Command
-from seqtag.evaluation import calibration, error_analysis, error_report, outcomes, significance
+from seqtag.evaluation import (
+    calibration,
+    error_analysis,
+    error_report,
+    outcomes,
+    significance,
+    visibility,
+)
 from seqtag.evaluation.correctness import Correctness
 from seqtag.evaluation.outcomes import Outcome
 from seqtag.evaluation.scores import Scores, main_metric, scores_of
@@ -19,10 +26,10 @@ from seqtag.formats import writing
 from seqtag.formats.reading import read_all
 from seqtag.system.errors import UserError
 from seqtag.tagging import model_folder
+from seqtag.tagging.redaction import Redaction
 from seqtag.tagging.tagger import Tagger
 from seqtag.text.corpus import Corpus
 from seqtag.text.document import Document
-from seqtag.text.sentence import Sentence
 
 _EXAMPLES = (
     "ssd-tf evaluate --gold=test.conll --model_dir=model --report=errors.html",
@@ -62,13 +69,17 @@ def main(argv: Sequence[str]) -> None:
         is_model = model_folder.own_files(Path(values.baseline))
         systems.append(models.load(values.baseline) if is_model else [values.baseline])
     documents = gold.documents
-    answers = (_answers(system, documents, gold.scheme, values) for system in systems)
+    answers, hidden = zip(
+        *(_answers(x, documents, gold.scheme, values) for x in systems), strict=True
+    )
     compared, *others = outcomes.of_documents(documents, *answers)
     scores = _scores(systems[0], compared)
     scores["interval"] = significance.bootstrap_interval(compared)
     scores["mistakes"] = error_analysis.count_kinds(error_analysis.pair_up(compared))
     if model and "f1" in scores:
         scores |= calibration.confidence_scores(compared)
+    if "f1" in scores:
+        scores["visible"] = visibility.visible(documents, hidden[0])
     for other in others:
         scores["baseline"] = _scores(systems[1], other) | {
             "p_value": significance.randomisation_test(compared, other),
@@ -92,14 +103,18 @@ def _read(paths: list[str], values: Any, role: str = "", **options: Any) -> Corp
 
 def _answers(
     system: Tagger | list[str], gold: list[Document], scheme: str | None, values: Any
-) -> Iterable[Sentence | Document]:
-    """The gold's texts as a model tags them, or what is in the files."""
-    if isinstance(system, Tagger):
-        return system.predict(
-            gold, labels=values.labels, language=values.language, repeats=values.repeats
-        )
-    # Beside gold in another scheme, spans that open with I- are a system's mistakes, and not IOB1.
-    return _read(system, values, iob1=scheme in ("IOB1", None), predicted=True)
+) -> tuple[Sequence[Document], Iterable[Document]]:
+    """The gold's texts as a model tags them and as it redacts them, or what is in the files."""
+    if not isinstance(system, Tagger):
+        # Beside gold in another scheme, spans that open with I- are mistakes, and not IOB1.
+        read = _read(system, values, iob1=scheme in ("IOB1", None), predicted=True)
+        found = outcomes.moved_onto(gold, read.documents)
+        return found, found
+    search = system.search(values.labels, repeats=values.repeats)
+    redaction = None if search.names is None else Redaction(search)
+    doubt = redaction and redaction.doubt
+    guessed = list(system.guess(gold, labels=values.labels, language=values.language, doubt=doubt))
+    return list(search.finished(guessed)), redaction.hidden(guessed) if redaction else ()
 
 
 def _scores(system: Tagger | list[str], compared: list[Outcome]) -> Scores:
@@ -112,6 +127,8 @@ def _print(scores: Scores) -> None:
     print_trained_on(scores)
     for kind, count in scores["mistakes"].items():
         print(f"  {error_analysis.KINDS[kind]}: {count:,}")
+    if "visible" in scores:
+        print_visible(scores["visible"])
     if baseline := scores.get("baseline"):
         gap = scores[main_metric(scores)] - baseline[main_metric(scores)]
         print(f"Baseline: {headline(baseline)}; the difference is {gap:+.2f}")

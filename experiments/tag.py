@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from experiments.cli import console, models, tagging
 from flags import files, resources
@@ -15,13 +14,11 @@ from seqtag.formats import brat
 from seqtag.formats.files import Files
 from seqtag.formats.writing import wants_documents, write_checked
 from seqtag.system.errors import UserError
-from seqtag.text.document import Document
 
 _EXAMPLES = (
     "ssd-tf tag --input=notes.txt --types=person,ship",
     "ssd-tf tag --model_dir=model --input=letters --output=found.xlsx",
 )
-_SAMPLE_CHARACTERS = 20_000  # Of the input's start, from which its language is told.
 
 
 def _command() -> Command:
@@ -69,15 +66,12 @@ def main(argv: Sequence[str]) -> None:
     on_screen = values.output == "-" and sys.stdout.isatty()
     with contextlib.ExitStack() as stack:
         inputs = Files(values.input, **options)
-        documents = iter(inputs)
-        # A bad file is refused before a model loads.
-        first = _start_of(documents, 0 if values.model_dir else _SAMPLE_CHARACTERS)
-        model = models.chosen(values, [document.text for document in first])
+        model, documents = models.chosen_for(values, inputs)
         search = model.search(
             values.labels, min_confidence=values.min_confidence, repeats=values.repeats
         )
         running = tagging.guessed(
-            itertools.chain(first, documents),
+            documents,
             model,
             **resources.given(values),
             language=splitting,
@@ -89,16 +83,6 @@ def main(argv: Sequence[str]) -> None:
         format = values.output_format or ("terminal" if on_screen else None)
         write_checked(tagged, values.output, format, values.overlaps, values.input)
     console.exit_if_skipped(inputs.skipped, "The rest are tagged.")
-
-
-def _start_of(documents: Iterator[Document], characters: int) -> list[Document]:
-    """The first document, and more until they have that many `characters`."""
-    first = []
-    for document in documents:
-        first.append(document)
-        if (characters := characters - len(document.text) - 1) < 0:
-            break
-    return first
 
 
 if __name__ == "__main__":

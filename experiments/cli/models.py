@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import dataclasses
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import ssd_tf
@@ -16,10 +18,13 @@ from seqtag.tagging import model_folder, type_names
 from seqtag.tagging.rules_alone import RulesAlone
 from seqtag.tagging.search import Search
 from seqtag.tagging.tagger import SOURCE, TARGET
+from seqtag.text.document import Document
 from seqtag.text.splitting import Splitting
 from ssd_tf.config.methods import NEURAL_KIND
 from ssd_tf.config.spans import GENERAL_TYPES, SPANS_KIND
 from ssd_tf.loading import check_installed, needs_tensorflow
+
+_SAMPLE_CHARACTERS = 20_000  # Of the input's start, from which its language is told.
 
 
 class Choice(NamedTuple):
@@ -28,7 +33,7 @@ class Choice(NamedTuple):
     With neither, no model is needed.
 
     Attributes:
-        types: All that are wanted, if the user has named any.
+        types: Those that the user has named, if any.
         asked: Those that a general model looks for, if they are not the ones in its folder.
         rules: Those that the model keeps, and those that were given.
     """
@@ -124,8 +129,7 @@ def chosen(values: Any, texts: Sequence[str] = (), encoder: str | None = None) -
         )
     given = Rules.of(getattr(values, "rules", None))
     named = () if values.types is None else tuple(type_names.checked(values.types))
-    more = (x for x in given.labels if x.casefold() not in map(str.casefold, named))
-    types = (*named, *more) if named else None
+    given, types = dataclasses.replace(given, wanted=tuple(given.labels)), named or None
     asked = tuple(name for name in named if not is_pattern(name))
     splitting = language(values.language, values.model_dir)
     if folder := values.model_dir:
@@ -135,6 +139,7 @@ def chosen(values: Any, texts: Sequence[str] = (), encoder: str | None = None) -
             return choice._replace(folder=None) if named and not asked else choice
         choice = Choice(folder, types, None, splitting, (), rules)
         return choice if choice.search(values.labels).needs_model else choice._replace(folder=None)
+    given += Rules(patterns=tuple(filter(is_pattern, named)))
     if named and not asked:
         return Choice(None, types, None, splitting, (), given)
     from ssd_tf.methods import default_encoder
@@ -143,6 +148,17 @@ def chosen(values: Any, texts: Sequence[str] = (), encoder: str | None = None) -
     console.logger.info("With no --model_dir, the general model looks for %s.", ", ".join(asked))
     encoder = encoder or default_encoder.chosen(splitting, {"text": texts})
     return Choice(None, types, encoder, splitting, asked, given)
+
+
+def chosen_for(values: Any, inputs: Iterable[Document]) -> tuple[Choice, Iterator[Document]]:
+    """`chosen`, and all of `inputs`. Their start is read first, so a bad file is refused early."""
+    documents, first = iter(inputs), []
+    left = 0 if values.model_dir else _SAMPLE_CHARACTERS
+    for document in documents:
+        first.append(document)
+        if (left := left - len(document.text) - 1) < 0:
+            break
+    return chosen(values, [document.text for document in first]), itertools.chain(first, documents)
 
 
 def _tag_set(folder: str, labels: str) -> list[str]:

@@ -35,6 +35,14 @@ def print_trained_on(scores: Scores) -> None:
         print(note)
 
 
+def print_visible(visible: Scores) -> None:
+    """Says what a redacted copy would still show."""
+    print(
+        "Redacted, {share:.1f}% of the entities stay visible: {wholly:,} wholly and {partly:,} "
+        "partly. {other_words_hidden:.1f}% of the other words are hidden.".format(**visible)
+    )
+
+
 def print_matching(matching: Mapping[str, Any], source_tags: Sequence[str]) -> None:
     """Which of the source's types each of the target's shares what is learnt with."""
     pairs = matching["types"]

@@ -111,7 +111,7 @@ def of_documents(
 ) -> list[list[Outcome]]:
     """Each system's outcomes, on the same sentences. It may have split the text in any way."""
     documents = list(documents_of(gold))
-    answers = [_moved_onto(documents, list(documents_of(system))) for system in systems]
+    answers = [moved_onto(documents, list(documents_of(system))) for system in systems]
     rows = [row for sides in zip(documents, *answers, strict=True) for row in _aligned(sides)]
     truth, *guesses = ([row[i] for row in rows] for i in range(1 + len(systems)))
     return [of_sentences(truth, each) for each in guesses]
@@ -134,7 +134,7 @@ def _aligned(sides: Sequence[Document]) -> Iterator[tuple[Sentence, ...]]:
     return (row for row in zip(*views, strict=True) if row[0].tokens)
 
 
-def _moved_onto(gold: Sequence[Document], predicted: Sequence[Document]) -> Sequence[Document]:
+def moved_onto(gold: Sequence[Document], predicted: Sequence[Document]) -> Sequence[Document]:
     """`gold`'s texts with the entities of `predicted`, which may be spaced and cut otherwise."""
     if [(d.text, d.text_start) for d in gold] == [(d.text, d.text_start) for d in predicted]:
         return predicted

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import abc
+import functools
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -35,20 +36,12 @@ class ChainTagger(Tagger):
             decoded = [(i, decoding.decode(x, tags, sure and has_spans)) for i, x in windows]
             best, chances = decoding.stitch(decoded, OVERLAP, has_spans)
             spans = schemes.spans(best) if has_spans else ()
-            yield Found(best, {span: chances[span.start] if sure else None for span in spans})
+            found = {span: chances[span.start] if sure else None for span in spans}
+            yield Found(best, found, functools.partial(_inside, windows, tags))
 
     def _tag_scores(self, sentences: Iterable[Sentence], labels: str) -> Iterator[CRFScores]:
-        size, half = len(self.tag_set(labels)), OVERLAP // 2
-        for windows in self._scored(sentences, labels):
-            if not windows:
-                yield CRFScores(np.zeros((0, size)), np.zeros((1, size, size)))
-                continue
-            # Each token takes its scores from the window in which it is furthest from an edge.
-            last, first = windows[-1][0], windows[0][1]
-            own = [(x, slice(i and half, None if i == last else -half)) for i, x in windows]
-            moves = [x.transitions[part] for x, part in own if len(first.transitions) > 1]
-            emissions = np.concatenate([x.emissions[part] for x, part in own])
-            yield CRFScores(emissions, np.concatenate(moves or [first.transitions]))
+        size = len(self.tag_set(labels))
+        return (_joined(windows, size) for windows in self._scored(sentences, labels))
 
     def _scored(self, sentences: Iterable[Sentence], domain: str) -> Iterator[_Windows]:
         for chunk in chunks(sentences):
@@ -68,3 +61,18 @@ class ChainTagger(Tagger):
         part = slice(start, start + WINDOW)
         columns = {name: column[part] for name, column in sentence.columns.items()}
         return Sentence(respell(sentence.tokens[part], self.known_words), None, columns)
+
+
+def _joined(windows: _Windows, size: int) -> CRFScores:
+    """Each token takes its scores from the window in which it is furthest from an edge."""
+    if not windows:
+        return CRFScores(np.zeros((0, size)), np.zeros((1, size, size)))
+    last, first, half = windows[-1][0], windows[0][1], OVERLAP // 2
+    own = [(x, slice(i and half, None if i == last else -half)) for i, x in windows]
+    moves = [x.transitions[part] for x, part in own if len(first.transitions) > 1]
+    emissions = np.concatenate([x.emissions[part] for x, part in own])
+    return CRFScores(emissions, np.concatenate(moves or [first.transitions]))
+
+
+def _inside(windows: _Windows, tags: Sequence[str]) -> np.ndarray:
+    return decoding.inside(_joined(windows, len(tags)), tags)

@@ -103,6 +103,12 @@ def marginals(scores: CRFScores) -> np.ndarray:
     return alpha * beta
 
 
+def inside(scores: CRFScores, tags: Sequence[str]) -> np.ndarray:
+    """The probability that each token is in a span of each of the types of `tags`. [T, types]"""
+    kinds = np.array([[tag[2:] == name for name in schemes.types(tags)] for tag in tags], float)
+    return marginals(scores) @ kinds if len(scores.emissions) else kinds[:0]
+
+
 def _potentials(emissions: np.ndarray, transitions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The exponentials of the scores, scaled so that none overflows."""
     emissions = emissions.astype(np.float64)

@@ -66,6 +66,7 @@ class Search:
             _check_known(others, own, rules)
             kept = set(map(str.casefold, rules.patterns))
             built_in = tuple(x for x in wanted if x in others or x.casefold() in kept)
+            wanted += rules.wanted
         spelt = {name.casefold(): name for name in reversed(wanted)}
         labels = {x: spelt[x.casefold()] for x in rules.labels if x.casefold() in spelt}
         patterns = {key: spelt[key] for key in map(str.casefold, built_in) if key in PATTERNS}
@@ -80,6 +81,7 @@ class Search:
         """Each document that the model has tagged, with the entities that were asked for."""
         if self.names is None:
             return iter(documents)
+        documents = map(_without_doubts, documents)
         if self.repeats:
             documents = chain.from_iterable(map(repeats.spread, repeats.wholes(documents)))
         return map(self._document, documents)
@@ -114,6 +116,11 @@ class Search:
             if document.tokens_given:
                 entities = _on_whole_tokens(document, entities)
         return document.changed(entities=entities)
+
+
+def _without_doubts(document: Document) -> Document:
+    sure = [entity for entity in document.entities if entity.confidence is not None]
+    return document if len(sure) == len(document.entities) else document.changed(entities=sure)
 
 
 def _check_known(names: Iterable[str], own: Sequence[str], rules: Rules) -> None:

@@ -6,7 +6,7 @@ import abc
 import contextlib
 import functools
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -19,8 +19,10 @@ from seqtag.system.errors import UserError
 from seqtag.system.textfile import PathLike
 from seqtag.tagging import model_folder, route
 from seqtag.tagging.calibrator import Calibrator
+from seqtag.tagging.doubts import Doubt
 from seqtag.tagging.gazetteer import Gazetteer
 from seqtag.tagging.model_folder import Stored
+from seqtag.tagging.redaction import Redaction
 from seqtag.tagging.search import Search
 from seqtag.tagging.trained_on import TrainedOn
 from seqtag.text import schemes
@@ -32,6 +34,8 @@ from seqtag.text.sentence import Sentence, Tokens, parts, tags_of
 from seqtag.text.splitting import Language, Splitting
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from seqtag.tagging.decoding import CRFScores
 
 TARGET, SOURCE = "target", "source"
@@ -43,10 +47,14 @@ _T = TypeVar("_T", bound="Tagger")
 
 
 class Found(NamedTuple):
-    """A sentence's `tags`, and its `spans` in order, each with its probability if wanted."""
+    """A sentence's `tags`, and its `spans` in order, each with its probability if wanted.
+
+    `inside` gives the chance that each word is in an entity of each type. [words, types]
+    """
 
     tags: list[str]
     spans: dict[Span, float | None]
+    inside: Callable[[], np.ndarray] | None = None
 
 
 class Tagger(abc.ABC):
@@ -198,8 +206,8 @@ class Tagger(abc.ABC):
             >>> document.id, [(e.label, e.text, e.start, e.end) for e in document.entities]
             (1, [('PER', 'Ada Lee', 0, 7), ('PER', 'Ada', 13, 16), ('LOC', 'Oslo', 22, 26)])
         """
-        options = {"labels": labels, "min_confidence": min_confidence, "language": language}
-        return self.predict(each_document(texts), types=types, repeats=repeats, **options)
+        asked: dict[str, Any] = dict(min_confidence=min_confidence, types=types, repeats=repeats)
+        return self.predict(each_document(texts), labels=labels, language=language, **asked)
 
     def predict(
         self,
@@ -219,12 +227,48 @@ class Tagger(abc.ABC):
         model = {"labels": labels, "language": language, "skip": not search.needs_model}
         return search.finished(self.guess(documents, **model))
 
+    def redact(
+        self,
+        texts: Iterable[str | Document],
+        *,
+        style: str = "mask",
+        types: Sequence[str] | None = None,
+        keep_fields: Collection[str] = (),
+        labels: str = TARGET,
+        language: Language = None,
+    ) -> Iterator[Document]:
+        """Yields a copy of each text with masks in place of its entities. A person must check it.
+
+        It also hides the words that the model is unsure of, every repeat of a hidden name, and the
+        patterns that identify a person or an account. A copy's entities are its masks.
+
+        Args:
+            style: "mask" gives [PER], and "pseudonym" gives [PER 3], the same for the same name.
+            keep_fields: The fields of a `Document` to redact and keep. Its id is always so.
+
+        Example:
+            >>> [copy] = tagger.redact(["Ada Lee left ada@example.org"], types=["PER"])
+            >>> copy.text
+            '[PER] left [email]'
+        """
+        search = self.search(labels, types=types)
+        redaction = Redaction(search, style, keep_fields)
+        options: dict[str, Any] = dict(
+            labels=labels, language=language, skip=not search.needs_model
+        )
+        guess = functools.partial(self.guess, doubt=redaction.doubt, **options)
+        return (copy for _, copy in redaction.copies(each_document(texts), guess))
+
     def guess(self, documents: Iterable[Document], **options: Any) -> Iterator[Document]:
         """What the model alone finds, before any rule. `options` are `tag_parcel`'s.
 
+        With `doubt`, it also gives each run of other words that have at least that chance of being
+        in an entity. Such a run has no confidence. It may be a chance with the types that count.
+
         Example:
-            >>> next(tagger.guess([seqtag.Document("Ada left")])).entities[0].text
-            'Ada'
+            >>> [document] = tagger.guess([seqtag.Document("Ada left")], doubt=1e-9)
+            >>> [(entity.text, entity.confidence is None) for entity in document.entities]
+            [('Ada', False), ('left', True)]
         """
         tag = functools.partial(self.tag_parcel, **options)
         return route.predicted(documents, functools.partial(map, tag))
@@ -234,6 +278,7 @@ class Tagger(abc.ABC):
         parcel: route.Parcel,
         labels: str = TARGET,
         language: Language = None,
+        doubt: float | Doubt | None = None,
         skip: bool = False,
     ) -> route.Tagged:
         """The part of `guess` that another process can do. To `skip` the model is only to split.
@@ -243,7 +288,9 @@ class Tagger(abc.ABC):
             >>> sentence.tags
             ['B-PER', 'O']
         """
-        annotate = route.untagged if skip else functools.partial(self._guessed, labels=labels)
+        doubt = Doubt(doubt) if isinstance(doubt, int | float) else doubt
+        guess = functools.partial(self._guessed, labels=labels, doubt=doubt)
+        annotate = route.untagged if skip else guess
         return route.tag(annotate, self.splitting.with_language(language or None), parcel)
 
     def tag_scores(
@@ -288,7 +335,7 @@ class Tagger(abc.ABC):
         # Training scores its dev set often, and lone sentences need no splitting or confidences.
         found = [
             Sentence(s.tokens, tags, entities=[s.entity(*span) for span in spans])
-            for s, (tags, spans) in self._stream(tokens, labels, False)
+            for s, (tags, spans, _) in self._stream(tokens, labels, False)
         ]
         return self.scores_of(outcomes.of_sentences(tokens, found))
 
@@ -413,14 +460,23 @@ class Tagger(abc.ABC):
             raise UserError(f"This {self.method} model has no {labels} labels. Choose {kept}.")
         return self.tag_sets[labels]
 
-    def _guessed(self, sentences: Iterable[Sentence | Tokens], labels: str) -> Iterator[Sentence]:
+    def _guessed(
+        self, sentences: Iterable[Sentence | Tokens], labels: str, doubt: Doubt | None = None
+    ) -> Iterator[Sentence]:
         curve = (labels == TARGET and self.calibrator) or float
-        for sentence, (tags, spans) in self._stream(sentences, labels, True):
-            found = [sentence.entity(*span, curve(chance or 0.0)) for span, chance in spans.items()]
+        for sentence, (tags, spans, _) in self._stream(sentences, labels, True, doubt):
+            found = [
+                sentence.entity(*span, None if chance is None else curve(chance))
+                for span, chance in spans.items()
+            ]
             yield sentence.changed(tags=tags, entities=found, predicted=True)
 
     def _stream(
-        self, sentences: Iterable[Sentence | Tokens], labels: str, sure: bool
+        self,
+        sentences: Iterable[Sentence | Tokens],
+        labels: str,
+        sure: bool,
+        doubt: Doubt | None = None,
     ) -> Iterator[tuple[Sentence, Found]]:
         """Each checked sentence with what is in it. A record's sentences are tagged one by one."""
         waiting: deque[Sentence] = deque()
@@ -431,10 +487,21 @@ class Tagger(abc.ABC):
                 yield from parts(sentence)
 
         found = self._find(each_part(), labels, sure)
-        for tags, spans in found:
+        if doubt:
+            own = schemes.types(self.tag_set(labels))
+            found = (_with_doubts(each, doubt, own) for each in found)
+        for tags, spans, _ in found:
             sentence = waiting.popleft()
             for first in sentence.breaks:
                 more = next(found)
                 tags += more.tags
                 spans |= {Span(x, first + a, first + b): p for (x, a, b), p in more.spans.items()}
             yield sentence, Found(tags, spans)
+
+
+def _with_doubts(found: Found, doubt: Doubt, types: Sequence[str]) -> Found:
+    if found.inside is None:
+        return found
+    spans = dict.fromkeys(doubt.spans(found.inside(), types, list(found.spans))) | found.spans
+    ordered = sorted(spans, key=lambda span: (span.start, -span.end))
+    return Found(schemes.tags_for(ordered, len(found.tags)), {x: spans[x] for x in ordered})

@@ -18,6 +18,7 @@ def _command() -> Command:
     command = Command("serve", __doc__, examples=_EXAMPLES)
     models.define(command)
     models.define_general(command)
+    models.define_rules(command)
     help = "The language of the texts, such as de, for the general model. By default it is English."
     command.string("language", help)
     help = "The address to listen on. Give 0.0.0.0 to let other machines connect."
@@ -28,7 +29,8 @@ def _command() -> Command:
     command.integer("max_bytes", help, 1_000_000, lower_bound=1)
     help = "How many requests may wait for the model. One more gets status 503."
     command.integer("max_waiting", help, 128, lower_bound=1)
-    command.common("model_dir", "types", "language", "host", "port", "max_bytes", "max_waiting")
+    command.common("model_dir", "types", "rules", "language")
+    command.common("host", "port", "max_bytes", "max_waiting")
     return command
 
 
@@ -39,11 +41,11 @@ def main(argv: Sequence[str]) -> None:
     command.require("host")  # An empty host would mean every interface.
     if values.model_dir and values.language:
         raise UserError("--language is for the general model. A saved one keeps its own rules.")
-    model = models.chosen(values)
     try:
         from ssd_tf.integrations.service import api, server
     except ImportError as error:
         raise UserError("serve needs FastAPI. Install ssd-tf with its serve extra.") from error
+    model = models.chosen(values)
     with server.listen(values.host, values.port) as listener:  # Before the slow load.
         app = api.create_app(
             model.open(),

@@ -86,6 +86,7 @@ def distil(
     validation.check_seed(seed)
     config = StudentConfig.from_preset(preset, **settings)
     teacher = load(teacher) if isinstance(teacher, str | os.PathLike) else teacher
+    kept, teacher = teacher.rules, teacher.with_rules(None)  # They are passed on, not learnt.
     rules = teacher.splitting
     labelled, dev = corpora.labelled("target", target, rules), corpora.labelled("dev", dev, rules)
     _check_labels(teacher, labelled, dev)
@@ -98,7 +99,9 @@ def distil(
         seed=int(seed),
         places=Places(file, None, cache, progress),
     )
-    return checkpoints.resumed(functools.partial(_student, teacher, job, config, embeddings))
+    student = checkpoints.resumed(functools.partial(_student, teacher, job, config, embeddings))
+    student.rules = kept
+    return student
 
 
 def _student(

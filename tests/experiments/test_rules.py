@@ -4,11 +4,15 @@ import csv
 import io
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import seqtag
+import ssd_tf
+from seqtag.tagging import model_folder
 from tests.conftest import ROOT
+from tests.test_docs import assert_shows, follow  # noqa: F401
 
 STUDENT = ROOT / "tests/stored/student-v1/trained"
 
@@ -28,6 +32,12 @@ def found(cli, *flags):
 def test_rules_and_patterns_are_found_beside_a_models_types(cli, crf_model, jobs):
     flags = f"--model_dir={crf_model}", "--rules=rules.csv", "--types=org,Email", f"--jobs={jobs}"
     assert found(cli, *flags) == {"Bakocorp": "org", "fram": "ship", "ada@example.org": "Email"}
+
+
+def test_a_rules_label_does_not_ask_for_the_type_of_that_name(cli, crf_model, write):
+    write("label,text\nORG,fram\nemail,crew\n", "rules.csv")
+    flags = f"--model_dir={crf_model}", "--rules=rules.csv", "--types=LOC"
+    assert found(cli, *flags) == {"fram": "ORG", "crew": "email"}
 
 
 @pytest.mark.parametrize("flags", [[], [f"--model_dir={STUDENT}"]])
@@ -53,3 +63,43 @@ def test_the_general_model_is_not_asked_for_a_pattern(cli, tiny_primed):
     direct = found(cli, "--types=name,email")
     assert [text for text, label in direct.items() if label == "email"] == ["ada@example.org"]
     assert found(cli, "--model_dir=model") == direct
+
+
+def test_stored_rules_find_what_they_did(cli):
+    wanted = {"fram": "ship", "Bakocorp": "firm", "ada@example.org": "Email"}
+    assert found(cli, f"--model_dir={ROOT / 'tests/stored/rules-v1'}") == wanted
+
+
+def test_rules_of_a_later_release_are_one_message(cli):
+    stored = model_folder.read(ROOT / "tests/stored/rules-v1")
+    stored.files["rules.json"] = b'{"version": 2}'
+    model_folder.write("model", stored)
+    assert "Upgrade" in cli("tag", "--input=a.txt", "--model_dir=model", status=1).err
+
+
+@pytest.mark.costly
+def test_rules_survive_distil_and_export(cli, crf_model, corpora):
+    teacher = ssd_tf.load(crf_model).with_rules("rules.csv")
+    student = ssd_tf.distil(teacher=teacher, unlabelled=corpora["source"], preset="smoke")
+    student.save("student")
+    cli("export", "--model_dir=student", "--output=exported")
+    assert found(cli, "--model_dir=exported")["fram"] == "ship"
+    assert "B-ship" not in student.tag_set()
+
+
+def test_the_service_applies_them(cli, crf_model, monkeypatch):
+    from fastapi.testclient import TestClient
+
+    apps = []
+    monkeypatch.setattr("ssd_tf.integrations.service.server.run", lambda app, _: apps.append(app))
+    cli("serve", f"--model_dir={crf_model}", "--rules=rules.csv", "--port=0")
+    client = TestClient(*apps)
+    [document] = client.post("/tag", json={"texts": ["on the fram"]}).json()["documents"]
+    assert [entity["label"] for entity in document["entities"]] == ["ship"]
+    assert client.get("/health").json()["labels"] == ["LOC", "ORG", "PER", "ship"]
+
+
+def test_the_page_shows_the_rules_and_what_they_find(follow):  # noqa: F811
+    [(shown, printed)] = follow("docs/rules.md")
+    assert_shows(shown, printed)
+    assert Path("examples/rules.csv").read_text() in (ROOT / "docs/rules.md").read_text("utf-8")

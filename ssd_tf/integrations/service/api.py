@@ -55,7 +55,8 @@ def create_app(
         return list(map(Document.model_validate, tagger.extract(texts, labels=labels, types=types)))
 
     extract(["Ada left Oslo."])  # The first call compiles, and finds a model that cannot serve.
-    given = list(types or schemes.types(tagger.tag_sets[labels]))
+    own = [*schemes.types(tagger.tag_set(labels)), *tagger.rules.labels]
+    given = list(dict.fromkeys([*(types or own), *tagger.rules.wanted]))
     batcher = Batcher(extract, max_waiting)
     refusals = {
         400: "The body is not JSON in UTF-8.",

@@ -68,6 +68,9 @@ class Run(NamedTuple):
         return "-".join(map(str, self))
 
 
+IN_DOCUMENTS = Run("E", 0, GENERAL)  # It is also scored as `evaluate` scores the whole file.
+
+
 def runs() -> Iterator[Run]:
     """Every run. Those of a task are together, since they share its features."""
     for task in TASKS | UNLABELLED:

@@ -67,6 +67,9 @@ def _none(results: Results) -> Table:
     for name, task in grid.UNLABELLED.items():
         asked = ", ".join(grid.BROAD.values()) if name in grid.BY_BROAD_NAMES else "its own labels"
         rows.append([task.title, asked, _cell(_f1(results[name, GENERAL]))])
+        if name == grid.IN_DOCUMENTS.task:
+            whole = _cell(_f1(results[name, GENERAL], "in_documents"))
+            rows.append([f"{task.title}, all of it as documents", asked, whole])
     rows.append(["CrossNER, mean", "its own labels", _mean(results, GENERAL)])
     return Table("", ["text", "types asked for", "F1"], rows)
 

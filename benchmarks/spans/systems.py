@@ -55,6 +55,9 @@ def perform(run: Run, folders: Folders) -> None:
             for case in str.lower, str.upper:
                 recased = [Sentence(list(map(case, s.tokens)), s.tags) for s in gold]
                 scores[case.__name__] = _scores(tagger, recased)
+        if run == grid.IN_DOCUMENTS:
+            whole = corpora.sentences(task.corpus, folders.split, folders.data)
+            scores["in_documents"] = {"f1": tagger.evaluate(_renamed(whole, grid.BROAD))["f1"]}
     facts = {"method": tagger.method, "encoder": tagger.summary["encoder"]["name"]}
     result = {"format_version": FORMAT_VERSION, **run._asdict(), **facts, folders.split: scores}
     atomic.write_text(folders.result(run), json.dumps(result, indent=1) + "\n")
@@ -112,9 +115,12 @@ def _types(sentences: Sequence[Sentence]) -> list[str]:
 
 def _renamed(sentences: Sequence[Sentence], names: Mapping[str, str]) -> list[Sentence]:
     """The sentences with only the types that have `names`."""
+    tags = (
+        [t[:2] + names[t[2:]] if t[2:] in names else "O" for t in x] for x in tags_of(sentences)
+    )
     return [
-        Sentence(s.tokens, [t[:2] + names[t[2:]] if t[2:] in names else "O" for t in s.tags or ()])
-        for s in sentences
+        Sentence(s.tokens, own, document_number=s.document_number)
+        for s, own in zip(sentences, tags, strict=True)
     ]
 
 

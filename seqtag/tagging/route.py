@@ -43,8 +43,10 @@ def predicted(
     waiting: deque[tuple[Document, int]] = deque()
 
     def pieces() -> Iterator[Passage | Sentence]:
+        before = None
         for document in documents:
-            own = _pieces(document)
+            own = _pieces(document, before)
+            before = own[-1]
             waiting.append((document, len(own)))
             yield from own
 
@@ -65,7 +67,13 @@ def tag(annotate: Annotate, splitting: Splitting, parcel: Parcel) -> Tagged:
         else [piece]
         for piece in parcel
     ]
-    tagged = iter(list(annotate(chain.from_iterable(split))))
+    for sentences in split:
+        for sentence in sentences[1:]:
+            sentence.continues = True
+    done = list(annotate(chain.from_iterable(split)))
+    for sentence in done:
+        sentence.continues = False
+    tagged = iter(done)
     return [list(islice(tagged, len(sentences))) for sentences in split]
 
 
@@ -74,10 +82,15 @@ def untagged(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
     return (s.changed(tags=["O"] * len(s), entities=[], predicted=True) for s in sentences)
 
 
-def _pieces(document: Document) -> Parcel:
+def _pieces(document: Document, before: Passage | Sentence | None) -> Parcel:
     """At least one. A document itself stays here, as it may be large."""
     if document.tokens_given and document.tokenised:
-        return [s if s.document is None else s.changed(document=None) for s in document.tokenised]
+        first, *rest = document.tokenised
+        # Some tools open every export with one mark, so a file's first document may be none.
+        place = first.file, first.document_number
+        same = isinstance(before, Sentence) and (before.file, before.document_number) == place
+        opening = first.changed(document=None, continues=same and first.document_number > 1)
+        return [opening, *(each.changed(document=None, continues=True) for each in rest)]
     pieces = [Passage("", document.text_start, document.line)]
     if len(document.text) <= _PASSAGE_CHARACTERS:
         return [pieces[0]._replace(text=document.text)]

@@ -91,6 +91,7 @@ class Sentence:
         breaks: If this is a record of several sentences, the first token of each later one.
         predicted: Whether a tagger gave the tags.
         document_number: Which document it is in, from 1, if a file of tokens marks them.
+        continues: While it is being tagged, whether the sentence before is of the same document.
     """
 
     tokens: list[str]
@@ -106,6 +107,7 @@ class Sentence:
     predicted: bool = field(default=False, repr=False, compare=False)
     file: str = field(default="", repr=False, compare=False)
     document_number: int = field(default=0, repr=False, compare=False)
+    continues: bool = field(default=False, repr=False, compare=False)
 
     def __len__(self) -> int:
         return len(self.tokens)

@@ -34,10 +34,12 @@ class KerasSpanTagger(SavedSpanTagger):
         self._scores = Function(self.head.scores, [words, CANDIDATES_SPEC, vectors])
         return encoder
 
-    def _of_windows(self, windows: Sequence[Tokens], domain: str) -> list[Scored]:
+    def _of_windows(
+        self, windows: Sequence[Tokens], follows: Sequence[bool], domain: str
+    ) -> list[Scored]:
         forks.refuse_if_forked()
         self._scores.get_concrete_function()  # Before several threads ask for it.
-        return super()._of_windows(windows, domain)
+        return super()._of_windows(windows, follows, domain)
 
     def _score(self, words: np.ndarray, candidates: Candidates, types: np.ndarray) -> np.ndarray:
         return np.asarray(self._scores(words, candidates, types))

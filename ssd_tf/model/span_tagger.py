@@ -28,6 +28,7 @@ from seqtag.text.schemes import Span
 from seqtag.text.sentence import Sentence, Tokens
 from ssd_tf.config.spans import SPANS
 from ssd_tf.encoders.pretrained import PretrainedEncoder
+from ssd_tf.inputs import neighbours
 from ssd_tf.inputs.candidates import Candidates, plain, words_of_name
 from ssd_tf.model import span_decoding
 from ssd_tf.model.span_decoding import Scored
@@ -143,13 +144,25 @@ class SpanTagger(Tagger):
             windows = [
                 s.tokens[i : i + WINDOW] for s, own in zip(chunk, starts, strict=True) for i in own
             ]
-            found = iter(self._of_windows(windows, domain))
+            # A trained model does no better for its neighbours, and with some tasks worse.
+            follows = [
+                self.is_general and s.continues and len(own) == 1
+                for s, own in zip(chunk, starts, strict=True)
+                for _ in own
+            ]
+            found = iter(self._of_windows(windows, follows, domain))
             for sentence, own in zip(chunk, starts, strict=True):
                 each = list(islice(found, len(own)))
                 yield sentence, span_decoding.joined(each, own, len(self.types[domain].labels))
 
-    def _of_windows(self, windows: Sequence[Tokens], domain: str) -> list[Scored]:
-        vectors = self.encoder.features(list(map(plain, windows)), self._cache, ignore)
+    def _of_windows(
+        self, windows: Sequence[Tokens], follows: Sequence[bool], domain: str
+    ) -> list[Scored]:
+        vectors = neighbours.encoded(
+            list(map(plain, windows)),
+            follows,
+            lambda runs: self.encoder.features(runs, self._cache, ignore),
+        )
         sizes = np.cumsum([len(window) * self.reading.widest for window in windows])
         numbers = np.arange(len(windows))
         batches = np.split(numbers, np.flatnonzero(np.diff(sizes // _BATCH_SPANS)) + 1)

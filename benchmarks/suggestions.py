@@ -131,10 +131,10 @@ def _train_default(data: Dataset, run: dict[str, Any]) -> dict[str, Any]:
         tagger = ssd_tf.train(
             target=[pool[i] for i in run["picked"][:count]],
             encoder="none",
+            word_crf=False,  # That is like the models that picked the texts.
             folds=0,
             calibrate=False,
         )
-        vars(tagger)["word_crf"] = None  # It is like the models that picked the texts.
         scores[str(budget)] = round(tagger.evaluate(data.test())["f1"], 2)
     return {"method": tagger.method, "f1": scores}
 

@@ -53,8 +53,11 @@ def _scattered(sentences: Sequence[Sentence], count: int, name: str) -> splits.S
 
 TODAY = Way()
 CURVE_FILES = ("predictions.safetensors", "sample[0-9]*-[0-9]*")  # What version 1's curves left.
-_EARLIER = Way(splits.scattered_tenth, _scattered, learns_splitting=False, primes=False)
-_WAYS = _EARLIER, _EARLIER._replace(settings={"em_steps": 1})
+_UNPRIMED = Way(primes=False, settings={"word_crf": False})
+_EARLIER = _UNPRIMED._replace(
+    hold_out=splits.scattered_tenth, set_aside=_scattered, learns_splitting=False
+)
+_WAYS = _EARLIER, _EARLIER._replace(settings={**_EARLIER.settings, "em_steps": 1})
 _PAPERS = {"multi_plus": "ssd", "in_domain_plus": "in_domain"}
 MARK = "earlier-release"
 _FIRST_PRIMED = 3  # The version.
@@ -72,7 +75,7 @@ def defaults_of(files: Iterable[Path], mark: Path) -> Iterator[Way]:
         mark.touch()
     elif not versions:
         mark.unlink(missing_ok=True)
-    yield Way(primes=not mark.exists())
+    yield _UNPRIMED if mark.exists() else TODAY
     mark.unlink(missing_ok=True)
 
 

@@ -208,6 +208,12 @@ class FewLabelSettings(Settings):
     type_spans: bool = setting(
         True, "With an encoder, judge each entity's type again as a whole.", only=("few_labels",)
     )
+    word_crf: bool = setting(
+        True,
+        "With only a target to learn from, average the network with a CRF over words.",
+        only=("few_labels",),
+        counted=False,
+    )
     distance_weight: float = setting(
         0.5, "ssd_plus: weight of the distance between the domains' v.", only=("domain_distance",)
     )

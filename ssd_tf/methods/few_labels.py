@@ -63,7 +63,8 @@ def finish(tagger: NeuralTagger, job: Job, config: NeuralConfig) -> None:
     """Gives a network, or an ensemble, its classifier of whole entities or its CRF over words."""
     network, places = tagger.network, job.places
     encoder, has_vectors = network.context.encoder, network.vocabulary.frozen
-    if not (encoder or has_vectors or network.context.fixed_widths or SOURCE in network.crfs):
+    has_more = encoder or has_vectors or network.context.fixed_widths or SOURCE in network.crfs
+    if config.word_crf and not has_more:
         tagger.word_crf = WordCRF.fit(job.target, tagger.tag_sets[TARGET])
     if config.type_spans and network.reads_vectors and encoder:
         text = [sentence.tokens[:WINDOW] for sentence in job.target]

@@ -7,6 +7,7 @@ from typing import Any
 import tensorflow as tf
 
 from ssd_tf.layers.base import DTYPE, Layer, Shape, use_kernels
+from ssd_tf.ops import cudnn
 from ssd_tf.ops.fusing import fused
 from ssd_tf.ops.lstm_kernel import recur
 from ssd_tf.ops.stack import keras, variable
@@ -15,8 +16,8 @@ from ssd_tf.ops.stack import keras, variable
 class BiLSTM(Layer):
     """Two Keras LSTMs, the second reading each sentence from its last real token.
 
-    Padding then always comes after the real tokens, so neither LSTM needs a mask and both stay
-    eligible for the cuDNN kernel. Without a GPU, their weights run through `ops.lstm_kernel`.
+    Padding then always comes after the real tokens, so neither LSTM needs a mask. Their weights run
+    through `ops.cudnn` on NVIDIA's GPUs, Keras on others, and `ops.lstm_kernel` without a GPU.
     TensorFlow's own fused kernel is slower, and in `BlockLSTMV2` its gradient is wrong.
 
     Args:
@@ -46,7 +47,7 @@ class BiLSTM(Layer):
             states = tf.concat(self._through_kernel(rows, tf.range(size) * steps, lengths), axis=1)
             states = tf.reshape(states, [size, steps, 2 * self.units])
         else:
-            states = tf.concat(self._through_keras(inputs, lengths), axis=2)
+            states = tf.concat(self._padded(inputs, lengths), axis=2)
         return fused(states, "bilstm", inputs, lengths, *self.both_ways)
 
     @property
@@ -70,7 +71,7 @@ class BiLSTM(Layer):
         else:
             steps = tf.minimum(tf.range(tf.reduce_max(lengths)), lengths[:, None] - 1)
             padded = tf.gather(rows, starts[:, None] + steps)
-            forward, backward = self._through_keras(padded, lengths)
+            forward, backward = self._padded(padded, lengths)
             ends = [tf.gather(forward, lengths - 1, batch_dims=1), backward[:, 0]]
         return tf.concat(ends, axis=1)
 
@@ -85,8 +86,15 @@ class BiLSTM(Layer):
             states.append(recur(projected, recurrent, starts, lengths, layer is self.backward))
         return states
 
-    def _through_keras(self, inputs: tf.Tensor, lengths: tf.Tensor) -> list[tf.Tensor]:
+    def _padded(self, inputs: tf.Tensor, lengths: tf.Tensor) -> list[tf.Tensor]:
+        """Each direction's states [B, T, units], by TensorFlow's operations alone."""
+
+        def run(layer: Any, sequence: tf.Tensor) -> tf.Tensor:
+            if cudnn.is_available():
+                return cudnn.lstm(sequence, *map(variable, layer.weights))
+            return layer(sequence)
+
         def reverse(sequence: tf.Tensor) -> tf.Tensor:
             return tf.reverse_sequence(sequence, lengths, seq_axis=1, batch_axis=0)
 
-        return [self.forward(inputs), reverse(self.backward(reverse(inputs)))]
+        return [run(self.forward, inputs), reverse(run(self.backward, reverse(inputs)))]

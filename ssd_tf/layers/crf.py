@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from seqtag.tagging import decoding
 from ssd_tf.layers.base import Layer, Shape, dense, per_token, use_kernels
-from ssd_tf.ops import crf, crf_kernel
+from ssd_tf.ops import crf, crf_doubling, crf_kernel
 from ssd_tf.ops.stack import addons_text, variable
 
 
@@ -21,8 +21,8 @@ class CRF(Layer):
 
     Args:
         tags: The tag set, in the order of its ids.
-        compiled: On a CPU, use our compiled loops. Otherwise inference is tensorflow-addons' where
-            that is installed, and `ssd_tf.ops.crf`'s elsewhere.
+        compiled: On a CPU, use our compiled loops. Otherwise inference there is tensorflow-addons'
+            where that is installed, and `ssd_tf.ops.crf`'s elsewhere.
 
     Example:
         >>> emissions, transitions = CRF(["O", "B-PER", "I-PER"])(tf.ones([2, 5, 4]))
@@ -64,7 +64,10 @@ class CRF(Layer):
             0.25
         """
         emissions, transitions = scores
-        if self.compiled and use_kernels() and transitions.shape.rank == 2:
+        if not use_kernels():
+            gold = crf.path_score(emissions, transitions, tags, lengths)
+            return gold - crf_doubling.log_partition(emissions, transitions, lengths)
+        if self.compiled and transitions.shape.rank == 2:
             return crf_kernel.log_likelihood(emissions, transitions, tags, lengths)
         if addons_text is not None and transitions.shape.rank == 2:
             return addons_text.crf_log_likelihood(emissions, tags, lengths, transitions)[0]

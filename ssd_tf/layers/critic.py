@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import tensorflow as tf
 
 from ssd_tf.layers.base import Layer, Shape, dense
+from ssd_tf.ops.stack import variable
 
 _LIMIT = 10.0
 
@@ -34,7 +36,7 @@ class Critic(Layer):
     def build(self, input_shape: Shape) -> None:
         self.first = dense(self.first_size, self.hidden_size)
         self.second = dense((input_shape[-1] or 0) - self.first_size, self.hidden_size)
-        self.hidden = dense(self.hidden_size, self.hidden_size, "relu")
+        self.hidden = dense(self.hidden_size, self.hidden_size)
         self.readout = dense(self.hidden_size, 1)
         self.built = True
 
@@ -43,9 +45,31 @@ class Critic(Layer):
 
         The rows must be in random order, so that the latter sample the product of the marginals.
         """
-        first, second = tf.split(pairs, [self.first_size, -1], axis=1)
-        first, second = self.first(first), self.second(second)
-        both = tf.concat([first + second, first + tf.roll(second, 1, axis=0)], axis=0)
-        scores = self.readout(self.hidden(tf.nn.relu(both)))[:, 0]
-        joint, marginal = tf.split(_LIMIT * tf.tanh(scores / _LIMIT), 2)
-        return joint, marginal
+        joint, marginal = side_by_side([self], [tf.split(pairs, [self.first_size, -1], axis=1)])
+        return joint[0], marginal[0]
+
+
+def side_by_side(
+    critics: Sequence[Critic], pairs: Sequence[Sequence[tf.Tensor]]
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """What each of C critics gives for its (a, b), in about the operations that one takes. [C, N]
+
+    Example:
+        >>> critic = Critic(first_size=2, hidden_size=8)
+        >>> critic.build((None, 5))
+        >>> side_by_side([critic] * 3, [(tf.ones([7, 2]), tf.ones([7, 3]))] * 3)[0].shape
+        TensorShape([3, 7])
+    """
+
+    def through(layers: Sequence[Any], inputs: tf.Tensor) -> tf.Tensor:
+        kernels = tf.stack([variable(layer.kernel) for layer in layers])
+        biases = tf.stack([variable(layer.bias) for layer in layers])
+        return inputs @ kernels + tf.expand_dims(biases, 1)
+
+    first = tf.stack([each.first(a) for each, (a, _) in zip(critics, pairs, strict=True)])
+    second = tf.stack([each.second(b) for each, (_, b) in zip(critics, pairs, strict=True)])
+    both = tf.nn.relu(tf.concat([first + second, first + tf.roll(second, 1, axis=1)], axis=1))
+    hidden = tf.nn.relu(through([each.hidden for each in critics], both))
+    scores = tf.squeeze(through([each.readout for each in critics], hidden), 2)
+    joint, marginal = tf.split(_LIMIT * tf.tanh(scores * (1 / _LIMIT)), 2, axis=1)
+    return joint, marginal

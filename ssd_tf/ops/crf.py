@@ -11,7 +11,8 @@ from __future__ import annotations
 
 import tensorflow as tf
 
-_TINY = 1e-300  # Keeps the gradient finite at a tag that no legal path reaches.
+# The least weight of a pair. It keeps the gradient finite at a tag that no legal path reaches.
+_TINY = {tf.float64: 1e-300, tf.float32: 1e-30}
 
 
 def log_likelihood(
@@ -36,16 +37,18 @@ def path_score(
     return tf.reduce_sum(tf.where(real, tf.reduce_sum(chosen * scores, axis=2), 0.0), axis=1)
 
 
-def log_partition(emissions: tf.Tensor, transitions: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
+def log_partition(
+    emissions: tf.Tensor, transitions: tf.Tensor, lengths: tf.Tensor, dtype: tf.DType = tf.float64
+) -> tf.Tensor:
     """The log of Eq. 9's denominator, by the forward algorithm. [B]
 
     Each log-sum-exp is a matrix product of exponentials, so a step takes K of them and not K * K.
-    Double precision keeps that exact for scores up to about 690 apart.
+    Double precision keeps that exact for scores up to about 690 apart, and single for 60.
     """
-    steps = tf.cast(tf.transpose(emissions, [1, 0, 2]), tf.float64)  # [T, B, K]
-    pairs = tf.cast(transitions, tf.float64)
+    steps = tf.cast(tf.transpose(emissions, [1, 0, 2]), dtype)  # [T, B, K]
+    pairs = tf.cast(transitions, dtype)
     peaks = tf.stop_gradient(tf.reduce_max(pairs, axis=[-2, -1], keepdims=True))
-    weights = tf.exp(pairs - peaks)
+    weights = tf.exp(pairs - peaks) + _TINY[dtype]
     shared = transitions.shape.rank == 2
     if shared:
         inputs = (steps + peaks,)
@@ -57,10 +60,11 @@ def log_partition(emissions: tf.Tensor, transitions: tf.Tensor, lengths: tf.Tens
         peak = tf.stop_gradient(tf.reduce_max(alpha, axis=1, keepdims=True))
         mass = tf.exp(alpha - peak)
         moved = mass @ weights if shared else tf.squeeze(mass[:, None] @ step[1], 1)
-        return tf.math.log(moved + _TINY) + peak + step[0]
+        return tf.math.log(moved) + peak + step[0]
 
     # tf.scan needs a step, so the sequence is rotated: its first token is run last, and dropped.
     rotated = tuple(tf.roll(part, -1, axis=0) for part in inputs)
     alphas = tf.concat([steps[:1], tf.scan(advance, rotated, steps[0])], axis=0)  # [T+1, B, K]
-    last = tf.gather_nd(alphas, tf.stack([lengths - 1, tf.range(tf.size(lengths))], axis=1))
+    ends = tf.one_hot(lengths - 1, tf.shape(alphas)[0], axis=0, dtype=dtype)
+    last = tf.reduce_sum(alphas * ends[:, :, None], axis=0)
     return tf.cast(tf.reduce_logsumexp(last, axis=1), emissions.dtype)

@@ -1,12 +1,15 @@
-"""The device that TensorFlow runs on, and any GPU that it cannot use."""
+"""The device that TensorFlow runs on, its memory, and any GPU that it cannot use."""
 
 from __future__ import annotations
 
+import contextlib
 import logging
+from collections.abc import Iterator, Mapping
 
 import tensorflow as tf
 
-from ssd_tf.ops import gpus
+from seqtag.system.errors import UserError
+from ssd_tf.ops import gpus, stack
 
 logger = logging.getLogger(__name__)
 
@@ -17,6 +20,19 @@ def name() -> str:
         model = tf.config.experimental.get_device_details(gpu).get("device_name", gpu.name)
         return f"GPU ({model})"
     return "CPU"
+
+
+@contextlib.contextmanager
+def memory_set_by(settings: Mapping[str, int]) -> Iterator[None]:
+    """If TensorFlow runs out of memory within this, the error says to lower these `settings`."""
+    try:
+        yield
+    except tf.errors.ResourceExhaustedError as error:
+        advice = [f"Lower `{setting}` (now {value})." for setting, value in settings.items()]
+        if stack.HAS_GPU:
+            advice.append("To train on the CPU instead, set CUDA_VISIBLE_DEVICES=-1.")
+        whose = "The GPU" if stack.HAS_GPU else "This machine"
+        raise UserError(" ".join([f"{whose} ran out of memory in training.", *advice])) from error
 
 
 def warn_of_unusable_gpu() -> None:

@@ -55,6 +55,11 @@ def configure_process() -> None:
     for gpu in tf.config.list_physical_devices("GPU"):
         with contextlib.suppress(RuntimeError):  # The device is already set up.
             tf.config.experimental.set_memory_growth(gpu, True)
+    if HAS_GPU:
+        tf.config.experimental.enable_op_determinism()
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # For cuDNN's LSTM to repeat.
+        # Newer cards would round products to ten bits, and so tag otherwise than a CPU does.
+        tf.config.experimental.enable_tensor_float_32_execution(False)
 
 
 class Function:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import tensorflow as tf
 
@@ -18,7 +18,6 @@ class ForwardPass:
     Attributes:
         seed: This pass has used `fold(seed, n)` for n from 0 to 3. A loss may use any other n.
         embedded: The input before dropout, the paper's w. [B, T, input_size]
-        latents: Each encoder's output by its role. [B, T, latent_size]
     """
 
     def __init__(self, network: Network, domain: str, batch: Batch, seed: tf.Tensor) -> None:
@@ -30,8 +29,28 @@ class ForwardPass:
             shape = tf.concat([tf.shape(batch.words), [encoder.width]], axis=0)
             self._kept = dropout_mask(shape, config.encoder_dropout, fold(seed, 3))
         self.embedded = network.embed(batch, domain, self._kept)
-        dropped = dropout(self.embedded, config.dropout, fold(seed, 0))
-        self.latents = network.encode(dropped, batch.lengths, domain)
+        self._dropped = dropout(self.embedded, config.dropout, fold(seed, 0))
+
+    @functools.cached_property
+    def latents(self) -> dict[str, tf.Tensor]:
+        """Each encoder's output by its role. [B, T, latent_size]"""
+        return self._network.encode(self._dropped, self.batch.lengths, self.domain)
+
+    @staticmethod
+    def encode_together(passes: Sequence[ForwardPass]) -> None:
+        """Gives the passes their latents from one batch. Their domains must share every encoder."""
+        sizes, steps = zip(*(tf.unstack(tf.shape(x.batch.words)) for x in passes), strict=True)
+        longest, network = functools.reduce(tf.maximum, steps), passes[0]._network
+        padded = [
+            tf.pad(each._dropped, [[0, 0], [0, longest - own], [0, 0]])
+            for each, own in zip(passes, steps, strict=True)
+        ]
+        inputs = tf.ensure_shape(tf.concat(padded, 0), [None, None, network.input_size])
+        lengths = tf.concat([each.batch.lengths for each in passes], 0)
+        latents, start = network.encode(inputs, lengths, passes[0].domain), 0
+        for each, size, own in zip(passes, sizes, steps, strict=True):
+            each.latents = {role: x[start : start + size, :own] for role, x in latents.items()}
+            start += size
 
     @functools.cached_property
     def features(self) -> tf.Tensor:

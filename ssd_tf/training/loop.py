@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+import tensorflow as tf
 
 from seqtag.evaluation.scores import Scores, main_metric
 from seqtag.system.checkpoint import Checkpoint, State
@@ -15,14 +16,16 @@ from seqtag.system.curves import Curves
 from seqtag.system.errors import UserError
 from seqtag.system.progress import Progress
 from seqtag.tagging.places import Places
+from seqtag.tagging.tagger import SOURCE
 from ssd_tf.inputs.batches import TrainingBatches
 from ssd_tf.model.network import Network
+from ssd_tf.ops import device
 from ssd_tf.training.objective import Objective
-from ssd_tf.training.steps import Steps
+from ssd_tf.training.steps import Reading, Steps
 
 logger = logging.getLogger(__name__)
 
-_TICK = 10  # Steps between points of the curves, and between updates of the averaged weights.
+_TICK = 10  # Steps between readings of the losses, and between updates of the averaged weights.
 
 Weights = dict[str, np.ndarray]
 
@@ -53,6 +56,7 @@ class Loop:
         self._steps = Steps(self._objective, rates)
         self._average = self._best = self._weights()
         self._facts: dict[str, Any] = {"steps": 0, "best_step": 0, "dev": None}
+        self._unread: list[Reading] = []
 
     def run(self, places: Places, fingerprint: str) -> dict[str, Any]:
         """Runs what is left of the schedule, or what fits before the deadline.
@@ -60,22 +64,32 @@ class Loop:
         It resumes from a checkpoint of the run with this `fingerprint`.
         Returns `steps`, `best_step` and its `dev` scores, and any points of the curve `monitored`.
         """
+        sizes = {"batch_size": self._config.batch_size}
+        if SOURCE in self._batches:
+            sizes["source_batch_size"] = self._config.source_batch_size
+        try:
+            with device.memory_set_by(sizes):
+                return self._run(places, fingerprint)
+        except tf.errors.InvalidArgumentError:
+            self._read()  # Some operations refuse the weights that a diverged step has left.
+            raise
+
+    def _run(self, places: Places, fingerprint: str) -> dict[str, Any]:
         config, facts, report = self._config, self._facts, places.progress
         checkpoint = Checkpoint(places.checkpoint, fingerprint)
         curves = Curves(places.log_dir, self._restore(checkpoint.load()))
-        recent: list[dict[str, float]] = []
         stopped = places.is_late() and facts["steps"] > 0
         # No later model could be chosen over a perfect one.
         while facts["steps"] < config.total_steps and self._best_score() < 100 and not stopped:
             report(Progress("training", facts["steps"], config.total_steps, self._note()))
-            recent.append(self._step(facts["steps"]))
+            self._unread.append(self._step(facts["steps"]))
             step = facts["steps"] = facts["steps"] + 1
             stopped = places.is_late()
             scoring = step % config.eval_steps == 0 or step == config.total_steps or stopped
             if step % _TICK == 0 or scoring:
+                recent = self._read()
                 curves.add(step, _means(recent))
                 self._update_average(step, len(recent))
-                recent.clear()
             if scoring:
                 curves.add(step, self._select(step))
                 checkpoint.save(self._state(curves))
@@ -83,7 +97,7 @@ class Loop:
         self._network.assign(self._best)
         return facts
 
-    def _step(self, step: int) -> dict[str, float]:
+    def _step(self, step: int) -> Reading:
         """One model step, and before it the critics' phase if a round starts here."""
         config = self._config
         into_rounds = step - config.pretrain_steps
@@ -96,14 +110,19 @@ class Loop:
             pools = {domain: [each[n] for n in numbers] for domain, each in self._batches.items()}
             self._steps.critics(pools, np.array([self._seed, first]))
         batches = {domain: each[step] for domain, each in self._batches.items()}
-        values = self._steps.model(batches, np.array([self._seed, step]), pretraining)
-        broken = [f"{name} is {x}" for name, x in values.items() if not math.isfinite(x)]
-        if broken:
-            raise UserError(
-                f"Training diverged at step {step + 1}: {', '.join(broken)}. "
-                f"Lower `learning_rate` (now {config.learning_rate}) or that loss's weight."
-            )
-        return values
+        return self._steps.model(batches, np.array([self._seed, step]), pretraining)
+
+    def _read(self) -> list[dict[str, float]]:
+        """The values of each step since the last reading. It raises if one is not finite."""
+        recent = [read() for read in self._unread]
+        self._unread.clear()
+        for step, values in enumerate(recent, self._facts["steps"] - len(recent) + 1):
+            if broken := [f"{name} is {x}" for name, x in values.items() if not math.isfinite(x)]:
+                raise UserError(
+                    f"Training diverged at step {step}: {', '.join(broken)}. Lower "
+                    f"`learning_rate` (now {self._config.learning_rate}) or that loss's weight."
+                )
+        return recent
 
     def _weights(self) -> Weights:
         return {name: v.numpy() for name, v in self._network.variables.items() if v.trainable}

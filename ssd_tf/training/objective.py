@@ -42,7 +42,11 @@ class Objective:
             self.critic_variables |= loss.critic_variables
 
     def values(
-        self, batches: Mapping[str, Batch], seed: tf.Tensor, pretraining: bool = False
+        self,
+        batches: Mapping[str, Batch],
+        seed: tf.Tensor,
+        pretraining: bool = False,
+        together: bool = False,
     ) -> dict[str, tf.Tensor]:
         """Each loss and curve by its name in TensorBoard. "loss/total" is the one to descend.
 
@@ -50,11 +54,14 @@ class Objective:
             batches: One for each domain.
             seed: [2]. Every random choice is a function of it.
             pretraining: Leave out the losses that wait for the first round.
+            together: Encode the domains as one batch, which changes no value.
         """
         passes = {
             domain: ForwardPass(self.network, domain, batch, fold(seed, i))
             for i, (domain, batch) in enumerate(batches.items())
         }
+        if together:
+            ForwardPass.encode_together(list(passes.values()))
         values: dict[str, tf.Tensor] = {}
         total = 0.0
         for name, loss in self.losses.items():

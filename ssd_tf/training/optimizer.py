@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
+import numpy as np
 import tensorflow as tf
+
+from ssd_tf.ops import stack
 
 _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-7
 
@@ -28,12 +32,17 @@ class LazyAdam:
         clip_norm: float,
         shares: Mapping[str, float] | None = None,
     ) -> None:
-        self._shares = shares or {}
         self.variables, self._clip_norm = dict(variables), clip_norm
+        self._shares = [
+            next((x for start, x in (shares or {}).items() if name.startswith(start)), 1.0)
+            for name in variables
+        ]
+        self._steps = tf.Variable(tf.zeros(len(variables)), trainable=False)
         self.state: dict[str, tf.Variable] = {}
-        for name, variable in variables.items():
-            for slot, shape in (("m", variable.shape), ("v", variable.shape), ("steps", ())):
-                self.state[f"{name}/{slot}"] = tf.Variable(tf.zeros(shape), trainable=False)
+        for i, (name, variable) in enumerate(variables.items()):
+            for slot in ("m", "v"):
+                self.state[f"{name}/{slot}"] = tf.Variable(tf.zeros(variable.shape), False)
+            self.state[f"{name}/steps"] = _Element(self._steps, i)
 
     def minimise(self, loss: tf.Tensor, rate: float | tf.Tensor) -> tf.Tensor:
         """In a `tf.function`, steps what `loss` depends on. Returns the gradient's norm."""
@@ -41,58 +50,107 @@ class LazyAdam:
         # depends on which thread frees a buffer first. Added in pairs, they round the same way.
         in_pairs = tf.AggregationMethod.EXPERIMENTAL_TREE
         found = tf.gradients(loss, list(self.variables.values()), aggregation_method=in_pairs)
-        gradients = {
-            name: _merged(gradient)
-            for name, gradient in zip(self.variables, found, strict=True)
-            if gradient is not None
-        }
-        norm = tf.linalg.global_norm(list(gradients.values()))
+        rates = self._next_rates(rate, [gradient is not None for gradient in found])
+        gradients, rows = {}, {}
+        for (name, variable), gradient in zip(self.variables.items(), found, strict=True):
+            if isinstance(gradient, tf.IndexedSlices):
+                rows[name] = (_masked_rows if stack.HAS_GPU else _listed_rows)(gradient, variable)
+            elif gradient is not None:
+                gradients[name] = gradient
+        parts, parted = self._joined(gradients)
+        norm = tf.linalg.global_norm([*parts, *(each.gradient for each in rows.values())])
         scale = self._clip_norm / tf.maximum(norm, self._clip_norm)
         # Tracing takes time for each operation, and a Python number is a new one at each use.
         constant = functools.cache(lambda number: tf.constant(number, tf.float32))
-        for name, gradient in gradients.items():
-            share = next((x for start, x in self._shares.items() if name.startswith(start)), 1.0)
-            self._update(name, gradient, scale, rate * share, constant)
-        return norm
-
-    def _update(
-        self,
-        name: str,
-        gradient: tf.Tensor,
-        scale: tf.Tensor,
-        rate: float | tf.Tensor,
-        constant: Callable[[float], tf.Tensor],
-    ) -> None:
-        variable, m, v = self.variables[name], self.state[f"{name}/m"], self.state[f"{name}/v"]
-        steps = self.state[f"{name}/steps"].assign_add(constant(1.0)).value()
-        power_1, power_2 = constant(_BETA_1) ** steps, constant(_BETA_2) ** steps
-        if not isinstance(gradient, tf.IndexedSlices):
+        for name, gradient in zip(gradients, parted([x * scale for x in parts]), strict=True):
             tf.raw_ops.ResourceApplyAdam(
-                var=variable.handle,
-                m=m.handle,
-                v=v.handle,
-                beta1_power=power_1,
-                beta2_power=power_2,
-                lr=rate if tf.is_tensor(rate) else constant(rate),
+                var=self.variables[name].handle,
+                m=self.state[f"{name}/m"].handle,
+                v=self.state[f"{name}/v"].handle,
+                beta1_power=constant(0.0),  # The rate has these corrections.
+                beta2_power=constant(0.0),
+                lr=rates[name],
                 beta1=constant(_BETA_1),
                 beta2=constant(_BETA_2),
                 epsilon=constant(_EPSILON),
-                grad=gradient * scale,
+                grad=gradient,
             )
-            return
-        rows, values = gradient.indices, gradient.values * scale
-        mean = _BETA_1 * tf.gather(m, rows) + (1 - _BETA_1) * values
-        square = _BETA_2 * tf.gather(v, rows) + (1 - _BETA_2) * tf.square(values)
-        step = rate * tf.sqrt(1 - power_2) / (1 - power_1) * mean / (tf.sqrt(square) + _EPSILON)
-        m.scatter_update(tf.IndexedSlices(mean, rows))
-        v.scatter_update(tf.IndexedSlices(square, rows))
-        variable.scatter_sub(tf.IndexedSlices(step, rows))
+        for name, used in rows.items():
+            self._update_rows(name, used, scale, rates[name])
+        return norm
+
+    def _next_rates(self, rate: float | tf.Tensor, moving: list[bool]) -> dict[str, tf.Tensor]:
+        """Counts a step of the `moving` variables, and gives each its rate, corrected for bias."""
+        steps = tf.maximum(self._steps.assign_add(np.array(moving, np.float32)), 1.0)
+        rates = rate * tf.constant(self._shares, tf.float32)
+        rates = rates * tf.sqrt(1 - _BETA_2**steps) / (1 - _BETA_1**steps)
+        each = map(tf.squeeze, tf.split(rates, len(moving)))
+        return dict(zip(self.variables, each, strict=True))
+
+    def _joined(self, gradients: Mapping[str, tf.Tensor]) -> tuple[list[tf.Tensor], Callable]:
+        """The gradients as one vector, where that saves more than its copies, and the way back."""
+        if not (stack.HAS_GPU and gradients):
+            return list(gradients.values()), list
+        shapes, flat = [self.variables[name].shape for name in gradients], tf.constant([-1])
+
+        def parted(whole: list[tf.Tensor]) -> list[tf.Tensor]:
+            parts = tf.split(whole[0], [shape.num_elements() for shape in shapes])
+            return list(map(tf.reshape, parts, shapes))
+
+        return [tf.concat([tf.reshape(each, flat) for each in gradients.values()], 0)], parted
+
+    def _update_rows(self, name: str, rows: _Rows, scale: tf.Tensor, rate: tf.Tensor) -> None:
+        variable, m, v = self.variables[name], self.state[f"{name}/m"], self.state[f"{name}/v"]
+        gradient = rows.gradient * scale
+        mean = _BETA_1 * rows.read(m) + (1 - _BETA_1) * gradient
+        square = _BETA_2 * rows.read(v) + (1 - _BETA_2) * tf.square(gradient)
+        rows.write(variable, rows.read(variable) - rate * mean / (tf.sqrt(square) + _EPSILON))
+        rows.write(m, mean)
+        rows.write(v, square)
 
 
-def _merged(gradient: tf.Tensor) -> tf.Tensor:
-    """A sparse gradient with each row once."""
-    if not isinstance(gradient, tf.IndexedSlices):
-        return gradient
+class _Element(NamedTuple):
+    """One number of a `vector`, which a checkpoint stores as if it were a variable."""
+
+    vector: tf.Variable
+    place: int
+
+    def numpy(self) -> np.ndarray:
+        return self.vector.numpy()[self.place]
+
+    def assign(self, value: np.ndarray) -> None:
+        values = np.array(self.vector.numpy())
+        values[self.place] = np.asarray(value).item()
+        self.vector.assign(values)
+
+
+class _Rows(NamedTuple):
+    """A table's `gradient`, and how to read and write the same rows of any table of its shape."""
+
+    gradient: tf.Tensor
+    read: Callable[[tf.Variable], tf.Tensor]
+    write: Callable[[tf.Variable, tf.Tensor], Any]
+
+
+def _listed_rows(gradient: tf.IndexedSlices, _: tf.Variable) -> _Rows:
+    """The rows that were used, once each."""
     rows, positions = tf.unique(gradient.indices)
-    summed = tf.math.unsorted_segment_sum(gradient.values, positions, tf.size(rows))
-    return tf.IndexedSlices(summed, rows, gradient.dense_shape)
+    return _Rows(
+        tf.math.unsorted_segment_sum(gradient.values, positions, tf.size(rows)),
+        lambda table: tf.gather(table, rows),
+        lambda table, values: table.scatter_update(tf.IndexedSlices(values, rows)),
+    )
+
+
+def _masked_rows(gradient: tf.IndexedSlices, variable: tf.Variable) -> _Rows:
+    """Every row, of which only those that were used are written.
+
+    To scatter repeatably on a GPU, TensorFlow copies the whole table to the host and back.
+    """
+    rows, size = gradient.indices, variable.shape[0]
+    used = tf.math.unsorted_segment_max(tf.ones([tf.size(rows), 1]), rows, size) > 0
+    return _Rows(
+        tf.math.unsorted_segment_sum(gradient.values, rows, size),
+        tf.convert_to_tensor,
+        lambda table, values: table.assign(tf.where(used, values, table), read_value=False),
+    )

@@ -6,7 +6,8 @@ import functools
 
 import tensorflow as tf
 
-# Each draw is dozens of operations. As functions of their own, they are traced once in a process.
+# As functions of their own, the draws are traced once in a process. Outside XLA, TensorFlow's
+# default generator is Philox on any device. Asking for it by name takes twenty more operations.
 _traced_once = functools.partial(tf.function, autograph=False)
 SEED, _COUNT = tf.TensorSpec([2], tf.int64), tf.TensorSpec([], tf.int32)
 
@@ -14,19 +15,19 @@ SEED, _COUNT = tf.TensorSpec([2], tf.int64), tf.TensorSpec([], tf.int32)
 @_traced_once(input_signature=[SEED, tf.TensorSpec([], tf.int64)])
 def fold(seed: tf.Tensor, number: tf.Tensor | int) -> tf.Tensor:
     """Another seed, independent of `seed` and of those for other numbers."""
-    return tf.random.experimental.stateless_fold_in(seed, number, "philox")
+    return tf.random.experimental.stateless_fold_in(seed, number)
 
 
 @_traced_once(input_signature=[_COUNT, _COUNT, SEED])
 def choose(size: tf.Tensor, count: int, seed: tf.Tensor) -> tf.Tensor:
     """Up to `count` distinct indices below `size`, in random order."""
-    draws = tf.random.stateless_uniform([size], seed, alg="philox")
+    draws = tf.random.stateless_uniform([size], seed)
     return tf.math.top_k(draws, tf.minimum(size, count)).indices
 
 
 @_traced_once(input_signature=[_COUNT, SEED])
 def _random_bytes(size: tf.Tensor, seed: tf.Tensor) -> tf.Tensor:
-    words = tf.random.stateless_uniform([(size + 3) // 4], seed, None, None, tf.int32, alg="philox")
+    words = tf.random.stateless_uniform([(size + 3) // 4], seed, None, None, tf.int32)
     return tf.reshape(tf.bitcast(words, tf.uint8), [-1])[:size]
 
 

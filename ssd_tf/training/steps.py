@@ -4,17 +4,24 @@ from __future__ import annotations
 
 import functools
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import tensorflow as tf
 
+from ssd_tf.config.methods import PRIVATE
 from ssd_tf.inputs.batches import Batch
+from ssd_tf.ops import stack
 from ssd_tf.ops.stack import Function
 from ssd_tf.training.losses.base import Sample
 from ssd_tf.training.objective import Objective
 from ssd_tf.training.optimizer import LazyAdam
 from ssd_tf.training.sampling import SEED, choose, fold
+
+# Tokens in the domains' batches when they are padded as one. The paper's never have more.
+_MOST_TOGETHER = 128 * 128
+
+Reading = Callable[[], dict[str, float]]  # Fetches a step's losses and curves from the device.
 
 
 class Steps:
@@ -37,11 +44,7 @@ class Steps:
         for loss in objective.with_critics.values():
             self.state |= loss.critic_state
 
-        signature = [dict.fromkeys(objective.domains, network.batch_spec), SEED]
-        self._round_step = Function(functools.partial(self._train_model, False), signature)
-        self._pretraining_step = self._round_step
-        if not all(loss.in_pretraining for loss in objective.losses.values()):
-            self._pretraining_step = Function(functools.partial(self._train_model, True), signature)
+        self._model_steps: dict[tuple[bool, bool], Function] = {}
         self._samples = {
             d: Function(functools.partial(objective.samples, d), [network.batch_spec, SEED])
             for d in objective.domains
@@ -50,13 +53,28 @@ class Steps:
 
     def model(
         self, batches: Mapping[str, Batch], seed: np.ndarray, pretraining: bool = False
-    ) -> dict[str, float]:
+    ) -> Reading:
         """One step on everything but the critics: lines 10-12, or 2-3 in `pretraining`."""
+        pretraining &= not all(loss.in_pretraining for loss in self._objective.losses.values())
+        step = self._model_step(pretraining, self._go_together(batches))
         with warnings.catch_warnings():
             # Tracing warns of each sparse gradient that it makes dense. All of ours are small.
             warnings.filterwarnings("ignore", "Converting sparse IndexedSlices")
-            values = (self._pretraining_step if pretraining else self._round_step)(batches, seed)
-        return {name: float(value) for name, value in values.items()}
+            [(names, values)] = step(batches, seed).items()
+        return lambda: dict(zip(names, values.numpy().tolist(), strict=True))
+
+    def _go_together(self, batches: Mapping[str, Batch]) -> bool:
+        """Whether to encode the domains as one batch: half the operations, but more padding."""
+        sizes, steps = zip(*(batch.words.shape for batch in batches.values()), strict=True)
+        can = len(batches) > 1 and PRIVATE not in self._objective.network.method.encoders
+        return stack.HAS_GPU and can and sum(sizes) * max(steps) <= _MOST_TOGETHER
+
+    def _model_step(self, pretraining: bool, together: bool) -> Function:
+        if (kind := (pretraining, together)) not in self._model_steps:
+            batches = dict.fromkeys(self._objective.domains, self._objective.network.batch_spec)
+            train = functools.partial(self._train_model, *kind)
+            self._model_steps[kind] = Function(train, [batches, SEED])
+        return self._model_steps[kind]
 
     def critics(self, batches: Mapping[str, Sequence[Batch]], seed: np.ndarray) -> None:
         """K_m steps on the critics alone: lines 6-8. The latents are computed once for them all."""
@@ -75,11 +93,12 @@ class Steps:
             self._critic_step(pools, step_seed)
 
     def _train_model(
-        self, pretraining: bool, batches: Mapping[str, Batch], seed: tf.Tensor
-    ) -> dict[str, tf.Tensor]:
-        values = self._objective.values(batches, seed, pretraining)
+        self, pretraining: bool, together: bool, batches: Mapping[str, Batch], seed: tf.Tensor
+    ) -> dict[tuple[str, ...], tf.Tensor]:
+        """The step's values as one vector, under their names."""
+        values = self._objective.values(batches, seed, pretraining, together)
         norm = self._model_optimizer.minimise(values["loss/total"], self._config.learning_rate)
-        return values | {"gradient/norm": norm}
+        return {(*values, "gradient/norm"): tf.stack([*values.values(), norm])}
 
     def _train_critics(self, pools: Mapping[str, Mapping[str, Sample]], seed: tf.Tensor) -> None:
         total = 0.0

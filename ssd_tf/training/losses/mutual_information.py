@@ -12,6 +12,7 @@ import tensorflow as tf
 
 from ssd_tf import layers
 from ssd_tf.config.methods import INVARIANT, SPECIFIC
+from ssd_tf.layers.critic import side_by_side
 from ssd_tf.model.network import build
 from ssd_tf.ops import mine
 from ssd_tf.training.forward_pass import ForwardPass
@@ -56,21 +57,20 @@ class MutualInformation(PerDomainLoss, CriticLoss):
 
     def critic_loss(self, samples: Mapping[str, Sample]) -> tf.Tensor:
         return sum(
-            mine.critic_loss(*scores, self.critic_state[_log_average(term, domain)])
+            mine.critic_loss(
+                *self.scores(sample), *(self.critic_state[_log_average(t, domain)] for t in TERMS)
+            )
             for domain, sample in samples.items()
-            for term, scores in self.scores(sample).items()
         )
 
-    def scores(self, sample: Sample) -> dict[str, tuple[tf.Tensor, tf.Tensor]]:
-        """Each critic's scores of joint and of marginal pairs."""
-        return {
-            term: self._critics[term](tf.concat([sample[name] for name in pair], axis=1))
-            for term, pair in TERMS.items()
-        }
+    def scores(self, sample: Sample) -> tuple[tf.Tensor, tf.Tensor]:
+        """The scores of joint and of marginal pairs, with a row for each of `TERMS`."""
+        pairs = [[sample[name] for name in pair] for pair in TERMS.values()]
+        return side_by_side(list(self._critics.values()), pairs)
 
     def of_domain(self, forward: ForwardPass) -> Value:
-        scores = self.scores(self.sample(forward))
-        bounds = {term: mine.lower_bound(*pair) for term, pair in scores.items()}
+        found = tf.unstack(mine.lower_bound(*self.scores(self.sample(forward))))
+        bounds = dict(zip(TERMS, found, strict=True))
         # Pushing a lower bound below zero would only fool the critic, hence the floor.
         loss = tf.nn.relu(bounds["z_v"]) - bounds["z_reconstruction"] - bounds["v_reconstruction"]
         return Value(loss, {f"mi/{term}": bound for term, bound in bounds.items()})

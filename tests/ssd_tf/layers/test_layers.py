@@ -82,8 +82,10 @@ def test_the_character_cnn_is_a_convolution_and_a_maximum():
         np.testing.assert_allclose(output, np.tanh(np.max(convolved[0], axis=0)), atol=1e-6)
 
 
+@pytest.mark.parametrize("gpu_path", [False, True])
 @pytest.mark.parametrize("sparse", [False, True])
-def test_lazy_adam_is_keras_adam_on_the_rows_that_it_touches(sparse):
+def test_lazy_adam_is_keras_adam_on_the_rows_that_it_touches(sparse, gpu_path, monkeypatch):
+    monkeypatch.setattr("ssd_tf.ops.stack.HAS_GPU", gpu_path)
     start = np.arange(8, dtype=np.float32).reshape(4, 2)
     ours, theirs = tf.Variable(start), tf.Variable(start)
     lazy, adam = LazyAdam({"w": ours}, 1.0), keras.optimizers.Adam(0.1, global_clipnorm=1.0)

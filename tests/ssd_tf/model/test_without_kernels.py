@@ -6,7 +6,7 @@ import tensorflow as tf
 
 import ssd_tf
 from seqtag.corpora import demo
-from ssd_tf.config.methods import NEURAL_METHODS
+from ssd_tf.config.methods import NEURAL_METHODS, PRIVATE
 from ssd_tf.ops import stack
 from tests.ssd_tf.training.test_objective import SEED, setup
 
@@ -34,7 +34,8 @@ def test_a_method_calls_no_python_and_has_the_kernels_losses(method, monkeypatch
     objective, batches = setup(method)
     with_kernels = objective.values(batches, SEED)
     monkeypatch.setattr(stack, "HAS_GPU", True)
-    for name, value in objective.values(batches, SEED).items():
+    together = PRIVATE not in objective.network.method.encoders
+    for name, value in objective.values(batches, SEED, together=together).items():
         np.testing.assert_allclose(value, with_kernels[name], rtol=1e-4, atol=1e-5, err_msg=name)
     # Keras's own LSTM takes most of the time to trace, so only the next test traces it.
     monkeypatch.setattr(stack.keras.layers.LSTM, "__call__", one_product)

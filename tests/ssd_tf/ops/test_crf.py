@@ -1,3 +1,5 @@
+import functools
+
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -5,12 +7,17 @@ import tensorflow as tf
 from seqtag.tagging import decoding
 from seqtag.text import schemes
 from ssd_tf import layers
-from ssd_tf.ops import crf
+from ssd_tf.ops import crf, crf_doubling
 from ssd_tf.ops.stack import KERAS_3, addons_text
 from tests.enumeration import log_total, path_scores
 
 LENGTHS = np.array([4, 1, 3], np.int32)
 TAGS = ["O", "B-A", "I-A", "B-B", "I-B"]
+PARTITIONS = {
+    "double": crf.log_partition,
+    "single": functools.partial(crf.log_partition, dtype=tf.float32),
+    "doubling": crf_doubling.log_partition,
+}
 
 
 def problem(pairwise, scale=1.0):
@@ -37,17 +44,54 @@ def test_the_likelihood_matches_enumeration(pairwise, scale):
         assert likelihoods[i] == pytest.approx(exact, abs=1e-5 * scale)
 
 
+@pytest.mark.parametrize("scale", [1.0, 12.0])
+@pytest.mark.parametrize("partition", PARTITIONS)
 @pytest.mark.parametrize("pairwise", [False, True])
-def test_the_partitions_gradient_is_the_marginals(pairwise):
-    emissions, transitions, _ = problem(pairwise)
+def test_the_partitions_gradient_is_the_marginals(pairwise, partition, scale):
+    emissions, transitions, _ = problem(pairwise, scale)
+    weights = np.array([1.0, 2.0, -0.5], np.float32)
     with tf.GradientTape() as tape:
-        tape.watch(emissions)
-        total = crf.log_partition(emissions, transitions, LENGTHS)
-    marginals = np.zeros((3, 4, 3))
+        tape.watch([emissions, transitions])
+        totals = PARTITIONS[partition](emissions, transitions, LENGTHS)
+        weighted = weights * totals
+    by_token, by_pair = np.zeros((3, 4, 3)), np.zeros((3, 4, 3, 3))
     for i, scores in enumerate(enumerated(emissions, transitions)):
+        assert float(totals[i]) == pytest.approx(log_total(scores), abs=1e-5 * scale)
         for path, score in scores.items():
-            marginals[i, range(len(path)), path] += np.exp(score - log_total(scores))
-    np.testing.assert_allclose(tape.gradient(total, emissions), marginals, atol=1e-5)
+            chance = weights[i] * np.exp(score - log_total(scores))
+            by_token[i, range(len(path)), path] += chance
+            for t in range(1, len(path)):
+                by_pair[i, t, path[t - 1], path[t]] += chance
+    wanted = by_token, by_pair if pairwise else by_pair.sum(axis=(0, 1))
+    for found, exact in zip(tape.gradient(weighted, [emissions, transitions]), wanted, strict=True):
+        np.testing.assert_allclose(found, exact, atol=1e-5 * scale)
+
+
+def under_iob2(partition, types, steps, scale):
+    """The partition of random scores with illegal pairs, and its gradients."""
+    layer = layers.CRF(["O", *(f"{part}-{i}" for i in range(types) for part in "BI")])
+    scores = scale * tf.random.stateless_normal([3, steps, len(layer.tags)], [1, 2])
+    given = [scores + tf.one_hot(0, steps)[:, None] * layer._first_penalty]
+    given.append(tf.constant(layer._pair_penalty))
+    with tf.GradientTape() as tape:
+        tape.watch(given)
+        totals = partition(*given, tf.constant([steps, 1, (steps + 1) // 2]))
+    return totals, *tape.gradient(totals, given)
+
+
+@pytest.mark.parametrize(("types", "steps"), [(2, 1), (2, 2), (2, 17), (11, 64), (150, 9)])
+def test_a_gpus_partition_is_the_one_in_double_precision(types, steps):
+    single, double = (under_iob2(PARTITIONS[x], types, steps, 8.0) for x in ("doubling", "double"))
+    for found, exact in zip(single, double, strict=True):
+        np.testing.assert_allclose(found, exact, rtol=1e-5, atol=1e-4)
+
+
+@pytest.mark.parametrize("types", [2, 150])
+def test_scores_beyond_single_precision_still_give_each_token_a_distribution(types):
+    totals, by_token, by_pair = under_iob2(crf_doubling.log_partition, types, 12, 300.0)
+    assert np.isfinite(totals).all()
+    assert np.isfinite(by_pair).all()
+    np.testing.assert_allclose(np.sum(by_token[0], axis=1), 1, atol=1e-2)
 
 
 @pytest.mark.skipif(KERAS_3, reason="tensorflow-addons runs on the paper stack only")

@@ -31,7 +31,7 @@ def test_the_lstm_is_keras(units, scale):
     layer.build(inputs.shape)
     assert_same_with_gradients(
         lambda: layer(inputs, LENGTHS)[real],
-        lambda: tf.concat(layer._through_keras(inputs, LENGTHS), axis=2)[real],
+        lambda: tf.concat(layer._padded(inputs, LENGTHS), axis=2)[real],
         [inputs, *map(variable, layer.weights)],
         1e-5 * scale,
     )

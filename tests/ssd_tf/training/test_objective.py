@@ -126,7 +126,7 @@ def test_critic_steps_change_only_critics_and_model_steps_never_do(ssd):
     def bounds():
         [sample] = objective.samples("target", batches["target"], SEED).values()
         scores = objective.losses["mutual_information"].scores(sample)
-        return np.array([mine.lower_bound(*pair) for pair in scores.values()])
+        return mine.lower_bound(*scores).numpy()
 
     model = set(objective.model_variables)
     pretrained = changed_by(lambda: steps.model(batches, SEED, pretraining=True))
@@ -191,7 +191,7 @@ def test_an_epoch_has_each_token_once_and_long_sentences_are_cut_legally(even):
 def test_no_sum_of_gradients_depends_on_which_thread_comes_first(method, ssd):
     """AddN starts from whichever input's buffer is free, so three terms can round two ways."""
     steps = ssd[2] if method == "ssd" else Steps(setup(method)[0])
-    graph = steps._round_step.get_concrete_function().graph
+    graph = steps._model_step(False, False).get_concrete_function().graph
     assert not [op.name for op in graph.get_operations() if op.type == "AddN" and op.inputs[2:]]
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import threadpoolctl
 
+from benchmarks import launches
 from benchmarks.comparisons import Comparisons
 from benchmarks.default_model import DefaultModel
 from benchmarks.deployment import Deployment
@@ -20,7 +21,7 @@ from seqtag.corpora.datasets import data_folder
 
 _TRAINING = ("neural", "em", "spacy", "start", "growth", "files")
 _DEFAULT = ("default_training", "default_speed", "default_first")
-PARTS = (*_TRAINING, *_DEFAULT, "accuracy", "student", "first", "cores", "serve")
+PARTS = (*_TRAINING, *_DEFAULT, "accuracy", "student", "first", "cores", "serve", "launches")
 _HEADER = ["work", "cores", "ours", "beside", "its figure", "ratio", "our peak MB", "its peak MB"]
 
 
@@ -49,9 +50,10 @@ def main(argv: Sequence[str]) -> None:
         )
         for part in lists.names("part", values.parts, PARTS):
             console.logger.info("Measuring: %s", part)
+            own = (getattr(each, part) for each in groups if hasattr(each, part))
+            found = launches.rows(data) if part == "launches" else next(own)()
             rows = [
-                [*row[:5], row.ours / row.theirs if row.theirs else None, *row[5:]]
-                for row in next(getattr(each, part) for each in groups if hasattr(each, part))()
+                [*row[:5], row.ours / row.theirs if row.theirs else None, *row[5:]] for row in found
             ]
             console.print_table(_HEADER, [list(map(_rounded, row)) for row in rows])
 

@@ -90,7 +90,7 @@ class NetworkSettings(Settings):
     )
     compiled_crf: bool = setting(
         True,
-        "Run the CRF as compiled loops; off uses tensorflow-addons, if installed.",
+        "On a CPU, run the CRF as compiled loops; off uses tensorflow-addons, if installed.",
         counted=False,
     )
     dropout: float = setting(0.3, "Dropout on the input and before the CRF.", below=1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Mapping
 
 import numpy as np
@@ -17,6 +18,9 @@ from ssd_tf.ops import forks
 from ssd_tf.ops.stack import Function
 
 PIECES_SPEC = Pieces(*(tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 1, 1, 1)))
+
+# No training changes the table of pieces, which can be most of an encoder. So copies share it.
+_TABLES = weakref.WeakValueDictionary[str, tf.Variable]()
 
 
 class TrainableEncoder(PretrainedEncoder):
@@ -66,6 +70,11 @@ class TrainableEncoder(PretrainedEncoder):
         if not self._weights:
             arrays = encoder_files.read_weights(self.located.folder, self.sizes, self.depth)
             arrays = adapters.merged(arrays, self.adapters)
+            table, key = arrays.pop("pieces"), self.located.digest
+            if (shared := _TABLES.get(key)) is None:
+                shared = _TABLES[key] = tf.Variable(table, trainable=False)
+            self._weights["pieces"] = shared
+            del table
             for name in list(arrays):
                 trainable = name.startswith(self._tuned)
                 self._weights[name] = tf.Variable(arrays.pop(name), trainable=trainable)

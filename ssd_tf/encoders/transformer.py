@@ -26,14 +26,17 @@ def piece_vectors(
     real = tf.sequence_mask(lengths, steps)
     padding = tf.where(real, 0.0, -1e9)[:, None, None, :]
 
-    places = tf.cast(tf.where(real), tf.int32)
+    # Not `gather_nd` and `scatter_nd`: to scatter repeatably, a GPU goes through the host.
+    places = tf.cast(tf.where(tf.reshape(real, [-1]))[:, 0], tf.int32)
 
     # Only attention needs the windows. All else reads a row for each piece that is not padding.
     def as_rows(windows: tf.Tensor) -> tf.Tensor:
-        return fused(tf.gather_nd(windows, places), "pack", windows, real)
+        rows = tf.gather(tf.reshape(windows, [-1, sizes.width]), places)
+        return fused(rows, "pack", windows, real)
 
     def as_windows(rows: tf.Tensor) -> tf.Tensor:
-        return fused(tf.scatter_nd(places, rows, [count, steps, sizes.width]), "pad", rows, real)
+        padded = tf.math.unsorted_segment_sum(rows, places, count * steps)
+        return fused(tf.reshape(padded, [count, steps, sizes.width]), "pad", rows, real)
 
     def dense(name: str, rows: tf.Tensor) -> tf.Tensor:
         kernel, bias = weights[f"{name}/kernel"], weights[f"{name}/bias"]

@@ -17,6 +17,7 @@ from ssd_tf.encoders.hub import Located
 from ssd_tf.encoders.trainable import PIECES_SPEC, TrainableEncoder
 from ssd_tf.inputs.candidates import Example
 from ssd_tf.model.span_head import CANDIDATES_SPEC, SpanHead, dropout_mask, span_loss
+from ssd_tf.ops import device
 from ssd_tf.ops.stack import Function
 from ssd_tf.priming.episodes import Episode, Episodes
 from ssd_tf.priming.nouns import Guesses
@@ -61,13 +62,14 @@ def prime(
         return loss / config.batch
 
     sizes = {part: len(examples) for part, examples in corpora.items()}
-    run_steps(
-        "priming",
-        config.steps,
-        Episodes(corpora, guesses, encoder.splitter, config, seed),
-        Function(train, [_EPISODE_SPEC, tf.TensorSpec([], tf.int32), tf.TensorSpec([])]),
-        variables | optimizer.state,
-        places,
-        fingerprint([located.digest, dataclasses.asdict(config), seed, sizes]),
-    )
+    with device.memory_set_by({"batch": config.batch}):
+        run_steps(
+            "priming",
+            config.steps,
+            Episodes(corpora, guesses, encoder.splitter, config, seed),
+            Function(train, [_EPISODE_SPEC, tf.TensorSpec([], tf.int32), tf.TensorSpec([])]),
+            variables | optimizer.state,
+            places,
+            fingerprint([located.digest, dataclasses.asdict(config), seed, sizes]),
+        )
     return {name: variable.numpy().astype(np.float16) for name, variable in variables.items()}

@@ -16,6 +16,7 @@ from ssd_tf.encoders.word_pieces import Pieces
 from ssd_tf.methods.spans.lessons import Lesson, Lessons
 from ssd_tf.methods.spans.memory import Rehearsal
 from ssd_tf.model.span_head import CANDIDATES_SPEC, SpanHead, dropout_mask, span_loss
+from ssd_tf.ops import device
 from ssd_tf.ops.stack import Function
 from ssd_tf.training.optimizer import LazyAdam
 from ssd_tf.training.resumable import run_steps
@@ -94,7 +95,8 @@ def tuned(
     step: Callable[..., tf.Tensor]
     step = Function(train, [spec, tf.TensorSpec([], tf.int32), tf.TensorSpec([])])
     state = variables | optimizer.state
-    done = run_steps(
-        "training", steps, lambda i: lessons.lesson(i, words.read), step, state, places, run
-    )
+    with device.memory_set_by({"span_batch": config.span_batch}):
+        done = run_steps(
+            "training", steps, lambda i: lessons.lesson(i, words.read), step, state, places, run
+        )
     return dict(start) | {name: variable.numpy() for name, variable in variables.items()}, done

@@ -20,7 +20,7 @@ from flags.command import Command
 from seqtag.corpora.datasets import data_folder
 
 _TRAINING = ("neural", "em", "spacy", "start", "growth", "files")
-_DEFAULT = ("default_training", "default_speed", "default_first")
+_DEFAULT = ("default_training", "default_speed", "default_first", "default_waiting")
 PARTS = (*_TRAINING, *_DEFAULT, "accuracy", "student", "first", "cores", "serve", "launches")
 _HEADER = ["work", "cores", "ours", "beside", "its figure", "ratio", "our peak MB", "its peak MB"]
 

@@ -105,7 +105,7 @@ def test_text_is_split_by_the_models_rules_unless_a_language_is_given(cli, write
 
     assert lengths("--model_dir=german") == lengths("--model_dir=adapted") == [35, 14]
     assert len(lengths("--model_dir=german", "--language=en")) > 2
-    assert "not a language code" in cli("data", "inspect", path, "--language=German", status=1).err
+    assert "Germna" in cli("data", "inspect", path, "--language=Germna", status=1).err
 
 
 def test_a_model_that_stored_no_rules_gets_the_usual_ones():

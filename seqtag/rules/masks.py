@@ -57,8 +57,9 @@ def full_names(hidden: Iterable[Entity]) -> dict[str, str]:
     """For each word that is a part of only one person's name in a document, that name."""
     owners: dict[str, set[str]] = {}
     for entity in hidden:
-        if is_person(entity.label) and len(parts := parts_of(entity.text)) > 1:
-            for part in parts:
+        words = list(filter(parts_of, entity.text.split()))
+        if is_person(entity.label) and len(words) > 1:
+            for part in (*words, *parts_of(entity.text)):
                 owners.setdefault(_key(part), set()).add(_key(entity.text))
     return {part: min(names) for part, names in owners.items() if len(names) == 1}
 

@@ -22,7 +22,7 @@ class Skips:
     def __call__(self, cause: object) -> None:
         self.count += 1
         Skips.total += 1
-        logger.warning("Skipped %s", cause)
+        logger.warning("Skipped: %s", cause)
 
     @contextlib.contextmanager
     def of(self, name: str) -> Iterator[None]:

@@ -41,7 +41,7 @@ def test_two_processes_write_what_one_does(cli, crf_model, folder):
     one, two = (cli("tag", *flags, f"--jobs={jobs}", status=3) for jobs in (1, 2))
     assert two.out == one.out
     assert '"confidence"' in two.out
-    assert "Skipped in/c.pdf" in two.err
+    assert "Skipped: in/c.pdf" in two.err
 
 
 @pytest.mark.slow

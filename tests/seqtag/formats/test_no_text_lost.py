@@ -41,7 +41,7 @@ def test_every_sheet_is_read_or_named(caplog):
     found, skipped = texts("a.xlsx")
     assert [id for id, _ in found] == ["1", "2", "June:2", "3", "July:1"]
     assert (found[2][1], skipped) == ("Hail in Wels.", 1)
-    assert "Skipped a.xlsx, sheet 'Notes' has no header" in caplog.text
+    assert "Skipped: a.xlsx, sheet 'Notes' has no header" in caplog.text
     assert [d.fields["sheet"] for d in stream("a.xlsx")] == ["May", "May", "June", "June", "July"]
 
 

@@ -38,7 +38,8 @@ class Projection(NamedTuple):
     def restricted(self, words: Container[str]) -> Projection:
         """The same, but with every word that is not among `words` taken for a rare one."""
         lexicon = self.lexicon.restricted(words)
-        return Projection(lexicon, self.table[:, [*self.lexicon.encode([lexicon.words])[0], -1]])
+        kept = [*self.lexicon.encode([lexicon.words])[0], -1]
+        return Projection(lexicon, np.ascontiguousarray(self.table[:, kept]))  # As it is stored.
 
 
 def fit(

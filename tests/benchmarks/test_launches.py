@@ -20,5 +20,7 @@ def test_each_turn_of_a_loop_is_counted_and_so_is_its_steering():
 
 def test_a_compiled_function_is_not_counted_as_one():
     compiled, x = tf.function(lambda x: tf.sin(x), jit_compile=True, autograph=False), tf.zeros(2)
+    traced = stack.Function(lambda x: compiled(x) + 1)
+    traced(x)  # As the benchmark does. The profiler can miss a call while it compiles.
     with pytest.raises(RuntimeError, match="would count as one"):
-        launches._count(lambda: stack.Function(lambda x: compiled(x) + 1)(x))
+        launches._count(lambda: traced(x))

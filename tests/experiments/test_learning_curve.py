@@ -14,7 +14,7 @@ from tests.pictures import ink
 def test_it_takes_every_flag_of_train(cli):
     helps = (cli(name, "--helpfull").out for name in ("train", "learning_curve"))
     train, curve = (set(re.findall(r"^  --(\w+)", text, re.MULTILINE)) for text in helps)
-    assert train - {"types"} < curve  # That one is for a model with no labels.
+    assert train - {"types", "rules"} < curve  # Nothing is learnt from those two.
 
 
 def test_the_json_and_the_plot_show_a_rising_curve_and_nothing_else_is_left(cli, corpora):

@@ -63,7 +63,8 @@ def test_an_unknown_setting_is_not_taken_for_one_that_the_method_ignores(corpora
 def test_a_networks_states_follow_the_preset_and_the_settings(
     settings, states, most, corpora, contexts, caplog
 ):
-    ssd_tf.train(**corpora, unlabelled=corpora["dev"], encoder="none", preset="smoke", **settings)
+    settings = {"preset": "smoke", "keep_rare_words": True, **settings}  # The learner is then kept.
+    ssd_tf.train(**corpora, unlabelled=corpora["dev"], encoder="none", **settings)
     [model] = contexts[0].states.states
     assert (model.n_states, model.n_iter) == (states, most)
     assert "does not use" not in caplog.text

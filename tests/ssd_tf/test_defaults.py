@@ -4,6 +4,7 @@ import doctest
 import logging
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -176,12 +177,16 @@ def test_only_spans_learns_from_documents_that_are_partly_labelled(fetched, capl
 @pytest.mark.parametrize("encoder", [None, ENGLISH])
 @pytest.mark.parametrize("run", ["held-out", "folds"])
 def test_an_earlier_releases_run_keeps_its_default(run, encoder, fetched, monkeypatch, caplog):
-    monkeypatch.setattr(pipeline, "fit", lambda job, plan: (job.method, plan.encoder))
+    def fit(job, plan):
+        return SimpleNamespace(chosen=(job.method, plan.encoder))
+
+    monkeypatch.setattr(pipeline, "fit", fit)
     file = shutil.copytree(STORED / "v2/checkpoints" / run, Path("run")) / "checkpoint.safetensors"
-    assert ssd_tf.train(target=EN, encoder=encoder, checkpoint=file) == ("in_domain_plus", encoder)
+    resumed = ssd_tf.train(target=EN, encoder=encoder, checkpoint=file)
+    assert resumed.chosen == ("in_domain_plus", encoder)
     assert "An earlier release began this run" in caplog.text
     assert not fetched
-    assert ssd_tf.train(target=EN, checkpoint="run/other.safetensors") == ("spans", ENGLISH)
+    assert ssd_tf.train(target=EN, checkpoint="run/other.safetensors").chosen == ("spans", ENGLISH)
 
 
 def test_an_earlier_default_outlasts_the_old_files_but_not_the_run():

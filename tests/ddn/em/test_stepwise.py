@@ -56,7 +56,7 @@ def test_a_small_corpus_gets_plain_em():
 
 def test_it_resumes_to_the_same_model_and_saves_no_counts(small_parts, tmp_path):
     job = {"source": SOURCE, "dev": TEXT[:20], "unlabelled": TEXT[:400], "preset": "smoke"}
-    job |= {"method": "ddn", "word_shape": "on", "crf_iterations": 2}
+    job |= {"method": "ddn", "word_shape": "on", "crf_iterations": 2, "keep_rare_words": True}
 
     def stop(now):
         if (now.task, now.done) == ("EM", 3):

@@ -53,7 +53,7 @@ def test_it_loads_whole_and_stores_the_frozen_vectors_once(pair, tmp_path):
     assert "words/frozen" not in safetensors.numpy.load_file(
         tmp_path / "model/weights2.safetensors"
     )
-    adapted = ssd_tf.train(target=TEST, init_from=loaded, **QUICK, folds=0, learning_rate=1e-12)
+    adapted = ssd_tf.train(target=TEST, init_from=loaded, **QUICK, folds=0, learning_rate=1e-10)
     for new, old in zip(adapted.networks, pair.networks, strict=True):
         name = "crf/target/transitions"
         np.testing.assert_allclose(weights(new)[name], weights(old)[name], atol=1e-6)

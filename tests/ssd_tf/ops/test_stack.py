@@ -12,7 +12,7 @@ from tensorflow.python.eager import context
 
 import ssd_tf
 from ssd_tf import probes
-from ssd_tf.ops import device, stack
+from ssd_tf.ops import device, gpus, stack
 from ssd_tf.ops.stack import keras
 
 BRIEF = {"preset": "smoke", "pretrain_steps": 0, "rounds": 1, "model_steps": 2, "folds": 0}
@@ -80,6 +80,7 @@ def test_a_gpu_that_tensorflow_lacks_gets_a_warning(listed, visible, warned, mon
         return subprocess.CompletedProcess(command, 0, listed)
 
     monkeypatch.setattr(subprocess, "run", driver)
+    monkeypatch.setattr("ssd_tf.ops.gpus._listed", gpus._listed.__wrapped__)
     monkeypatch.setattr(tf.config, "list_physical_devices", lambda kind: [])
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     if visible:

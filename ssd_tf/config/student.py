@@ -13,7 +13,7 @@ from seqtag.system.settings import Settings, setting
 class StudentSettings(Settings):
     """The student and its lessons."""
 
-    units: int = setting(100, "LSTM units in each direction.", least=1)
+    units: int = setting(80, "LSTM units in each direction.", least=1)
     piece_size: int = setting(
         100, "Width of the word pieces' vectors that it takes from the teacher's encoder, if any."
     )

@@ -20,6 +20,7 @@ from ssd_tf.training.fitting import Start, fit_network
 
 _BATCH, _ROUND, _CHECKPOINT_STEPS, _DROPOUT = 32, 20, 500, 0.2
 _GOLD_BATCH, _GOLD_RATE = 16, 0.1  # A higher share of the rate would undo the lessons.
+_WORD_SIZE = 50  # Only common words have a vector, and the LSTM's time goes with its input's width.
 
 
 def fit(
@@ -37,6 +38,7 @@ def fit(
         corpus = lessons.swapped(corpus, config.swap_share, job.seed)
     network = NeuralConfig(
         units=config.units,
+        word_size=_WORD_SIZE,
         learning_rate=config.learning_rate,
         dropout=_DROPOUT,
         rare_dropout=config.passes,  # A word that the text has once is in that many copies.

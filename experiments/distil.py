@@ -16,22 +16,30 @@ from flags.command import Command
 from seqtag.evaluation.scores import main_metric
 from seqtag.formats.reading import read_all
 from seqtag.system.errors import UserError
-from seqtag.tagging import model_folder
+from seqtag.tagging import model_folder, type_names
 from seqtag.text.sentence import Sentence
+from seqtag.text.splitting import Splitting
+from ssd_tf.config.spans import GENERAL_TYPES
 from ssd_tf.config.student import StudentConfig
 from ssd_tf.encoders import hub
+from ssd_tf.methods import default_encoder
+from ssd_tf.onnx.layout import EXPORTED_KIND
 
 _EXAMPLES = (
     "ssd-tf distil --teacher=model --unlabelled=documents --model_dir=student",
     "ssd-tf distil --teacher=model --unlabelled=documents --target=labelled.conll "
     "--dev=dev.conll --model_dir=student",
+    "ssd-tf distil --types=person,ship --unlabelled=documents --model_dir=student",
 )
 _TIMED_SECONDS, _FIRST_TIMED = 1.0, 50
 
 
 def _command() -> Command:
     command = Command("distil", __doc__, examples=_EXAMPLES)
-    command.input("teacher", "The folder of the accurate model, trained or exported.")
+    help = "The folder of the accurate model, trained or exported. By default the general model."
+    command.input("teacher", help)
+    help = "The types that the general model teaches, with commas between. By default "
+    command.string("types", f"{help}{', '.join(GENERAL_TYPES)}.")
     help = "Text like that which you will tag, as a file or a folder. Repeat the flag for more."
     command.files("unlabelled", help)
     command.files("target", "Labelled sentences, such as those that the teacher learnt from.")
@@ -44,7 +52,8 @@ def _command() -> Command:
     command.string("cache_dir", help)
     files.define_reading(command)
     settings.define(command, student=StudentConfig)
-    command.common("teacher", "unlabelled", "target", "dev", "model_dir", "overwrite", "preset")
+    command.common("teacher", "types", "unlabelled", "target", "dev", "model_dir", "overwrite")
+    command.common("preset")
     return command
 
 
@@ -52,9 +61,10 @@ def main(argv: Sequence[str]) -> None:
     """Runs the command."""
     command = _command()
     values = command.parse(argv)
-    command.require("teacher", "unlabelled", "model_dir")
-    if Path(values.model_dir).resolve().is_relative_to(Path(values.teacher).resolve()):
-        raise UserError(f"{values.model_dir} is the teacher's own folder. Choose another place.")
+    command.require("unlabelled", "model_dir")
+    if values.teacher is not None:
+        command.require("teacher")
+        _check_teacher(values)
     model_folder.check_writable(values.model_dir, values.overwrite)
     language = models.language(values.language, values.teacher)
     corpora: dict[str, Any] = {
@@ -64,7 +74,7 @@ def main(argv: Sequence[str]) -> None:
     }
     text = training.read_unlabelled(values, language)
     console.import_tensorflow()
-    teacher = models.load(values.teacher)
+    teacher = models.load(values.teacher) if values.teacher else _general(values, language, text)
     teacher.splitting = language
     work = training.work_dir(values.model_dir)
     with console.progress_bars() as progress:
@@ -87,16 +97,33 @@ def main(argv: Sequence[str]) -> None:
     _report(teacher, student, text, values)
 
 
+def _check_teacher(values: Any) -> None:
+    if Path(values.model_dir).resolve().is_relative_to(Path(values.teacher).resolve()):
+        raise UserError(f"{values.model_dir} is the teacher's own folder. Choose another place.")
+    if values.types is not None:
+        raise UserError(
+            "A student learns all the types of its --teacher. Leave --types out, or leave "
+            "--teacher out for the general model to teach those types."
+        )
+
+
+def _general(values: Any, language: Splitting, text: Sequence[Sentence]) -> ssd_tf.Tagger:
+    types = type_names.checked(GENERAL_TYPES if values.types is None else values.types)
+    console.logger.info("With no --teacher, the general model teaches %s.", ", ".join(types))
+    encoder = default_encoder.chosen(language, {"text": [" ".join(s.tokens) for s in text]})
+    return ssd_tf.general(types, language, encoder=encoder)
+
+
 def _report(
     teacher: ssd_tf.Tagger, student: ssd_tf.Tagger, text: Sequence[Sentence], values: Any
 ) -> None:
     facts = student.summary["distillation"]
     metric = main_metric(facts["agreement"])
     rows: list[list[Any]] = [
-        [name, dev and dev[metric], round(_speed(tagger, text)), _megabytes(tagger, folder)]
-        for name, tagger, folder, dev in (
-            ("teacher", teacher, values.teacher, facts["teacher_dev"]),
-            ("student", student, values.model_dir, student.summary["dev"]),
+        [name, dev and dev[metric], round(_speed(tagger, text)), _megabytes(tagger)]
+        for name, tagger, dev in (
+            ("teacher", teacher, facts["teacher_dev"]),
+            ("student", student, student.summary["dev"]),
         )
     ]
     header = ["model", f"{'F1' if metric == 'f1' else metric} on dev", "words a CPU-second", "MB"]
@@ -127,13 +154,14 @@ def _speed(tagger: ssd_tf.Tagger, text: Sequence[Sentence]) -> float:
         count *= 4
 
 
-def _megabytes(tagger: ssd_tf.Tagger, folder: str) -> float:
+def _megabytes(tagger: ssd_tf.Tagger) -> float:
     """The model's files, and those of any encoder that it only names."""
-    paths = [Path(folder, name) for name in model_folder.own_files(Path(folder))]
-    if models.is_neural(folder) and (encoder := tagger.summary.get("encoder")):
+    stored = tagger.stored()
+    size = sum(map(len, stored.files.values()))
+    if stored.kind != EXPORTED_KIND and (encoder := tagger.summary.get("encoder")):
         place = hub.recorded(**encoder).folder
-        paths += [place / name for name in hub.weight_files(place)]
-    return sum(path.stat().st_size for path in paths) / 1e6
+        size += sum((place / name).stat().st_size for name in hub.weight_files(place))
+    return size / 1e6
 
 
 if __name__ == "__main__":

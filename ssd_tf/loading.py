@@ -14,6 +14,8 @@ from ssd_tf.config.methods import NEURAL_KIND
 from ssd_tf.config.spans import SPANS, SPANS_KIND
 from ssd_tf.onnx.layout import EXPORTED_KIND
 
+_GRAPHS = "export"  # In the description of any model that holds its own, such as a student.
+
 
 def load(folder: PathLike) -> Tagger:
     """Opens a trained or exported model, having verified its checksums. No code in it is run.
@@ -25,6 +27,10 @@ def load(folder: PathLike) -> Tagger:
     """
     stored = model_folder.read(folder)
     check_installed(stored.kind, folder)
+    if stored.kind == NEURAL_KIND and _GRAPHS in stored.description:
+        from ssd_tf.onnx.compiled_network import CompiledNetworkTagger
+
+        return CompiledNetworkTagger.from_stored(stored)
     if stored.kind == NEURAL_KIND:
         from ssd_tf.model.neural_tagger import NeuralTagger
 
@@ -54,7 +60,7 @@ def load(folder: PathLike) -> Tagger:
 def needs_tensorflow(folder: PathLike) -> bool:
     """Whether opening a saved model here will start TensorFlow."""
     if (kind := model_folder.kind(folder)) != SPANS_KIND:
-        return kind == NEURAL_KIND
+        return kind == NEURAL_KIND and _GRAPHS not in model_folder.description(folder)
     from ssd_tf.model.saved_span_tagger import read_own
     from ssd_tf.onnx import compiled
 
@@ -63,7 +69,9 @@ def needs_tensorflow(folder: PathLike) -> bool:
 
 def check_installed(kind: str, folder: PathLike) -> None:
     """Raises if a model needs more than the small installation, which is for exported models."""
-    if kind in (NEURAL_KIND, SPANS_KIND) and importlib.util.find_spec("tensorflow") is None:
+    is_neural = kind in (NEURAL_KIND, SPANS_KIND)
+    lacks = is_neural and importlib.util.find_spec("tensorflow") is None
+    if lacks and _GRAPHS not in model_folder.description(folder):
         raise UserError(
             f"The model {folder} needs TensorFlow, which is not installed. Export it where ssd-tf "
             "is installed in full, and use the exported folder here."

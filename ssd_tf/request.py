@@ -35,6 +35,7 @@ from ssd_tf.inputs import partial_labels
 from ssd_tf.loading import load
 from ssd_tf.methods import adapting, default_encoder
 from ssd_tf.methods.plan import Plan
+from ssd_tf.onnx.compiled_network import CompiledNetworkTagger
 
 logger = logging.getLogger(__name__)
 
@@ -49,6 +50,7 @@ class Request:
         validation.check_counts(call.jobs, call.folds)
         old = call.init_from
         start: Tagger | None = load(old) if isinstance(old, str | os.PathLike) else old
+        start = start.trainable() if isinstance(start, CompiledNetworkTagger) else start
         validation.check_start(start, call.method)
         self.rules = (start.rules if start else Rules()) + Rules.of(call.rules)
         start = start and start.with_rules(None)  # They are no part of what is learnt.

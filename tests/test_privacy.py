@@ -88,7 +88,7 @@ def test_word_vectors_do_not_tell_which_rare_words_the_text_had(letters, crf_mod
     student = ssd_tf.distil(
         teacher=crf_model, unlabelled=letters, embeddings=vectors, preset="smoke"
     )
-    assert student.network.vocabulary.frozen == words
+    assert student.trainable().network.vocabulary.frozen == words
 
 
 @pytest.mark.costly

@@ -42,7 +42,7 @@ def test_a_stored_export_tags_as_its_original_did(name, originals, tolerance):
         assert found == pytest.approx(confidences, abs=tolerance)
 
 
-@pytest.mark.parametrize("name", ["trained", "exported"])
+@pytest.mark.parametrize("name", ["trained", "exported", "compiled"])
 def test_a_stored_student_tags_as_it_did(name):
     folder = STORED.parent / "student-v1"
     tagger = ssd_tf.load(folder / name)
@@ -183,7 +183,7 @@ def test_a_stored_distillation_keeps_its_teachers_tags_but_not_its_rare_words(mo
     student, _, seen = resumed("student", ssd_tf.distil, **given, units=4, least_steps=520)
     assert next(at.done for at in seen if at.task == "training") < 500
     words = {word.lower() for tokens in TEXT for word in tokens if word.isalpha()}
-    assert words - set(student.network.vocabulary.trained)
+    assert words - set(student.trainable().network.vocabulary.trained)
 
 
 @pytest.mark.costly

@@ -45,7 +45,7 @@ def perform(run: Run, folders: Folders) -> None:
     if run.system != grid.GENERAL:
         tagger = _trained(run, task, folders)
     elif run.task in grid.BY_BROAD_NAMES:
-        tagger, gold = ssd_tf.general(language=task.language), _renamed(gold, grid.BROAD)
+        tagger, gold = ssd_tf.general(language=task.language), renamed(gold, grid.BROAD)
     else:
         tagger = ssd_tf.general(_types(corpora.sentences(task.corpus, "train", folders.data)))
     scores = {}
@@ -57,7 +57,7 @@ def perform(run: Run, folders: Folders) -> None:
                 scores[case.__name__] = _scores(tagger, recased)
         if run == grid.IN_DOCUMENTS:
             whole = corpora.sentences(task.corpus, folders.split, folders.data)
-            scores["in_documents"] = {"f1": tagger.evaluate(_renamed(whole, grid.BROAD))["f1"]}
+            scores["in_documents"] = {"f1": tagger.evaluate(renamed(whole, grid.BROAD))["f1"]}
     facts = {"method": tagger.method, "encoder": tagger.summary["encoder"]["name"]}
     result = {"format_version": FORMAT_VERSION, **run._asdict(), **facts, folders.split: scores}
     atomic.write_text(folders.result(run), json.dumps(result, indent=1) + "\n")
@@ -113,7 +113,7 @@ def _types(sentences: Sequence[Sentence]) -> list[str]:
     return schemes.types(schemes.tag_set(tags_of(sentences)))
 
 
-def _renamed(sentences: Sequence[Sentence], names: Mapping[str, str]) -> list[Sentence]:
+def renamed(sentences: Sequence[Sentence], names: Mapping[str, str]) -> list[Sentence]:
     """The sentences with only the types that have `names`."""
     tags = (
         [t[:2] + names[t[2:]] if t[2:] in names else "O" for t in x] for x in tags_of(sentences)
@@ -125,4 +125,4 @@ def _renamed(sentences: Sequence[Sentence], names: Mapping[str, str]) -> list[Se
 
 
 def _kept(sentences: Sequence[Sentence], types: Collection[str], file: str) -> list[Sentence]:
-    return [s.changed(file=file) for s in _renamed(sentences, {name: name for name in types})]
+    return [s.changed(file=file) for s in renamed(sentences, {name: name for name in types})]

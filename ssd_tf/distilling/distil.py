@@ -21,6 +21,7 @@ from seqtag.system.settings import DEFAULT_PRESET
 from seqtag.system.textfile import PathLike
 from seqtag.tagging.job import Job
 from seqtag.tagging.places import Places
+from seqtag.tagging.rules_alone import RulesAlone
 from seqtag.tagging.tagger import TARGET, WINDOW, Tagger
 from seqtag.tagging.trained_on import TrainedOn
 from seqtag.text import schemes
@@ -30,6 +31,7 @@ from ssd_tf.config.student import StudentConfig
 from ssd_tf.corpora import Labelled, Unlabelled
 from ssd_tf.inputs.vocabulary import keepable_keys
 from ssd_tf.loading import load
+from ssd_tf.onnx.compiled_network import CompiledNetworkTagger
 from ssd_tf.ops import forks
 
 logger = logging.getLogger(__name__)
@@ -55,7 +57,8 @@ def distil(
 ) -> Tagger:
     """Trains a BiLSTM to tag as `teacher` does. Each corpus is as for `train`.
 
-    The student holds no rare word of the unlabelled text, and no address or number from it.
+    The student tags without TensorFlow, and can still be adapted and exported.
+    It holds no rare word of the unlabelled text, and no address or number from it.
     Its `summary["distillation"]` has the "words" that it learnt from, its "agreement" with the
     teacher on text that was held out, and the teacher's scores on dev, as "teacher_dev".
 
@@ -86,6 +89,10 @@ def distil(
     validation.check_seed(seed)
     config = StudentConfig.from_preset(preset, **settings)
     teacher = load(teacher) if isinstance(teacher, str | os.PathLike) else teacher
+    if isinstance(teacher, RulesAlone):
+        raise UserError(
+            "The teacher has only rules and built-in types, which are fast already. Tag with those."
+        )
     kept, teacher = teacher.rules, teacher.with_rules(None)  # They are passed on, not learnt.
     rules = teacher.splitting
     labelled, dev = corpora.labelled("target", target, rules), corpora.labelled("dev", dev, rules)
@@ -125,7 +132,8 @@ def _student(
 
     with teacher.caching(job.places.cache):
         own = dataclasses.replace(job, target=teaching.completed(teacher, target), unlabelled=text)
-    student = training.fit(own, teacher, config, embeddings, keepable_keys(job.unlabelled, target))
+    keys = keepable_keys(job.unlabelled, target)
+    student = CompiledNetworkTagger.of(training.fit(own, teacher, config, embeddings, keys))
     student.known_words, student.splitting = teacher.known_words, teacher.splitting
     student.gazetteer = teacher.gazetteer
     student.trained_on = (teacher.trained_on or TrainedOn()).with_(target)

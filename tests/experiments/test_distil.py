@@ -12,6 +12,7 @@ from seqtag.system.errors import UserError
 from seqtag.text.gaps import with_gaps
 from ssd_tf.distilling import pieces, teaching
 from ssd_tf.inputs.vocabulary import word_key
+from ssd_tf.loading import needs_tensorflow
 from tests.conftest import ROOT
 
 NEWS = demo.entities("demo_news", "train")
@@ -35,6 +36,31 @@ def test_a_student_learns_its_teachers_tags_from_raw_text(cli, files, crf_model)
         assert re.search(rf"{name} +{f1:.2f} +[\d,]+ +[\d.]+\s", printed.out)
     assert re.search(r"warning: The student has only [\d,]+ words", printed.err)
     assert not Path("student.training").exists()
+    assert not needs_tensorflow("student")
+
+
+@pytest.mark.costly
+def test_with_no_teacher_the_general_model_teaches_the_types_named(cli, files, tiny_primed):
+    printed = cli("distil", "--types=ship,email", *files)
+
+    assert "the general model teaches ship" in printed.err
+    student, teacher = ssd_tf.load("student"), ssd_tf.general("ship")
+    assert student.tag_set() == ["O", "B-ship", "I-ship"]
+    assert [e.label for e in next(student.extract(["to a@b.example"])).entities] == ["email"]
+    assert student.evaluate(list(teacher.annotate(DEV)))["f1"] > 50
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [(["--teacher="], "needs --teacher"), (["--teacher=teacher", "--types=PER"], "Leave --types")],
+)
+def test_the_general_model_never_stands_in_for_a_named_teacher(cli, files, flags, cause):
+    Path("teacher").mkdir()
+    assert cause in cli("distil", *flags, *files, status=1).err
+
+
+def test_built_in_types_alone_need_no_student(cli, files):
+    assert "fast already" in cli("distil", "--types=email", *files, status=1).err
 
 
 def test_too_little_text_is_refused_and_labelled_sentences_do_not_count(crf_model):
@@ -97,7 +123,8 @@ def test_what_is_labelled_in_a_sentence_is_kept_and_the_teacher_fills_its_gaps()
 def test_a_student_learns_from_sentences_that_are_all_partly_labelled(crf_model):
     target = with_gaps(NEWS[:20], [[seqtag.Gap(0, 1)]] * 20)
     student = ssd_tf.distil(teacher=crf_model, unlabelled=TEXT, target=target, preset="smoke")
-    assert {word_key(t) for s in target for t in s.tokens} <= {*student.network.vocabulary.trained}
+    known = student.trainable().network.vocabulary.trained
+    assert {word_key(t) for s in target for t in s.tokens} <= {*known}
 
 
 @pytest.mark.costly
@@ -115,7 +142,7 @@ def test_an_exported_teacher_gives_its_own_word_pieces(cli, files, precision, mo
     assert found.files()["pieces.json"] == wanted.files()["pieces.json"]
     assert abs(abs(found.table) - abs(wanted.table)).mean() <= most_change * wanted.table.std()
     cli("distil", "--teacher=teacher", *files)
-    assert ssd_tf.load("student").network.context.pieces
+    assert ssd_tf.load("student").trainable().network.context.pieces
 
 
 @pytest.mark.slow
@@ -135,7 +162,7 @@ def test_a_student_of_an_encoder_needs_none_and_exports(cli, files, monkeypatch,
     cli("export", "--model_dir=student", "--output=fast")
     student = ssd_tf.load("student")
     assert "on dev" not in printed
-    assert student.network.context.pieces
+    assert "pieces.json" in student.stored().files
     assert student.tag_sets == teacher.tag_sets
     assert student.evaluate(DEV)["f1"] > 50
     assert pickle.loads(pickle.dumps(ssd_tf.load("fast"))).tag(DEV) == student.tag(DEV)

@@ -12,7 +12,7 @@ from benchmarks.isolate import Figures, measure
 from benchmarks.rows import Row, row
 from benchmarks.students import SEEDS, TASKS, Models
 
-_FAST_SENTENCES, _SLOW_SENTENCES = 5000, 250
+_SLOW_SENTENCES = 250
 # thinc imports PyTorch if that is installed, which a user of spaCy's CPU pipeline need not have.
 _SPACY_COMMAND = (
     "import sys; sys.modules['torch'] = None; import spacy; "
@@ -34,40 +34,24 @@ class Deployment:
             students = [models.f1(models.student(seed)) for seed in range(SEEDS)]
             for seed, f1 in enumerate(students):
                 yield Row(f"{work} of the student at seed {seed}", None, f1, "teacher", teacher)
-            rivals = {
-                "in_domain on the teacher's tags": models.f1(models.copier()),
-                "spaCy on the teacher's tags": models.spacy(taught=True)[1],
-                "in_domain_plus on the labels": models.f1(models.alone()),
-                "spaCy on the labels": models.spacy(taught=False)[1],
-            }
-            for name, f1 in rivals.items():
-                yield Row(f"{work} of the students", None, sum(students) / SEEDS, name, f1)
-            int8 = models.f1(models.exported(models.teacher(), "int8"))
-            yield Row(f"{work} of the teacher in int8", None, int8, "float32", teacher)
+            rival = "spaCy on the teacher's tags", models.spacy()[1]
+            yield Row(f"{work} of the students", None, sum(students) / SEEDS, *rival)
 
     def student(self) -> Iterator[Row]:
-        """The exported student's speed, and the teacher's in int8, on one core."""
+        """The student's speed on one core, beside its teacher's and spaCy's."""
         for models in self._tasks:
-            text, teacher = models.text[:_FAST_SENTENCES], models.teacher()
-            few, title = text[:_SLOW_SENTENCES], models.task.title
-            student, slow = _rate(models.exported(models.student()), text), _rate(teacher, few)
-            spacy = self._peer(
-                "peers.spacy_tagging", 1, folder=str(models.spacy(True)[0]), text=text
-            )
-            for name, other in (("teacher", slow), ("spaCy", spacy)):
+            text, title = models.text, models.task.title
+            student = _rate(models.student(), text)
+            teacher = _rate(models.teacher(), text[:_SLOW_SENTENCES], alone=True)
+            spacy = self._peer("peers.spacy_tagging", 1, folder=str(models.spacy()[0]), text=text)
+            for name, other in (("teacher", teacher), ("spaCy", spacy)):
                 yield row(f"{title} student, tokens/s", 1, "tagging", student, name, other)
-            int8 = _rate(models.exported(teacher, "int8"), few, alone=True)
-            peer = self._peer(
-                "peers.transformers_tagging", 1, encoder=models.task.encoder, text=few
-            )
-            for name, other in (("teacher in Keras", slow), ("transformers", peer)):
-                yield row(f"{title} teacher in int8, tokens/s", 1, "tagging", int8, name, other)
-            yield Row(f"{title} teacher in int8, tags that a batch changes", 1, int8["changed"])
+            yield Row(f"{title} teacher, tags that a batch changes", 1, teacher["changed"])
 
     def first(self) -> Iterator[Row]:
         """From starting a command to its first entity."""
         for models in self._tasks:
-            student, (spacy, _) = models.exported(models.student()), models.spacy(taught=True)
+            student, (spacy, _) = models.student(), models.spacy()
             commands = (
                 [sys.executable, "-m", "ssd_tf", "tag", f"--model_dir={student}"],
                 [self._python, "-c", _SPACY_COMMAND, str(spacy)],
@@ -96,8 +80,8 @@ class Deployment:
 
     def _student_and_lines(self) -> tuple[Path, list[str]]:
         models = self._tasks[0]
-        lines = [" ".join(words) for words in models.text[:_FAST_SENTENCES]]
-        return models.exported(models.student()), lines
+        lines = [" ".join(words) for words in models.text]
+        return models.student(), lines
 
 
 def _rate(model: Path, text: list[list[str]], alone: bool = False) -> Figures:

@@ -130,16 +130,6 @@ def spacy_tagging(folder: str, text: list[list[str]]) -> Figures:
     return {"tagging": sum(map(len, text)) / min(tagging(), tagging())}
 
 
-def transformers_tagging(encoder: str, text: list[list[str]]) -> Figures:
-    """Tokens a second of a whole encoder under a linear layer, in batches of like length."""
-    from benchmarks.fine_tuning import Model
-
-    sentences = [(words, ["O"] * len(words)) for words in text]
-    model = Model(encoder, sentences, 0)
-    model.tag(sentences[:2])
-    return {"tagging": sum(map(len, text)) / seconds(lambda: model.tag(sentences))}
-
-
 def hmmlearn_hmm(words: list[list[int]], parameters: str) -> Figures:
     """Tokens a second of one EM iteration, and of Viterbi in the faster of its two modes."""
     from hmmlearn.hmm import CategoricalHMM

@@ -68,7 +68,7 @@ class CompiledSpanTagger(SavedSpanTagger):
 
 
 def tagger_class(base: hub.Encoder) -> type[SavedSpanTagger]:
-    """What runs a model of this encoder here. int8 is known to cost the primed ones nothing."""
+    """What runs a model of this encoder here. int8 is measured only for the primed ones."""
     if primed.has_weights(base) and not gpus.can_be_used():
         return CompiledSpanTagger
     from ssd_tf.model.keras_span_tagger import KerasSpanTagger

@@ -95,6 +95,7 @@ def test_it_is_compiled_once_and_then_needs_neither_tensorflow_nor_the_encoder(
     assert done.stdout == "[['O', 'B-PER', 'O']] False\n", done.stderr
 
 
+@pytest.mark.costly
 def test_a_damaged_cache_is_made_again(compilations):
     wanted = found(ssd_tf.load("model"), TEXTS)
     [tensors] = cache.folder("compiled").glob("*/tensors.safetensors")
@@ -110,6 +111,7 @@ def test_a_cache_that_cannot_be_written_only_costs_time(keras, compilations, cap
     assert "could not be kept" in caplog.text
 
 
+@pytest.mark.costly
 def test_other_adapters_have_graphs_of_their_own_and_the_longest_unused_go(keras, compilations):
     def opened(number):
         changed = {f"{adapters.PREFIX}0/query/up": np.full(1, number)}

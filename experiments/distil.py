@@ -26,7 +26,6 @@ from ssd_tf.methods import default_encoder
 from ssd_tf.onnx.layout import EXPORTED_KIND
 
 _EXAMPLES = (
-    "ssd-tf distil --teacher=model --unlabelled=documents --model_dir=student",
     "ssd-tf distil --teacher=model --unlabelled=documents --target=labelled.conll "
     "--dev=dev.conll --model_dir=student",
     "ssd-tf distil --types=person,ship --unlabelled=documents --model_dir=student",

@@ -36,7 +36,7 @@ def read(file: InputFile) -> Iterator[Document]:
     if file.labelled:
         raise NoTags(f"{file.name} is an HTML page, which has no labels.")
     markup = file.text()
-    if not (text := visible_text(markup)) and _DRAWN.search(markup):
+    if not (text := visible_text(markup, file.name)) and _DRAWN.search(markup):
         raise UserError(f"{file.name} has no text, but only pictures, frames or scripts.")
     yield Document(text, file.text_id())
 

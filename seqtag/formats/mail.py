@@ -130,7 +130,7 @@ class _Content:
         if "-----BEGIN PGP MESSAGE-----" in text:
             self._skip("it is encrypted. Save it as plain text.")
         if part.get_content_type() == "text/html":
-            text = visible_text(text)
+            text = visible_text(text, self._file.name)
         text = text.replace("\r\n", "\n")
         if str(part.get_param("format")).lower() == "flowed":
             space = "" if str(part.get_param("delsp")).lower() == "yes" else " "

@@ -18,6 +18,7 @@ CORPUS_SENTENCES = 500_000
 UNPACKED_BYTES, UNPACKED_TIMES = 50_000_000, 100
 HELD_XML_BYTES = 100_000_000  # Of the parts of an Office file that cannot be streamed.
 
+HTML_TAGS = 2_000_000  # Each takes time to parse, however little text the page has.
 MESSAGE_BYTES = 100_000_000  # Of an e-mail with its attachments.
 NESTING = 10  # Of attachments inside attachments.
 CONFINED_BYTES, CONFINED_SECONDS = 1_000_000_000, 300  # What reading one PDF may take.

@@ -5,6 +5,9 @@ from __future__ import annotations
 import re
 from html.parser import HTMLParser
 
+from seqtag.system import limits
+from seqtag.system.errors import UserError
+
 _UNSEEN = {"script", "style", "template", "noscript"}
 _TYPED = {"text", "email", "tel", "url", "number", "date", "search"}  # Fields that show a value.
 _BLOCKS = re.compile(
@@ -49,8 +52,10 @@ class _Page(HTMLParser):
             self.blocks[-1].append(data if self._keeps_lines else _BLANKS.sub(" ", data))
 
 
-def visible_text(markup: str) -> str:
+def visible_text(markup: str, name: str) -> str:
     """The title and the body's text, with a blank line between blocks such as paragraphs."""
+    if markup.count("<") > limits.HTML_TAGS:
+        raise UserError(f"{name} has over the limit of {limits.HTML_TAGS:,} HTML tags. Split it.")
     page = _Page()
     page.feed(markup)
     page.close()

@@ -37,3 +37,9 @@ def test_a_filled_field_is_text_and_a_footnotes_mark_is_no_part_of_a_name(write)
 def test_a_page_of_pictures_alone_is_refused(write):
     with pytest.raises(seqtag.UserError, match="has no text"):
         next(stream(write('<p><img src="scan.png">', "a.html")))
+
+
+def test_a_page_of_too_many_tags_is_refused_by_name(write, monkeypatch):
+    monkeypatch.setattr("seqtag.system.limits.HTML_TAGS", 10)
+    with pytest.raises(seqtag.UserError, match=r"page\.html has over the limit of 10 HTML tags"):
+        list(stream(write(PAGE, "page.html")))

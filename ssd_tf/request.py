@@ -105,8 +105,8 @@ class Request:
         if way.learns_splitting:
             job = self._as_it_will_be_split(job)
         if method == SPANS:
-            target = partial_labels.marked(job.target, call.partial_labels)
-            job = dataclasses.replace(job, target=target)
+            marked = partial_labels.marked(job.target, call.partial_labels)
+            job = dataclasses.replace(job, target=marked)
         if job.monitored and not (neural and neural.ensemble == 1 and method != AUTO):
             raise UserError("Only one neural network can be monitored, with no ensemble or search.")
         if job.dev:
@@ -115,8 +115,8 @@ class Request:
         if start and method != SPANS:
             validation.check_labels_kept(job, start, goes_on)
         if start and goes_on:
-            own = {role: adapting.unjudged(start, getattr(job, role)) for role in ("target", "dev")}
-            job = dataclasses.replace(job, target=own["target"], dev=own["dev"])
+            target, dev = (adapting.unjudged(start, each) for each in (job.target, job.dev))
+            job = dataclasses.replace(job, target=target, dev=dev)
         shares = "share_labels" in used and settings.get("share_labels") != "off"
         label_map = validation.label_map_of(call.label_map, job, shares or spans is not None)
         job = dataclasses.replace(job, label_map=label_map)

@@ -44,12 +44,12 @@ def unjudged(start: Tagger, sentences: Sequence[Sentence]) -> Sequence[Sentence]
 def fit(job: Job, plan: Plan, start: Tagger, fit_method: Callable[[Job, Plan], Tagger]) -> Tagger:
     """Adapts a chain model, with `fit_method`, to more labels for its own task."""
     own, known = job.labelled, _types(start.tag_set())
-    has_new_type = not _types_in(own) <= known
+    present, guesses = _types_in(own), start.tag(own)
+    has_new_type = not present <= known
     # A feature model has the old one's tags as features, and would only rehearse a new type away.
-    text = [] if has_new_type and not plan.neural else _made_up(own, start, job.seed)
+    text = [] if has_new_type and not plan.neural else _made_up(own, guesses, start, job.seed)
     if schemes.are_span_tags(start.tag_set()):
-        absent = known - _types_in(own)
-        own = [_with_guesses(*pair, absent) for pair in zip(own, start.tag(own), strict=True)]
+        own = [_with_guesses(*pair, known - present) for pair in zip(own, guesses, strict=True)]
     every = [*own, *map(Sentence, text, start.tag(text))]
     reminded = dataclasses.replace(job, kept_tags=start.tag_set())
     if job.target:
@@ -78,12 +78,13 @@ def _with_guesses(sentence: Sentence, guessed: list[str], types: set[str]) -> Se
     return Sentence(sentence.tokens, tags, sentence.columns)
 
 
-def _made_up(like: Sequence[Sentence], start: Tagger, seed: int) -> list[list[str]]:
+def _made_up(
+    like: Sequence[Sentence], guesses: Sequence[list[str]], start: Tagger, seed: int
+) -> list[list[str]]:
     """Without the words that it tags wrongly, or it would rehearse what it must unlearn."""
-    pairs = zip(like, start.tag(like), strict=True)
     wrong = {
         word
-        for sentence, guessed in pairs
+        for sentence, guessed in zip(like, guesses, strict=True)
         for word, tag, guess in zip(sentence.tokens, sentence.tags or (), guessed, strict=True)
         if tag not in ("O", guess)
     }

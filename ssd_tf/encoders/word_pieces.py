@@ -30,13 +30,16 @@ class PieceSplitter:
     """Splits sentences with a `tokenizer`, for an encoder that has `positions`.
 
     A batch has about `batch` pieces.
+
+    Attributes:
+        ids: Gives those of a word's pieces.
     """
 
     def __init__(self, tokenizer: Tokenizer, positions: int, batch: int = 1500) -> None:
         self._batch = batch
         self._encode, self._first, self._last = tokenizer
         self._room = min(positions, _LONGEST_WINDOW) - 2
-        self._split = functools.lru_cache(100_000)(self._split_word)
+        self.ids = functools.lru_cache(100_000)(self._split_word)
 
     def _split_word(self, word: str) -> list[int]:
         # The space marks a word's start for RoBERTa's tokenizer, and the others drop it.
@@ -48,7 +51,7 @@ class PieceSplitter:
 
     def size(self, sentence: Tokens) -> int:
         """How many pieces it has."""
-        return sum(len(self._split(word)) for word in sentence) + 2
+        return sum(len(self.ids(word)) for word in sentence) + 2
 
     def batches(self, sentences: Iterable[tuple[str, ...]]) -> Iterator[list[tuple[str, ...]]]:
         """Groups of sentences of similar size, each of bounded size when padded."""
@@ -62,7 +65,7 @@ class PieceSplitter:
         """The pieces of `sentences`, whose words are numbered from `starts`."""
         windows, rows, columns, owners = [], [], [], []  # type: ignore[var-annotated]
         for sentence, start in zip(sentences, starts, strict=True):
-            words = list(map(self._split, sentence))
+            words = list(map(self.ids, sentence))
             ids = [piece for word in words for piece in word]
             own = np.repeat(start + np.arange(len(words)), list(map(len, words)))
             for first, kept in self._windows(len(ids)):

@@ -72,11 +72,13 @@ def dropout_mask(words: tf.Tensor, rate: float, seed: tf.Tensor) -> tf.Tensor:
     )
 
 
-def span_loss(scores: tf.Tensor, asked: tf.Tensor, gold: tf.Tensor) -> tf.Tensor:
+def span_loss(
+    scores: tf.Tensor, asked: tf.Tensor, gold: tf.Tensor, weights: tf.Tensor | float = 1.0
+) -> tf.Tensor:
     """The summed cross-entropy of spans' `scores` [S, T], among "none" and the types `asked`.
 
     So a type that nobody looked for in a span is no negative there. `gold` [S] is -1 for none.
     """
     choices = tf.pad(tf.where(asked, scores, -1e4), [[0, 0], [1, 0]])
     chosen = tf.reduce_sum(choices * tf.one_hot(gold + 1, tf.shape(choices)[1]), 1)
-    return tf.reduce_sum(tf.reduce_logsumexp(choices, 1) - chosen)
+    return tf.reduce_sum(weights * (tf.reduce_logsumexp(choices, 1) - chosen))

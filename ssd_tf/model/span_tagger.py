@@ -17,7 +17,7 @@ import safetensors.numpy
 
 from seqtag.system import threads
 from seqtag.system.errors import UserError
-from seqtag.system.progress import ignore
+from seqtag.system.progress import OnProgress, ignore
 from seqtag.tagging import type_names
 from seqtag.tagging.decoding import CRFScores
 from seqtag.tagging.model_folder import Stored
@@ -27,13 +27,14 @@ from seqtag.text import schemes
 from seqtag.text.schemes import Span
 from seqtag.text.sentence import Sentence, Tokens
 from ssd_tf.config.spans import SPANS
+from ssd_tf.encoders import casing
 from ssd_tf.encoders.pretrained import PretrainedEncoder
 from ssd_tf.inputs import neighbours
 from ssd_tf.inputs.candidates import Candidates, plain, words_of_name
 from ssd_tf.model import span_decoding
 from ssd_tf.model.span_decoding import Scored
 
-VERSION = 1  # Of the `Reading`, and of what the weights mean.
+VERSION = 2  # Of the `Reading`, and of what the weights mean.
 WIDEST = OVERLAP  # Words. A span of that many lies whole in some window.
 
 _TYPES, _WORDS = "types.safetensors", "known_words.json"
@@ -51,12 +52,26 @@ class Reading(NamedTuple):
         nested: Whether an entity may lie inside another.
         bias: Added to every score. A model hedges among near misses, and so finds too few.
         is_general: Whether it has learnt no task, so that its types are only names.
+        guesses_capitals: Whether a sentence with no capitals is also read with its likeliest ones.
     """
 
     widest: int
     nested: bool
     bias: float
     is_general: bool = False
+    guesses_capitals: bool = False
+
+    def features(
+        self,
+        encoder: PretrainedEncoder,
+        sentences: Sequence[Tokens],
+        cache: Path | None,
+        report: OnProgress = ignore,
+    ) -> list[np.ndarray]:
+        """Each sentence's vectors, from the `cache` folder if it has them."""
+        if self.guesses_capitals:
+            return casing.features(encoder, sentences, cache, report)
+        return encoder.features(sentences, cache, report)
 
 
 class Types(NamedTuple):
@@ -161,7 +176,7 @@ class SpanTagger(Tagger):
         vectors = neighbours.encoded(
             list(map(plain, windows)),
             follows,
-            lambda runs: self.encoder.features(runs, self._cache, ignore),
+            lambda runs: self.reading.features(self.encoder, runs, self._cache),
         )
         sizes = np.cumsum([len(window) * self.reading.widest for window in windows])
         numbers = np.arange(len(windows))

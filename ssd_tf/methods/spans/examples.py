@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 _NARROWEST, _ROOM = 12, 1.25  # New text has longer entities than a small sample.
 _NESTED_SHARE = 0.02  # Fewer inner entities than this are slips.
+_LOWER_SHARE = 0.8
 
 
 def examples_of(sentences: Iterable[Sentence]) -> list[Example]:
@@ -49,6 +50,12 @@ def are_nested(examples: Sequence[Example]) -> bool:
         for _, start, end in example.spans
     ]
     return sum(inner) > _NESTED_SHARE * len(inner)
+
+
+def have_capitals(examples: Sequence[Example]) -> bool:
+    """Whether enough of them have. A model of text in lower case learns to do without."""
+    lower = sum("".join(example.tokens).islower() for example in examples)
+    return lower < _LOWER_SHARE * len(examples)
 
 
 def _windows(sentence: Sentence) -> Iterator[Example]:

@@ -14,7 +14,7 @@ from ssd_tf.model.saved_span_tagger import SavedSpanTagger
 from ssd_tf.model.span_tagger import Reading
 from ssd_tf.onnx import compiled
 
-READING = Reading(widest=12, nested=False, bias=0.8, is_general=True)
+READING = Reading(widest=12, nested=False, bias=0.8, is_general=True, guesses_capitals=True)
 
 
 def general(types: Sequence[str], encoder: str) -> SavedSpanTagger:

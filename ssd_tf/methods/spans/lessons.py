@@ -13,6 +13,8 @@ from seqtag.text.sentence import Tokens
 from ssd_tf.config.spans import SpanConfig
 from ssd_tf.inputs.candidates import Candidates, Example
 
+_SHORT, _DRAWN = 3, 0.1  # Words of a span that is always in its lesson, and the others' share.
+
 
 class Course(NamedTuple):
     """A corpus, and the row of the types' table for each label that it was labelled for."""
@@ -28,6 +30,7 @@ class Lesson(NamedTuple):
     candidates: Candidates
     asked: Any  # [S, T] whether someone has looked for the type there
     gold: Any  # [S] the span's type, or -1
+    weights: Any  # [S] how many spans it stands for
 
 
 class Lessons:
@@ -87,8 +90,24 @@ class Lessons:
                     number = candidates.number(start + begin, start + end)
                     gold[number], asked[number, list(rows.values())] = rows[label], True
             start += len(tokens)
-        return Lesson(read([example.tokens for example, _ in batch]), candidates, asked, gold)
+        chances = _chances(candidates, gold >= 0)
+        kept = np.random.default_rng([self._seed, step]).random(len(first)) < chances
+        drawn = candidates._replace(first=first[kept], last=last[kept])
+        words = read([example.tokens for example, _ in batch])
+        return Lesson(words, drawn, asked[kept], gold[kept], 1 / chances[kept])
 
     def _shuffled(self, course: int, epoch: int) -> np.ndarray:
         generator = np.random.default_rng([self._seed, course, epoch])
         return generator.permutation(len(self.courses[course].examples))
+
+
+def _chances(candidates: Candidates, is_entity: np.ndarray) -> np.ndarray:
+    """The probability that each span is in a lesson. Most are plainly no entity, and teach little.
+
+    Those that may be taken for one are always there: the short ones, and those whose two edges are
+    each within a word of some entity's.
+    """
+    first, last, _ = candidates
+    near = np.array([[-1], [0], [1]])
+    alike = np.isin(first, first[is_entity] + near) & np.isin(last, last[is_entity] + near)
+    return np.where(alike | (last - first < _SHORT), 1, _DRAWN).astype(np.float32)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import dataclasses
 import logging
 import math
@@ -22,7 +23,6 @@ from seqtag.text.sentence import tags_of
 from ssd_tf.config.priming import PrimingConfig
 from ssd_tf.config.spans import SpanConfig
 from ssd_tf.encoders import adapters, hub, primed
-from ssd_tf.encoders.pretrained import PretrainedEncoder
 from ssd_tf.encoders.trainable import TrainableEncoder
 from ssd_tf.inputs.candidates import Example, words_of_name
 from ssd_tf.methods.spans import examples, first_guesses, general, memory, tuning
@@ -46,7 +46,11 @@ def fit(job: Job, config: SpanConfig, encoder: str | None, start: Tagger | None)
         raise UserError("spans finds entities, but these tags are of single tokens.")
     texts = {TARGET: examples.examples_of(labelled), SOURCE: examples.examples_of(source)}
     old = start if isinstance(start, SavedSpanTagger) else _untrained(str(encoder), texts, job)
-    _vectors(old.encoder, _sample(texts[TARGET]), job, job.places.progress)
+    if old.is_general:
+        old = copy.copy(old)
+        guesses = _is_primed(old) and examples.have_capitals(texts[TARGET])
+        old.reading = old.reading._replace(guesses_capitals=guesses)
+    _vectors(old, _sample(texts[TARGET]), job, job.places.progress)
     share = 1.0
     with old.caching(job.places.feature_cache):
         rows, table = _table(old, texts, job)
@@ -57,6 +61,7 @@ def fit(job: Job, config: SpanConfig, encoder: str | None, start: Tagger | None)
             untaught = old.with_types(Types(list(rows[TARGET]), table))
             share = first_guesses.rate_share(untaught, sample)
     reading = Reading(examples.widest(texts[TARGET]), examples.are_nested(texts[TARGET]), _BIAS)
+    reading = reading._replace(guesses_capitals=old.reading.guesses_capitals)
     if not old.is_general:
         widest, nested = max(reading.widest, old.reading.widest), old.reading.nested
         reading = reading._replace(widest=widest, nested=nested or reading.nested)
@@ -68,17 +73,15 @@ def fit(job: Job, config: SpanConfig, encoder: str | None, start: Tagger | None)
     given = [old.encoder.cache_key, config.that_matter(job.method), job.seed, rows, texts]
     learnt = [old.weights[name] for name in sorted(old.weights)] if old.types else []
     run = fingerprint([*given, sorted(words.variables), *learnt])
-    own = dataclasses.replace(
-        config, span_rate=share * config.span_rate, adapter_rate=share * config.adapter_rate
-    )
-    weights, done = tuning.tuned(first, words, lessons, steps, own, job.seed, job.places, run)
+    schedule = tuning.Schedule(steps, share)
+    weights, done = tuning.tuned(first, words, lessons, schedule, config, job.seed, job.places, run)
     table = weights.pop(tuning.TYPES)
     types = {domain: Types(list(x), table[list(x.values())]) for domain, x in rows.items()}
     known = {*old.known_words, *known_words([*labelled, *source])}
     # Adapters that were tuned are not compiled for the sake of one fold's score.
     kind = KerasSpanTagger if words.variables else type(old)
     tagger = kind(old.base, weights, types, reading, known)
-    tagger.weights = memory.remembered(sample, _vectors(tagger.encoder, sample, job)) | weights
+    tagger.weights = memory.remembered(sample, _vectors(tagger, sample, job)) | weights
     tagger.summary = {
         "config": dataclasses.asdict(config),
         "encoder": dict(old.encoder.record),
@@ -97,7 +100,8 @@ def _untrained(encoder: str, texts: Mapping[str, Sequence[Example]], job: Job) -
         return general.of_weights(located, safetensors.numpy.load(weights))
     bare = adapted(located, {})
     head = SpanHead(bare.width, min(bare.width, PrimingConfig().head_units), job.seed)
-    head.standardise_by(np.concatenate(_vectors(bare, _sample(texts[TARGET]), job)))
+    text = [example.tokens for example in _sample(texts[TARGET])]
+    head.standardise_by(np.concatenate(bare.features(text, job.places.feature_cache, ignore)))
     return general.of_weights(located, {name: x.numpy() for name, x in head.variables.items()})
 
 
@@ -117,10 +121,10 @@ def _sample(every: Sequence[Example]) -> list[Example]:
 
 
 def _vectors(
-    encoder: PretrainedEncoder, own: Sequence[Example], job: Job, report: OnProgress = ignore
+    model: SavedSpanTagger, own: Sequence[Example], job: Job, report: OnProgress = ignore
 ) -> list[np.ndarray]:
     text = [example.tokens for example in own]
-    return encoder.features(text, job.places.feature_cache, report)
+    return model.reading.features(model.encoder, text, job.places.feature_cache, report)
 
 
 def _table(
@@ -165,5 +169,5 @@ def _words(
         start = own or adapters.fresh(bare.weights, PrimingConfig().rank, job.seed)
         return tuning.Adapting(bare, start)
     text = lessons.text()
-    vectors = old.encoder.features(text, job.places.feature_cache, job.places.progress)
+    vectors = old.reading.features(old.encoder, text, job.places.feature_cache, job.places.progress)
     return tuning.Frozen(dict(zip(text, vectors, strict=True)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -22,6 +23,13 @@ from ssd_tf.training.optimizer import LazyAdam
 from ssd_tf.training.resumable import run_steps
 
 TYPES = "types"
+
+
+class Schedule(NamedTuple):
+    """How many `steps` to make, and the `share` of their rates that layers and adapters get."""
+
+    steps: int
+    share: float
 
 
 class Frozen:
@@ -66,7 +74,7 @@ def tuned(
     start: Mapping[str, np.ndarray],
     words: Frozen | Adapting,
     lessons: Lessons,
-    steps: int,
+    schedule: Schedule,
     config: SpanConfig,
     seed: int,
     places: Places,
@@ -76,7 +84,9 @@ def tuned(
     head, types = SpanHead.of(start), tf.Variable(start[TYPES])
     variables = {n: v for n, v in head.variables.items() if n.startswith("spans/")}
     variables |= words.variables | {TYPES: types}
-    rates = {TYPES: config.type_rate, adapters.PREFIX: config.adapter_rate, "": config.span_rate}
+    steps, slower = schedule
+    rates = {TYPES: config.type_rate, adapters.PREFIX: slower * config.adapter_rate}
+    rates[""] = slower * config.span_rate
     rehearsal = Rehearsal(start, lessons.courses[0].rows)
     optimizer = LazyAdam(variables, clip_norm=5.0, shares=rates)
 
@@ -85,13 +95,13 @@ def tuned(
         draw = tf.stack([seed % 2**31, step])
         kept = dropout_mask(vectors, config.span_dropout, draw)
         scores = head.scores(vectors, lesson.candidates, types, kept)
-        loss = span_loss(scores, lesson.asked, lesson.gold) + rehearsal.loss(head, types, draw)
-        loss /= config.span_batch
+        loss = span_loss(scores, lesson.asked, lesson.gold, lesson.weights)
+        loss = (loss + rehearsal.loss(head, types, draw)) / config.span_batch
         optimizer.minimise(loss, share)
         return loss
 
     answers = tf.TensorSpec([None, None], tf.bool), tf.TensorSpec([None], tf.int32)
-    spec = Lesson(words.spec, CANDIDATES_SPEC, *answers)
+    spec = Lesson(words.spec, CANDIDATES_SPEC, *answers, tf.TensorSpec([None]))
     step: Callable[..., tf.Tensor]
     step = Function(train, [spec, tf.TensorSpec([], tf.int32), tf.TensorSpec([])])
     state = variables | optimizer.state

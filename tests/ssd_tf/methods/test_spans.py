@@ -16,11 +16,13 @@ from seqtag.tagging.gazetteer import Gazetteer
 from seqtag.tagging.job import Job
 from seqtag.tagging.places import Places
 from seqtag.text.document import Document, Gap
+from seqtag.text.schemes import Span
 from seqtag.text.sentence import Sentence
 from ssd_tf.config.spans import SpanConfig
 from ssd_tf.encoders import primed
-from ssd_tf.inputs.candidates import plain
+from ssd_tf.inputs.candidates import Example, plain
 from ssd_tf.methods.spans import examples, first_guesses, general, training
+from ssd_tf.methods.spans.lessons import Course, Lessons
 from ssd_tf.training import resumable
 from tests.ssd_tf.word_encoder import CITIES, FILLERS, PEOPLE, SHIPS, write_encoder
 
@@ -146,6 +148,31 @@ def test_a_sentence_in_capitals_is_read_in_lower_case_unless_it_is_short():
     assert plain(["SAW", "-LRB-", "ZOË", "NEAR", "2"]) == ("saw", "(", "zoë", "near", "2")
     assert plain(["NATO", ",", "UN"]) == ("NATO", ",", "UN")
     assert plain(["NATO", "UN", "EU", "met"]) == ("NATO", "UN", "EU", "met")
+
+
+def test_a_primed_model_guesses_capitals_unless_it_learns_from_lower_case(fit, monkeypatch):
+    monkeypatch.setattr(training, "_is_primed", lambda model: True)
+    cased = sentences(60, 0)
+    model = fit(cased)
+    lower = [Sentence([word.lower() for word in s.tokens], s.tags) for s in cased]
+    assert not fit(lower, span_steps=1).reading.guesses_capitals
+    assert fit(lower, start=model, span_steps=1).reading.guesses_capitals
+
+    guessing = model.evaluate(lower)["f1"]
+    model.reading = model.reading._replace(guesses_capitals=False)
+    assert guessing > model.evaluate(lower)["f1"] + 20
+
+
+def test_a_lesson_keeps_every_entity_and_its_weights_make_up_for_what_it_leaves_out():
+    example = Example(("word",) * 40, [Span("A", 3, 12), Span("A", 20, 21)])
+    lessons = Lessons([Course([example], {"A": 0})], 1, 12, SpanConfig(span_batch=1), seed=0)
+    drawn = [lessons.lesson(step, list) for step in range(200)]
+    every = sum(40 - width + 1 for width in range(1, 13))
+    assert np.mean([each.weights.sum() for each in drawn]) == pytest.approx(every, rel=0.03)
+    for _, (first, last, _), _, gold, weights in drawn:
+        assert [*zip(first[gold == 0], last[gold == 0], strict=True)] == [(3, 11), (20, 20)]
+        assert set(weights[gold == 0]) == {1}
+        assert len(first) < every / 2
 
 
 def test_a_model_that_makes_no_mistakes_changes_little(fit, flat, monkeypatch):

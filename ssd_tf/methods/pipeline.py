@@ -52,7 +52,8 @@ def fit(job: Job, plan: Plan) -> Tagger:
         if trials:
             folder = kept or Path(stack.enter_context(tempfile.TemporaryDirectory()))
             trials = [trial._replace(job=_sharing(trial.job, folder)) for trial in trials]
-            job, compared = _sharing(job, folder), folds.compared(trials, plan, folder)
+            shorter = plan.for_part(1 - 1 / count) if count else plan
+            job, compared = _sharing(job, folder), folds.compared(trials, shorter, folder)
         job = _with_dev(job, plan) if single.needs_dev(job) else job
         tagger = single.fit(job, plan)
     if kept and trials:

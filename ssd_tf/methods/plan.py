@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 from typing import Any
 
 from ddn.config import FeatureConfig
@@ -41,6 +42,13 @@ class Plan:
     folds: int | None
     calibrate: bool
     way: Way
+
+    def for_part(self, share: float) -> Plan:
+        """The plan that makes as many passes over a `share` of the data as this one over all."""
+        if not self.spans:
+            return self
+        steps = math.ceil(share * self.spans.span_steps)
+        return dataclasses.replace(self, spans=dataclasses.replace(self.spans, span_steps=steps))
 
     def identity(self, method: str) -> list[Any]:
         """JSON data that tells it from any other plan, so that only the same run resumes."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from experiments.papers import published
 from experiments.papers.published import Pair
+from ssd_tf.encoders import primed
 
 FRACTIONS = (0.2, 0.4, 0.6, 0.8, 1.0)  # Of the target, in SSD's Figure 4.
 SIZES = (1000, 2000, 4000, 8000)  # Labelled sentences in the DDN's figures, besides all of them.
@@ -24,6 +25,7 @@ class Grid(NamedTuple):
         probes: Probe the latents of those methods that are `PROBED`.
         corpora: Corpora whose counts are needed.
         share: This much of the target, and not the paper's share.
+        primed: The primed encoder that the methods read.
     """
 
     command: str
@@ -33,6 +35,7 @@ class Grid(NamedTuple):
     probes: bool = False
     corpora: Sequence[str] = ()
     share: float | None = None
+    primed: str | None = None
 
 
 def _of(command: str, table: dict[Pair, dict[str, float]]) -> Grid:
@@ -42,6 +45,7 @@ def _of(command: str, table: dict[Pair, dict[str, float]]) -> Grid:
 _DOMAINS = Grid("cross_domain", corpora=("ON", "R1", "GUM", "MM"))
 _TABLE_5, _TABLE_8 = _of("cross_domain", published.TABLE_5), _of("cross_lingual", published.TABLE_8)
 _CONTROLLED = ("in_domain", "multi", "two_encoders", "ssd_rd", "ssd")
+_PLAINEST = ("in_domain", "multi", "ssd")
 
 TABLES = {
     "ssd_table1": [_DOMAINS],
@@ -63,6 +67,11 @@ TABLES = {
         Grid("cross_lingual", [*_CONTROLLED, OURS], [("E", "D")], probes=True),
     ],
     "small_target": [Grid("cross_domain", _CONTROLLED, [("ON", "R1")], share=SMALL)],
+    # Ours: whether disentangling adds anything to a modern encoder.
+    "primed": [
+        Grid("cross_domain", _PLAINEST, [("ON", "R1")], primed=primed.ENGLISH),
+        Grid("cross_lingual", _PLAINEST, [("E", "D")], primed=primed.MULTILINGUAL),
+    ],
     "ddn_table2": [Grid("pos_tagging", list(published.POS_TAGGING))],
     "ddn_table3": [Grid("pos_tagging", COMPARED)],
     "ddn_figure2": [Grid("pos_tagging", COMPARED, curve=True)],

@@ -66,7 +66,8 @@ class Plan:
             data, settings = self._sizes(grid) if methods else [], options.feature_settings
         names = set()
         for seed, method, each in itertools.product(options.seeds, methods, data):
-            config = config_for(method, options.preset, dict(settings))
+            own = {**settings, "primed": True} if grid.primed else dict(settings)
+            config = config_for(method, options.preset, own, encoder=grid.primed)
             spec = runs.RunSpec(each, method, config, options.preset, seed, options.output_dir)
             names.add(self._add_run(spec, probe=grid.probes and method in grids.PROBED))
         return names, missing
@@ -82,7 +83,8 @@ class Plan:
         if missing and not options.pairs and not any(map(self._have, every)):
             demo = experiment.demo
             logger.warning("Taking the SYNTHETIC pair %s → %s: no corpus can be had", *demo)
-            wanted, counted, missing = [demo] if pairs else [], set(grid.corpora and demo), set()
+            wanted = [demo] if pairs and not grid.primed else []  # That is worth no download.
+            counted, missing = set(grid.corpora and demo), set()
         for name in counted:
             corpus_counts.write(Dataset(name, options.data_dir), grid.command, options.output_dir)
         self.missing_corpora |= {name: self._fetch_errors[name] for name in sorted(missing)}
@@ -98,8 +100,9 @@ class Plan:
 
     def _directions(self, grid: Grid, pairs: Sequence[Pair]) -> list[DataSpec]:
         papers_share = transfer.EXPERIMENTS[grid.command].papers_share
+        data = functools.partial(self._transfer_data, grid.command, encoder=grid.primed)
         return [
-            self._transfer_data(grid.command, *pair, self._options.data_dir, share)
+            data(*pair, self._options.data_dir, share)
             # Neighbours then differ in source, and so do not wait for the same source model.
             for pair in sorted(pairs, key=lambda pair: pair[1])
             for share in (

@@ -77,11 +77,11 @@ def _scores(
         rows.append(
             row + (comparison(runs, "ddn") if method == "ddn" else [None] * len(COMPARISON))
         )
+    notes = [LEGEND, _STAND_INS, COMPARISON_NOTE]
     if papers and not pos:
-        upc = Score((), published.UPC_CHUNKER)
-        rows.append(["UPC chunker, a published figure", upc, *[None] * (2 + len(COMPARISON))])
+        notes.append(f"The paper also quotes {published.UPC_CHUNKER} for the UPC chunker.")
     header = ["method", "all words" if pos else "F1", "OOV accuracy", "over crf", *COMPARISON]
-    return Table(title, header, rows, f"{LEGEND} {_STAND_INS} {COMPARISON_NOTE}")
+    return Table(title, header, rows, " ".join(notes))
 
 
 def _tests(

@@ -98,6 +98,7 @@ class Results:
     def __init__(self, results: Sequence[Result]) -> None:
         self._results = sorted(results, key=lambda result: result["finished"], reverse=True)
         self.synthetic = results[0]["synthetic"]
+        self.primed = any(result["overrides"].get("primed") for result in results)
         self._warned: set[str] = set()
         self._cells: dict[str, dict[int, Result]] = {}
         for result in self._results:

@@ -28,6 +28,10 @@ _SCORES = {
     "ssd_table8": ("SSD Table 8: test F1 across languages", published.TABLE_8),
     "ssd_table9": ("SSD Table 9: test F1 of the ablations", published.TABLE_9),
 }
+_CONTROLS = {
+    "small_target": f"SSD and its controls, with {grids.SMALL:.0%} of the target",
+    "primed": "SSD and its controls, on a primed encoder",
+}
 _GAP = ("ssd's gap", *COMPARISON[2:])
 _OURS_NOTE = "{} is our own method. It is not in the paper, and does not count as a baseline."
 
@@ -54,8 +58,9 @@ def tables(results: Results, types: TypeMapping) -> Iterator[tuple[str, Table | 
         yield "ssd_figure4", figure
     if (table := _disentanglement(results)).rows:
         yield "disentanglement", table
-    if (table := _small_target(results)).rows:
-        yield "small_target", table
+    for name, title in _CONTROLS.items():
+        if (table := _controls(results, title, grids.TABLES[name])).rows:
+            yield name, table
 
 
 def _scores(
@@ -187,18 +192,15 @@ def _disentanglement(results: Results) -> Table:
     return Table("Disentanglement: fresh probes on the dev sets", header, rows, note)
 
 
-def _small_target(results: Results) -> Table:
-    [grid] = grids.TABLES["small_target"]
+def _controls(results: Results, title: str, wanted: Sequence[Grid]) -> Table:
     rows: list[list[Cell]] = []
-    for pair in results.pairs(grid.command, ()) if results.synthetic else grid.pairs:
-        row = results.by_method(grid, pair)
-        for method, seeds in row.items() if any(row.values()) else ():
-            f1 = score(seeds)
-            rows.append([_name(pair), method, f1, f1.by_seed(), *_ssds_gap(row, method)])
-    header = ["direction", "method", "test F1", "by seed", *_GAP]
-    return Table(
-        f"SSD and its controls, with {grids.SMALL:.0%} of the target", header, rows, LEGEND
-    )
+    for grid in (each for each in wanted if results.primed or not each.primed):
+        for pair in results.pairs(grid.command, ()) if results.synthetic else grid.pairs:
+            row = results.by_method(grid, pair)
+            for method, seeds in row.items() if any(row.values()) else ():
+                f1 = score(seeds)
+                rows.append([_name(pair), method, f1, f1.by_seed(), *_ssds_gap(row, method)])
+    return Table(title, ["direction", "method", "test F1", "by seed", *_GAP], rows, LEGEND)
 
 
 def latent_points(results: Results) -> dict[str, Points]:

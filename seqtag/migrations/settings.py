@@ -2,7 +2,7 @@
 
 # Settings that the first release lacked, with the value that does what it did. A fingerprint leaves
 # such a value out.
-ADDED = {"em_steps": 1, "ensemble": 1, "int8_features": False}
+ADDED = {"em_steps": 1, "ensemble": 1, "int8_features": False, "primed": False}
 
 # The first release put these in the fingerprint of every run, whether or not its method used them.
 ALWAYS_COUNTED = frozenset(

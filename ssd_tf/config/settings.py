@@ -14,7 +14,7 @@ from ssd_tf.config.methods import NEURAL_METHODS, Method
 ARCHITECTURE = (
     *("word_size", "char_size", "char_filters", "char_width"),
     *("units", "heads", "head_size", "residual", "crf"),
-    *("encoder_layers", "encoder_size", "finetune_layers"),
+    *("primed", "encoder_layers", "encoder_size", "finetune_layers"),
 )
 # What an encoder changes in the `cpu` preset.
 WITH_ENCODER: dict[str, Any] = dict(
@@ -49,6 +49,9 @@ class InputSettings(Settings):
 class PretrainedEncoderSettings(Settings):
     """The pretrained encoder."""
 
+    primed: bool = setting(
+        False, "Read the encoder through its primed adapters, as `spans` does.", only=_ENCODER
+    )
     encoder_layers: int = setting(
         0, "Blocks of the pretrained encoder to run; 0 runs five sixths of them.", only=_ENCODER
     )

@@ -63,7 +63,9 @@ class TrainableEncoder(PretrainedEncoder):
         self.variables = {f"pretrained/{n}": v for n, v in self._weights.items() if v.trainable}
 
     def for_training(self) -> TrainableEncoder:
-        return TrainableEncoder(self.located, self.depth, len(self._tuned)) if self._tuned else self
+        if not self._tuned:
+            return self
+        return TrainableEncoder(self.located, self.depth, len(self._tuned), self.adapters)
 
     def load(self) -> None:
         """Reads the weights, once. A run whose features are all cached never needs them."""

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import safetensors.numpy
 
 from ddn.representations.representation import Representation
+from seqtag.system.errors import UserError
 from seqtag.system.progress import OnProgress, ignore
 from seqtag.text.sentence import Tokens
 from ssd_tf.config.settings import NeuralConfig
@@ -101,13 +103,21 @@ class Context:
 
 
 def open_encoder(
-    config: NeuralConfig, wanted: str | Mapping[str, Any] | None
+    config: NeuralConfig, wanted: str | Mapping[str, Any] | None, adapters: bytes | None = None
 ) -> TrainableEncoder | None:
-    """The encoder of that name or folder, or the one that a `Context.description` records."""
+    """The encoder of that name or folder, or the one that a `Context.description` records.
+
+    A saved model gives its own `adapters`, so that it outlives a change to the primed weights.
+    """
     if wanted is None:
         return None
     from ssd_tf.encoders import hub, primed
+    from ssd_tf.encoders.adapters import among
     from ssd_tf.encoders.trainable import TrainableEncoder
 
     located = primed.locate(wanted) if isinstance(wanted, str) else hub.recorded(**wanted)
-    return TrainableEncoder(located, config.encoder_layers, config.finetune_layers)
+    if config.primed and not (adapters := adapters or primed.weights(located)):
+        names = f"{primed.ENGLISH} and {primed.MULTILINGUAL}"
+        raise UserError(f"Only {names} are primed, and {located.name} is not. Leave `primed` out.")
+    own = among(safetensors.numpy.load(adapters)) if adapters else None
+    return TrainableEncoder(located, config.encoder_layers, config.finetune_layers, own)

@@ -16,12 +16,15 @@ from seqtag.tagging.model_folder import Stored
 from seqtag.text.sentence import Sentence, Tokens
 from ssd_tf.config.methods import NEURAL_KIND, Method
 from ssd_tf.config.settings import NeuralConfig
+from ssd_tf.encoders import adapters
 from ssd_tf.inputs.batches import Batch
 from ssd_tf.model.context import Context, open_encoder
 from ssd_tf.model.network import Network, mean_scores
 from ssd_tf.model.network_tagger import NetworkTagger, read_words, weights_file
 from ssd_tf.ops import forks
 from ssd_tf.ops.stack import Function
+
+ADAPTERS = "adapters.safetensors"
 
 
 class NeuralTagger(NetworkTagger):
@@ -75,6 +78,9 @@ class NeuralTagger(NetworkTagger):
             "encoder": network.context.description(),
         }
         files = self._shared_files()
+        if network.pretrained and network.pretrained.adapters:
+            own = network.pretrained.adapters.items()
+            files[ADAPTERS] = safetensors.numpy.save({adapters.PREFIX + n: x for n, x in own})
         first, *others = ({n: v.numpy() for n, v in e.variables.items()} for e in self.networks)
         # What training left alone, such as pretrained vectors, is stored once.
         others = [{n: v for n, v in e.items() if not np.array_equal(v, first[n])} for e in others]
@@ -87,7 +93,8 @@ class NeuralTagger(NetworkTagger):
         description, files = stored.description, stored.files
         method = Method.from_json(description["architecture"])
         config = NeuralConfig.from_stored(description["config"])
-        context = Context.from_files(open_encoder(config, description["encoder"]), files)
+        encoder = open_encoder(config, description["encoder"], files.get(ADAPTERS))
+        context = Context.from_files(encoder, files)
         vocabulary, known_words = read_words(files)
         shared = config, method, vocabulary, description["tag_sets"]
         first, networks = safetensors.numpy.load(files[weights_file(0)]), []

@@ -24,7 +24,7 @@ from ssd_tf.inputs.candidates import Candidates
 from ssd_tf.model.keras_span_tagger import KerasSpanTagger, adapted
 from ssd_tf.model.network import Network, mean_scores
 from ssd_tf.model.network_tagger import weights_file
-from ssd_tf.model.neural_tagger import NeuralTagger
+from ssd_tf.model.neural_tagger import ADAPTERS, NeuralTagger
 from ssd_tf.model.saved_span_tagger import WEIGHTS
 from ssd_tf.model.span_head import CANDIDATES_SPEC, SpanHead
 from ssd_tf.onnx import layout
@@ -115,6 +115,7 @@ def _networks(
     networks = tagger.networks
     for index in range(len(networks)):
         del files[weights_file(index)]
+    files.pop(ADAPTERS, None)
     # The members of an ensemble share one encoder, unless each has tuned its own.
     encoders = list(dict.fromkeys(each.pretrained for each in networks if each.pretrained))
     for domain in tagger.tag_sets:

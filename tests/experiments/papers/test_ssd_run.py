@@ -75,7 +75,7 @@ def finished():
 
 def check_report(cli):
     cli("report")
-    for name in grids.TABLES:
+    for name in grids.TABLES.keys() - {"primed"}:  # Synthetic corpora get no encoder.
         [table] = Path("runs/report").glob(f"*/{name}.md")
         assert table.with_suffix(".tex").read_text().count(r"\\") > 1
         assert len(list(csv.reader(table.with_suffix(".csv").read_text().splitlines()))) > 1

@@ -107,3 +107,13 @@ def test_a_claim_about_a_small_target_reads_only_the_runs_of_that_size(cli):
     table = Path("runs/report/cpu/small_target.md").read_text("utf-8")
     assert "| ON→R1 | multi | 50.00 ± 2.48 (3) | 49.00, 50.00, 51.00 | 5.00 |" in table
     assert "| ON→R1 | ssd_rd | not run |" in table
+
+
+def test_only_runs_on_a_primed_encoder_make_its_table(cli):
+    scored("ssd", 59, 60, 61), scored("multi", 58, 59, 60)
+    overrides = {"encoder": "roberta-base", "primed": True}
+    scored("ssd", 70, 71, 72, overrides=overrides), scored("multi", 68, 69, 70, overrides=overrides)
+    cli("report")
+    [table] = Path("runs/report").glob("*/primed.md")
+    assert table.parent.name == "cpu-encoder=roberta-base-primed=True"
+    assert "| multi | 69.00 ± 2.48 (3) | 68.00, 69.00, 70.00 | 2.00 |" in table.read_text("utf-8")

@@ -12,6 +12,9 @@ import pytest
 import ddn
 import seqtag
 import ssd_tf
+from seqtag.tagging.guessing import Guesser
+from seqtag.tagging.storing import Storable
+from seqtag.tagging.tagger import Tagger
 from ssd_tf import layers
 
 LABELLED = [
@@ -29,9 +32,11 @@ def public():
         for name in package.__all__:
             thing = getattr(package, name)
             yield pytest.param(thing, id=name)
-            for member in vars(thing) if inspect.isclass(thing) else ():
+            bases = (Storable, Guesser, thing) if thing is Tagger else [thing]
+            modules = {base.__module__ for base in bases}
+            for member in dir(thing) if inspect.isclass(thing) else ():
                 method = getattr(thing, member, None)
-                own = inspect.isroutine(method) and method.__module__ == thing.__module__
+                own = inspect.isroutine(method) and getattr(method, "__module__", None) in modules
                 if own and not member.startswith("_") and member not in HOOKS:
                     yield pytest.param(method, id=f"{name}.{member}")
 

@@ -1,14 +1,10 @@
-"""What every tagger offers, whichever family trained it."""
+"""What every tagger offers, whichever family trained it: entities as asked for, and scores."""
 
 from __future__ import annotations
 
-import abc
-import contextlib
 import functools
-from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
 
 from seqtag.evaluation import outcomes
 from seqtag.evaluation.calibration import guesses_of
@@ -16,52 +12,29 @@ from seqtag.evaluation.outcomes import Outcome
 from seqtag.evaluation.scores import Scores, main_metric, percent, scores_of
 from seqtag.rules.rule_set import GivenRules, Rules
 from seqtag.system.errors import UserError
-from seqtag.system.textfile import PathLike
-from seqtag.tagging import model_folder, route
 from seqtag.tagging.calibrator import Calibrator
-from seqtag.tagging.doubts import Doubt
-from seqtag.tagging.gazetteer import Gazetteer
-from seqtag.tagging.model_folder import Stored
+from seqtag.tagging.guessing import SOURCE, TARGET, WINDOW, Found, Guesser
 from seqtag.tagging.redaction import Redaction
 from seqtag.tagging.search import Search
 from seqtag.tagging.trained_on import TrainedOn
 from seqtag.text import schemes
-from seqtag.text.arguments import as_sentence, each_document, each_sentence
+from seqtag.text.arguments import each_document
 from seqtag.text.corpus import documents_of
 from seqtag.text.document import Document
-from seqtag.text.schemes import Span
-from seqtag.text.sentence import Sentence, Tokens, parts, tags_of
-from seqtag.text.splitting import Language, Splitting
+from seqtag.text.sentence import Sentence, Tokens, tags_of
+from seqtag.text.splitting import Language
 
-if TYPE_CHECKING:
-    import numpy as np
-
-    from seqtag.tagging.decoding import CRFScores
-
-TARGET, SOURCE = "target", "source"
-WINDOW = 256  # A longer sentence is read in overlapping windows, so that memory is bounded.
-
-_GAZETTEER, _TRAINED_ON = "gazetteer.json", "trained_on.bin"
+__all__ = ["SOURCE", "TARGET", "WINDOW", "Found", "Tagger"]
 
 _T = TypeVar("_T", bound="Tagger")
 
 
-class Found(NamedTuple):
-    """A sentence's `tags`, and its `spans` in order, each with its probability if wanted.
-
-    `inside` gives the chance that each word is in an entity of each type. [words, types]
-    """
-
-    tags: list[str]
-    spans: dict[Span, float | None]
-    inside: Callable[[], np.ndarray] | None = None
-
-
-class Tagger(abc.ABC):
+class Tagger(Guesser):
     """A trained tagger. Get one from `ssd_tf.train` or `ssd_tf.load`.
 
     It can be pickled, and so sent to other processes. A new kind of tagger implements `_find`,
-    `_tag_scores`, `_contents` and `_from_contents`. This class splits, calibrates and saves.
+    `_tag_scores`, `_contents` and `_from_contents`. Its bases split and save. This class applies
+    the rules, scores and calibrates.
 
     Attributes:
         method: The method that trained it.
@@ -78,47 +51,6 @@ class Tagger(abc.ABC):
         >>> tagger.method, tagger.tag_sets
         ('crf', {'target': ['O', 'B-LOC', 'I-LOC', 'B-PER', 'I-PER']})
     """
-
-    def __init__(
-        self, method: str, tag_sets: Mapping[str, Sequence[str]], known_words: Iterable[str]
-    ) -> None:
-        self.method = method
-        self.tag_sets = {domain: list(tags) for domain, tags in tag_sets.items()}
-        self.summary: dict[str, Any] = {}
-        self.known_words = frozenset(known_words)
-        self.splitting = Splitting()
-        self.gazetteer: Gazetteer | None = None
-        self.rules = Rules()
-        self.calibrator: Calibrator | None = None
-        self.trained_on: TrainedOn | None = None
-
-    @abc.abstractmethod
-    def _find(self, sentences: Iterable[Sentence], labels: str, sure: bool) -> Iterator[Found]:
-        """What is in each sentence of a stream, with probabilities if it is asked how `sure`."""
-
-    @abc.abstractmethod
-    def _tag_scores(self, sentences: Iterable[Sentence], labels: str) -> Iterator[CRFScores]:
-        """`tag_scores`, of checked sentences."""
-
-    @abc.abstractmethod
-    def _contents(self) -> Stored:
-        """What this kind of model stores. `stored` adds what every kind does."""
-
-    @classmethod
-    @abc.abstractmethod
-    def _from_contents(cls: type[_T], stored: Stored) -> _T:
-        """The tagger whose `_contents` are in `stored`."""
-
-    def caching(self, folder: Path | None) -> contextlib.AbstractContextManager[None]:
-        """Within this, what is costly to compute of a sentence is kept in `folder`.
-
-        Example:
-            >>> from pathlib import Path
-            >>> with tagger.caching(Path("features")):
-            ...     tagger.tag([["Ada", "left"]])
-            [['B-PER', 'O']]
-        """
-        return contextlib.nullcontext()
 
     def with_rules(self: _T, rules: GivenRules) -> _T:
         """The same model with more rules, which it keeps when it is saved. None removes them all.
@@ -259,54 +191,6 @@ class Tagger(abc.ABC):
         guess = functools.partial(self.guess, doubt=redaction.doubt, **options)
         return (copy for _, copy in redaction.copies(each_document(texts), guess))
 
-    def guess(self, documents: Iterable[Document], **options: Any) -> Iterator[Document]:
-        """What the model alone finds, before any rule. `options` are `tag_parcel`'s.
-
-        With `doubt`, it also gives each run of other words that have at least that chance of being
-        in an entity. Such a run has no confidence. It may be a chance with the types that count.
-
-        Example:
-            >>> [document] = tagger.guess([seqtag.Document("Ada left")], doubt=1e-9)
-            >>> [(entity.text, entity.confidence is None) for entity in document.entities]
-            [('Ada', False), ('left', True)]
-        """
-        tag = functools.partial(self.tag_parcel, **options)
-        return route.predicted(documents, functools.partial(map, tag))
-
-    def tag_parcel(
-        self,
-        parcel: route.Parcel,
-        labels: str = TARGET,
-        language: Language = None,
-        doubt: float | Doubt | None = None,
-        skip: bool = False,
-    ) -> route.Tagged:
-        """The part of `guess` that another process can do. To `skip` the model is only to split.
-
-        Example:
-            >>> [[sentence]] = tagger.tag_parcel([seqtag.Sentence(["Ada", "left"])])
-            >>> sentence.tags
-            ['B-PER', 'O']
-        """
-        doubt = Doubt(doubt) if isinstance(doubt, int | float) else doubt
-        guess = functools.partial(self._guessed, labels=labels, doubt=doubt)
-        annotate = route.untagged if skip else guess
-        return route.tag(annotate, self.splitting.with_language(language or None), parcel)
-
-    def tag_scores(
-        self, sentences: Iterable[Sentence | Tokens], *, labels: str = TARGET
-    ) -> Iterator[CRFScores]:
-        """How likely each way of tagging each sentence is, as scores of the tags of `tag_set`.
-
-        Suggestions, the audit and distillation learn from these what a tagger is unsure of.
-
-        Example:
-            >>> [scores] = tagger.tag_scores([["Ada", "left"]])
-            >>> scores.emissions.shape, scores.transitions.shape
-            ((2, 5), (1, 5, 5))
-        """
-        return self._tag_scores(map(as_sentence, each_sentence(sentences)), labels)
-
     def compare(self, gold: Iterable[Sentence | Document], **options: Any) -> list[Outcome]:
         """What is found in each gold sentence, beside what is there. `options` are `extract`'s.
 
@@ -388,120 +272,3 @@ class Tagger(abc.ABC):
                 "The model was trained on all of this text. Calibrate it on other text."
             )
         self.calibrator = Calibrator.fit(guesses_of(new))
-
-    def save(self, folder: PathLike, *, overwrite: bool = False) -> None:
-        """Writes a model folder that needs nothing else to tag.
-
-        Example:
-            >>> tagger.save("places")
-            >>> ssd_tf.load("places").tag([["Ada", "left", "Oslo"]])
-            [['B-PER', 'O', 'B-LOC']]
-        """
-        model_folder.write(folder, self.stored(), overwrite)
-
-    def stored(self) -> Stored:
-        """The model as data.
-
-        Example:
-            >>> tagger.stored().description["method"]
-            'crf'
-        """
-        stored = self._contents()
-        common = {
-            "summary": self.summary,
-            "splitting": self.splitting.to_json(),
-            "calibration": self.calibrator and self.calibrator._asdict(),
-        }
-        files = {_GAZETTEER: self.gazetteer.to_bytes()} if self.gazetteer else {}
-        files |= {_TRAINED_ON: self.trained_on.data} if self.trained_on else {}
-        files |= self.rules.to_files()
-        return Stored(stored.kind, stored.description | common, stored.files | files)
-
-    @classmethod
-    def from_stored(cls: type[_T], stored: Stored) -> _T:
-        """The tagger that was saved as `stored`. Programs call `ssd_tf.load`, which calls this."""
-        tagger = cls._from_contents(stored)
-        tagger.summary = stored.description["summary"]
-        tagger.splitting = Splitting.from_json(stored.description["splitting"])
-        if line := stored.description["calibration"]:
-            tagger.calibrator = Calibrator(**line)
-        if _GAZETTEER in stored.files:
-            tagger.gazetteer = Gazetteer.from_bytes(stored.files[_GAZETTEER])
-        tagger.rules = Rules.from_files(stored.files)
-        if _TRAINED_ON in stored.files:
-            tagger.trained_on = TrainedOn(stored.files[_TRAINED_ON])
-        return tagger
-
-    def __getstate__(self) -> dict[str, Stored]:
-        return {"_pickled": self.stored()}
-
-    if not TYPE_CHECKING:  # Or a misspelt attribute would pass the type checker.
-
-        def __getattr__(self, name: str) -> Any:
-            """Builds an unpickled tagger on first use.
-
-            That can fail, and a `multiprocessing.Pool` waits for ever if unpickling raises.
-            """
-            own = vars(self)
-            if not name.startswith("__") and (stored := own.get("_pickled")):
-                own.update(vars(self.from_stored(stored)) | own)
-                own.pop("_pickled", None)
-            return object.__getattribute__(self, name)
-
-    def tag_set(self, labels: str = TARGET) -> list[str]:
-        """The tags that it gives with these `labels`.
-
-        Example:
-            >>> tagger.tag_set()
-            ['O', 'B-LOC', 'I-LOC', 'B-PER', 'I-PER']
-        """
-        if labels not in self.tag_sets:
-            kept = " or ".join(self.tag_sets)
-            raise UserError(f"This {self.method} model has no {labels} labels. Choose {kept}.")
-        return self.tag_sets[labels]
-
-    def _guessed(
-        self, sentences: Iterable[Sentence | Tokens], labels: str, doubt: Doubt | None = None
-    ) -> Iterator[Sentence]:
-        curve = (labels == TARGET and self.calibrator) or float
-        for sentence, (tags, spans, _) in self._stream(sentences, labels, True, doubt):
-            found = [
-                sentence.entity(*span, None if chance is None else curve(chance))
-                for span, chance in spans.items()
-            ]
-            yield sentence.changed(tags=tags, entities=found, predicted=True)
-
-    def _stream(
-        self,
-        sentences: Iterable[Sentence | Tokens],
-        labels: str,
-        sure: bool,
-        doubt: Doubt | None = None,
-    ) -> Iterator[tuple[Sentence, Found]]:
-        """Each checked sentence with what is in it. A record's sentences are tagged one by one."""
-        waiting: deque[Sentence] = deque()
-
-        def each_part() -> Iterator[Sentence]:
-            for sentence in map(as_sentence, each_sentence(sentences)):
-                waiting.append(sentence)
-                yield from parts(sentence)
-
-        found = self._find(each_part(), labels, sure)
-        if doubt:
-            own = schemes.types(self.tag_set(labels))
-            found = (_with_doubts(each, doubt, own) for each in found)
-        for tags, spans, _ in found:
-            sentence = waiting.popleft()
-            for first in sentence.breaks:
-                more = next(found)
-                tags += more.tags
-                spans |= {Span(x, first + a, first + b): p for (x, a, b), p in more.spans.items()}
-            yield sentence, Found(tags, spans)
-
-
-def _with_doubts(found: Found, doubt: Doubt, types: Sequence[str]) -> Found:
-    if found.inside is None:
-        return found
-    spans = dict.fromkeys(doubt.spans(found.inside(), types, list(found.spans))) | found.spans
-    ordered = sorted(spans, key=lambda span: (span.start, -span.end))
-    return Found(schemes.tags_for(ordered, len(found.tags)), {x: spans[x] for x in ordered})

@@ -19,7 +19,6 @@ from experiments.cli.score_tables import (
 )
 from flags.command import Command
 from seqtag.evaluation.scores import main_metric
-from seqtag.rules.patterns import is_pattern
 from seqtag.rules.rule_set import Rules
 from seqtag.system.errors import UserError
 from seqtag.tagging import model_folder, type_names
@@ -101,7 +100,7 @@ def _save_general(values: Any, rules: Rules) -> None:
             "Leave one of them out: a trained model has the types of its labelled files."
         )
     types = type_names.checked(values.types)
-    if not all(map(is_pattern, types)):
+    if type_names.for_general(types)[0]:
         console.import_tensorflow()
     tagger = ssd_tf.general(
         types, values.language or None, encoder=values.encoder or None, rules=rules

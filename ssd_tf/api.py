@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import inspect
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from seqtag.rules.patterns import is_pattern
 from seqtag.rules.rule_set import GivenRules, Rules
 from seqtag.system.errors import UserError
 from seqtag.system.progress import OnProgress, ignore
@@ -153,15 +152,14 @@ def general(
         >>> ssd_tf.general(types=["person", "ship"]).tag_set()
         ['O', 'B-person', 'I-person', 'B-ship', 'I-ship']
     """
-    names, splitting = type_names.checked(types), Splitting().with_language(language)
-    kept = Rules.of(rules) + Rules(patterns=tuple(filter(is_pattern, names)))
-    names = [name for name in names if not is_pattern(name)]
+    names, built_in = type_names.for_general(type_names.checked(types))
+    splitting, kept = Splitting().with_language(language), Rules.of(rules) + built_in
     tagger = _general_model(names, splitting, encoder) if names else RulesAlone()
     tagger.splitting, tagger.rules = splitting, kept
     return tagger
 
 
-def _general_model(names: list[str], splitting: Splitting, encoder: PathLike | None) -> Tagger:
+def _general_model(names: Sequence[str], splitting: Splitting, encoder: PathLike | None) -> Tagger:
     from ssd_tf.encoders import primed
     from ssd_tf.methods import default_encoder
     from ssd_tf.methods.spans import general as general_model

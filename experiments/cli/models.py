@@ -11,7 +11,7 @@ import ssd_tf
 from experiments.cli import console
 from flags.command import Command
 from seqtag.rules import rule_set
-from seqtag.rules.patterns import PATTERNS, is_pattern
+from seqtag.rules.patterns import PATTERNS
 from seqtag.rules.rule_set import Rules
 from seqtag.system.errors import UserError
 from seqtag.tagging import model_folder, type_names
@@ -130,7 +130,7 @@ def chosen(values: Any, texts: Sequence[str] = (), encoder: str | None = None) -
     given = Rules.of(getattr(values, "rules", None))
     named = () if values.types is None else tuple(type_names.checked(values.types))
     given, types = dataclasses.replace(given, wanted=tuple(given.labels)), named or None
-    asked = tuple(name for name in named if not is_pattern(name))
+    asked, built_in = type_names.for_general(named)
     splitting = language(values.language, values.model_dir)
     if folder := values.model_dir:
         rules = Rules.from_files(model_folder.read(folder, only=rule_set.FILE).files) + given
@@ -139,7 +139,7 @@ def chosen(values: Any, texts: Sequence[str] = (), encoder: str | None = None) -
             return choice._replace(folder=None) if named and not asked else choice
         choice = Choice(folder, types, None, splitting, (), rules)
         return choice if choice.search(values.labels).needs_model else choice._replace(folder=None)
-    given += Rules(patterns=tuple(filter(is_pattern, named)))
+    given += built_in
     if named and not asked:
         return Choice(None, types, None, splitting, (), given)
     from ssd_tf.methods import default_encoder

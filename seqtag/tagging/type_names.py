@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from seqtag.rules.patterns import is_pattern
+from seqtag.rules.rule_set import Rules
 from seqtag.system.errors import UserError
 
 
@@ -21,6 +23,17 @@ def checked(types: str | Iterable[str]) -> list[str]:
     if not names:
         raise UserError("`types` names no type. Give one or more, such as person,ship.")
     return names
+
+
+def for_general(names: Sequence[str]) -> tuple[tuple[str, ...], Rules]:
+    """The names that a general model is asked for, and the rules that find the built-in ones.
+
+    >>> asked, rules = for_general(["ship", "Email"])
+    >>> asked, rules.patterns
+    (('ship',), ('Email',))
+    """
+    patterns = tuple(filter(is_pattern, names))
+    return tuple(name for name in names if name not in patterns), Rules(patterns=patterns)
 
 
 def spellings(names: Sequence[str], own: Sequence[str]) -> dict[str, str]:

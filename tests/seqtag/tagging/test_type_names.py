@@ -12,7 +12,7 @@ TAGS = ["O", "B-LOC", "I-LOC", "B-PER", "I-PER"]
 
 
 def test_the_examples_are_true():
-    assert doctest.testmod(type_names) == (0, 2)
+    assert doctest.testmod(type_names) == (0, 4)
 
 
 def test_only_the_types_asked_for_are_kept_and_spelt_as_asked(crf_model, corpora):

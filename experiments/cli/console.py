@@ -7,7 +7,6 @@ import gc
 import io
 import logging
 import os
-import signal
 import sys
 import time
 import traceback
@@ -15,6 +14,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from experiments.cli import interrupts
 from flags import hints
 from flags.command import Command
 from seqtag.formats.highlighting import printable
@@ -55,12 +55,8 @@ def run(main: Callable[[Sequence[str]], None]) -> NoReturn:
     take_streams()
     Command.running, Skips.total = None, 0
     gc.set_threshold(20_000)  # A corpus is many small objects, which Python would scan too often.
-    # Unwinding on a kill, as on Ctrl-C, removes any half-written file.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
-        signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
-        with atomic.watched(_before_replacing):
+        with interrupts.unwinding(), atomic.watched(_before_replacing):
             main(sys.argv[1:])
         sys.stdout.flush()
     except KeyboardInterrupt:

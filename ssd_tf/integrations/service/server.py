@@ -40,7 +40,7 @@ def run(app: FastAPI, listener: socket.socket) -> None:
     """
     server = _Server(uvicorn.Config(app, log_level="warning"))
     for number in signal.Signals:
-        if signal.getsignal(number) is signal.default_int_handler:
+        if number.name in ("SIGINT", "SIGTERM", "SIGHUP") and callable(signal.getsignal(number)):
             signal.signal(number, server.handle_exit)
     host, port = listener.getsockname()[:2]
     logger.info("Serving on http://%s:%d", f"[{host}]" if ":" in host else host, port)

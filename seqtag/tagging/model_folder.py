@@ -11,6 +11,7 @@ import contextlib
 import hashlib
 import json
 import logging
+import mmap
 import os
 import shutil
 from collections.abc import Mapping
@@ -160,18 +161,32 @@ def _move_up(path: Path) -> None:
         pending.rmdir()
 
 
-def read(folder: PathLike, only: str | None = None) -> Stored:
-    """Reads a model, or `only` one file if it has that, having verified every file."""
+def read(folder: PathLike, only: str | None = None, *, but: str | None = None) -> Stored:
+    """Reads a model, or `only` one file if it has that, or all `but` one. Each is verified."""
     path = Path(folder)
     manifest = _manifest(path)
     try:
-        listed = manifest["files"].items()
+        listed = ((name, sha) for name, sha in manifest["files"].items() if name != but)
         files = {name: _verified(path, name, sha) for name, sha in listed if only in (None, name)}
     except UserError:
         if _manifest(path) == manifest:
             raise
-        return read(path, only)  # Another process has replaced the model meanwhile.
+        return read(path, only, but=but)  # Another process has replaced the model meanwhile.
     return Stored(manifest["kind"], manifest["description"], files)
+
+
+def mapped(folder: PathLike, name: str) -> mmap.mmap:
+    """One verified file, of which only the parts that are used take memory.
+
+    It is for a folder of our own, since a process crashes if such a file is written over.
+    """
+    path, digest = Path(folder), hashlib.sha256()
+    with open(path / name, "rb") as file:
+        while block := file.read(2**20):
+            digest.update(block)
+        if digest.hexdigest() != _manifest(path)["files"].get(name):
+            raise _damaged(path, name)
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
 def kind(folder: PathLike) -> str:

@@ -26,6 +26,7 @@ from ssd_tf.encoders.pretrained import PretrainedEncoder
 from ssd_tf.inputs.candidates import Candidates
 from ssd_tf.model.saved_span_tagger import SavedSpanTagger
 from ssd_tf.onnx import layout
+from ssd_tf.onnx.runtime import tensors
 from ssd_tf.onnx.runtime.graphs import Graphs
 from ssd_tf.ops import gpus
 from ssd_tf.version import VERSION
@@ -53,7 +54,7 @@ class CompiledSpanTagger(SavedSpanTagger):
     def _open(self) -> PretrainedEncoder:
         key = _key(self.base, self.weights)
         self._engine = _OPEN.get((self.base.name, key)) or _OPEN.setdefault(
-            (self.base.name, key), _Engine(Graphs(_graphs(self.base, self.weights, key)), key)
+            (self.base.name, key), _Engine(_graphs(self.base, self.weights, key), key)
         )
         own = (name for name in self.weights if name.startswith(("names/", "spans/")))
         self._head = {name: self.weights[name].astype(np.float32, copy=False) for name in own}
@@ -90,25 +91,29 @@ def _folder(key: str) -> Path:
     return cache.folder("compiled") / key
 
 
-def _graphs(base: hub.Encoder, weights: Mapping[str, np.ndarray], key: str) -> Stored:
+def _graphs(base: hub.Encoder, weights: Mapping[str, np.ndarray], key: str) -> Graphs:
     """From the cache, or else made now. A cache that is damaged or read-only only costs time."""
     folder = _folder(key)
     with contextlib.ExitStack() as stack:
-        if (stored := _read(folder)) is None:
+        if (found := _read(folder)) is None:
             with contextlib.suppress(OSError):
                 stack.enter_context(atomic.alone(folder))
-            stored = _read(folder) or _compiled(base, weights, folder)
-    return stored._replace(description=stored.description | {"encoder": hub.record(base)})
+            found = _read(folder)
+        stored, arrays = found or (_compiled(base, weights, folder), None)
+    description = stored.description | {"encoder": hub.record(base)}
+    return Graphs(stored._replace(description=description), arrays)
 
 
-def _read(folder: Path) -> Stored | None:
+def _read(folder: Path) -> tuple[Stored, dict[str, np.ndarray]] | None:
+    """The tensors are mapped: most are the table of word pieces, of which a text uses little."""
     try:
-        stored = model_folder.read(folder)
-    except UserError:
+        stored = model_folder.read(folder, but=layout.TENSORS)
+        arrays = tensors.views(model_folder.mapped(folder, layout.TENSORS))
+    except (UserError, OSError):
         return None
     with contextlib.suppress(OSError):
         os.utime(folder)  # Those that were used longest ago are removed first.
-    return stored
+    return stored, arrays
 
 
 def _compiled(base: hub.Encoder, weights: Mapping[str, np.ndarray], folder: Path) -> Stored:

@@ -22,15 +22,17 @@ _BATCH_PIECES = 400  # More would be no faster, and a short text would not reach
 
 
 class Graphs:
-    """What `ssd_tf.onnx.export.model` has added to a model."""
+    """What `ssd_tf.onnx.export.model` has added to a model. Its `tensors` may be given apart."""
 
-    def __init__(self, stored: Stored) -> None:
+    def __init__(self, stored: Stored, tensors: dict[str, np.ndarray] | None = None) -> None:
         if (version := stored.description["export"]["version"]) > layout.VERSION:
             raise UserError(
                 f"The model was exported in format version {version}, newer than the "
                 f"{layout.VERSION} that this release reads. Upgrade ssd-tf."
             )
-        self._tensors = safetensors.numpy.load(stored.files[layout.TENSORS])
+        if tensors is None:
+            tensors = safetensors.numpy.load(stored.files[layout.TENSORS])
+        self._tensors = tensors
         own = {n: data for n, data in stored.files.items() if n.endswith(".onnx") or n == TOKENIZER}
         self._rest = stored._replace(files=own)
 

@@ -1,6 +1,7 @@
 """A saved span model in ONNX Runtime, with a tiny encoder that stands for a primed one."""
 
 import gc
+import mmap
 import os
 import pickle
 import shutil
@@ -9,6 +10,7 @@ import sys
 
 import numpy as np
 import pytest
+import safetensors.numpy
 
 import ssd_tf
 from seqtag.system import cache
@@ -16,7 +18,7 @@ from seqtag.tagging import model_folder
 from ssd_tf.encoders import adapters, primed
 from ssd_tf.loading import needs_tensorflow
 from ssd_tf.model.keras_span_tagger import KerasSpanTagger
-from ssd_tf.onnx import compiled
+from ssd_tf.onnx import compiled, layout
 from ssd_tf.onnx.compiled import CompiledSpanTagger
 from ssd_tf.onnx.export import model as exporting
 from tests.ssd_tf.methods.test_spans import assert_alike, documents, found
@@ -93,6 +95,19 @@ def test_it_is_compiled_once_and_then_needs_neither_tensorflow_nor_the_encoder(
     monkeypatch.setenv("SSD_TF_ENCODER", str(tmp_path / "nowhere"))
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout == "[['O', 'B-PER', 'O']] False\n", done.stderr
+
+
+def test_the_cached_tensors_are_mapped_and_are_those_that_were_compiled(graphs, compilations):
+    ssd_tf.load("model")
+    [folder] = cache.folder("compiled").glob("[!.]*")
+    stored, mapped = compiled._read(folder)
+    assert layout.TENSORS not in stored.files
+    assert all(isinstance(array.base, mmap.mmap) for array in mapped.values())
+    assert safetensors.numpy.save(mapped) == graphs.files[layout.TENSORS]
+    del mapped
+    with open(folder / layout.TENSORS, "ab") as file:
+        file.write(b" ")
+    assert compiled._read(folder) is None
 
 
 @pytest.mark.costly

@@ -29,6 +29,7 @@ from seqtag.system.errors import UserError, unknown
 from seqtag.text import schemes
 from seqtag.text.corpus import Corpus
 from seqtag.text.gaps import token_gaps
+from ssd_tf.config.methods import NO_ENCODER
 
 _USAGE = "list | fetch NAME... | inspect FILE... | audit FILE... | convert FILE"
 _EXAMPLES = (
@@ -155,7 +156,7 @@ def _audit(paths: Sequence[str], values: Any) -> None:
     kinds = {corpus.scheme is None: corpus.name for corpus in corpora}
     if len(kinds) > 1:
         raise UserError(f"{kinds[False]} has span tags, but {kinds[True]} does not.")
-    if values.encoder:
+    if values.encoder and values.encoder != NO_ENCODER:
         console.import_tensorflow()
     from ssd_tf.labelling.audit import audit
 

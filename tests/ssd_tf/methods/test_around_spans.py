@@ -41,6 +41,12 @@ def test_the_plain_command_says_what_it_chose_and_cross_validates(cli, jobs):
     assert ssd_tf.load("model").evaluate(NEWS)["trained_on"]["share"] == 100
 
 
+def test_a_fold_makes_as_many_passes_as_the_final_model(tiny_primed):
+    steps = {}
+    ssd_tf.train(target=NEWS, folds=2, **QUICK, progress=lambda x: steps.update({x.task: x.total}))
+    assert [total for task, total in steps.items() if task.endswith("training")] == [10, 10, 20]
+
+
 def test_a_source_alone_is_scored_on_a_part_that_is_held_out(jobs):
     tagger = ssd_tf.train(source=NEWS, **QUICK)
     [job] = jobs

@@ -201,21 +201,34 @@ def _bars() -> Iterator[OnProgress]:
 
 
 class _ProgressLog:
+    """Tasks may go side by side. One that had ended begins again if it follows another."""
+
+    def __init__(self) -> None:
+        self._tasks: dict[str, _TaskLog] = {}
+        self._latest = ""
+
+    def __call__(self, now: Progress) -> None:
+        own, went_on = self._tasks.get(now.task), now.task == self._latest
+        self._latest = now.task
+        if own and now.done >= own.last.done and (went_on or own.last.done < own.last.total):
+            own.update(now)
+        else:
+            self._tasks[now.task] = _TaskLog(now)
+
+
+class _TaskLog:
     """The time left is from the mean pace after the first step, which also compiles or loads.
 
     None is given until as long again has passed, as parallel runs end in bursts.
     """
 
-    def __init__(self) -> None:
-        self._last: Progress | None = None
-        self._started = self._printed = 0.0
+    def __init__(self, first: Progress) -> None:
+        self.last = first
+        self._started = self._printed = time.monotonic()
         self._first_step: tuple[int, float] | None = None
 
-    def __call__(self, now: Progress) -> None:
-        last, self._last, when = self._last, now, time.monotonic()
-        if last is None or last.task != now.task or now.done < last.done:
-            self._started, self._printed, self._first_step = when, when, None
-            return
+    def update(self, now: Progress) -> None:
+        last, self.last, when = self.last, now, time.monotonic()
         if (now.done, now.total) == (last.done, last.total):
             return
         done, since = self._first_step = self._first_step or (now.done, when)

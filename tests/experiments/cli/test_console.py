@@ -9,16 +9,16 @@ from seqtag.system.progress import Progress
 
 @pytest.fixture
 def logged(monkeypatch):
-    """Gives the lines logged for reports of (second, done, total)."""
+    """Gives the lines logged for reports of (second, done, total), and perhaps a task."""
 
     def play(reports):
         lines, clock = [], types.SimpleNamespace()
         monkeypatch.setattr(console, "time", clock)
         monkeypatch.setattr(console.logger, "info", lines.append)
         with console.progress_bars() as show:
-            for second, done, total in reports:
+            for second, done, total, *task in reports:
                 clock.monotonic = lambda second=second: second
-                show(Progress("training", done, total))
+                show(Progress("".join(task) or "training", done, total))
         return lines
 
     return play
@@ -38,6 +38,12 @@ def test_a_task_that_starts_again_is_timed_afresh(logged):
     first = [(0, 0, 50), (1, 1, 50), (2, 50, 50), (2, 50, 50)]
     lines = logged([*first, (3, 0, 50), (4, 1, 50), (24, 11, 50)])
     assert lines == ["training 50/50, 0:00 left", "training 11/50, 1:18 left"]
+
+
+def test_tasks_that_go_side_by_side_are_each_timed(logged):
+    steps = [(0, 0), (1, 1), (21, 11)]
+    lines = logged([(second, done, 21, task) for second, done in steps for task in "ab"])
+    assert lines == ["a 11/21, 0:20 left", "b 11/21, 0:20 left"]
 
 
 def test_an_early_stop_is_shown(logged):

@@ -84,7 +84,8 @@ def train(
         time_budget: The minutes that `auto` may take; by default 30.
         cache_dir: A folder for work that other runs can use: a source's model, and an encoder's
             features. Without it, the features alone are kept, in the user's cache folder.
-        jobs: Threads for the E-step. By default one for each core, up to eight.
+        jobs: Threads for the E-step, and folds of `spans` to train at a time. By default one for
+            each core, up to eight.
         scheduler: The address of a Dask scheduler, whose workers then run the E-step.
         language: A code such as "de", whose rules split raw text. The tagger keeps them, as its
             `splitting`. By default they are those of `init_from`, or else English's. Training

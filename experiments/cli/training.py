@@ -80,6 +80,7 @@ def define(command: Command) -> None:
     command.input("init_from", "A trained model to adapt to this data and its labels.")
     files.define_reading(command, "source")
     resources.define(command)
+    command.values["jobs"].help += " It is also how many folds of spans are trained at a time."
     settings.define(command, span=SpanConfig, neural=NeuralConfig, feature=FeatureConfig)
 
 

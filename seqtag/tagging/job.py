@@ -26,7 +26,7 @@ class Job:
         kept_tags: Those of a model that is being adapted, which `labelled` may lack.
         splitting: The rules that the sentences were split by, and that raw text will be.
         places: Its files, its listener and its deadline.
-        jobs: Threads for the E-step.
+        jobs: Threads for the E-step, and how many folds of `spans` are trained at a time.
         scheduler: The address of a Dask cluster for the E-step.
     """
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from seqtag.system import threads
+from seqtag.system import crew, threads
 from seqtag.system.progress import OnProgress, Progress, ignore
 from seqtag.text.sentence import Tokens
 from ssd_tf.encoders.feature_cache import FeatureCache
@@ -43,6 +43,7 @@ class PretrainedEncoder:
         """Itself if it is frozen. Else a new one, so that no other model's weights change."""
         return self
 
+    @crew.turn()  # Runs that go side by side then find in the cache what one has computed.
     def features(
         self, sentences: Sequence[Tokens], cache: Path | None, report: OnProgress
     ) -> list[np.ndarray]:
@@ -59,6 +60,7 @@ class PretrainedEncoder:
             found |= zip(batches[i], arrays, strict=True)
             if store:
                 store.put(batches[i], arrays)
+            crew.check()
             report(Progress("encoder", i + 1, len(batches)))
         return [found[tuple(sentence)] for sentence in sentences]
 

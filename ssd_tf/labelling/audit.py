@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import logging
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import count, pairwise
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -14,9 +15,11 @@ import numpy as np
 
 from seqtag.corpora import splits
 from seqtag.evaluation.outcomes import is_span_task
+from seqtag.system import crew
 from seqtag.system.progress import OnProgress, Progress, ignore
 from seqtag.tagging import decoding
 from seqtag.tagging.decoding import CRFScores
+from seqtag.tagging.tagger import Tagger
 from seqtag.text import schemes
 from seqtag.text.gaps import token_gaps
 from seqtag.text.schemes import Span
@@ -25,7 +28,7 @@ from seqtag.text.splitting import Splitting
 from ssd_tf import corpora
 from ssd_tf.api import request_for
 from ssd_tf.config.methods import NO_ENCODER
-from ssd_tf.methods import folds, single
+from ssd_tf.methods import folds, runs, single
 
 logger = logging.getLogger(__name__)
 
@@ -116,15 +119,24 @@ def predict(
         copies = {(), *(tuple(sentence.tokens) for sentence in held_out)}
         rest = [sentence for sentence in rest if tuple(sentence.tokens) not in copies]
         trials.append(folds.Trial(str(number), job.on(rest), held_out))
-    progress(Progress("folds", 0, len(parts)))
-    for done, (trial, tagger) in enumerate(folds.taggers(trials, lambda x: single.fit(x, plan))):
+    ended = count()
+
+    def report() -> None:
+        progress(Progress("folds", next(ended), len(parts)))
+
+    def scored(trial: folds.Trial, tagger: Tagger | None) -> tuple[list[str], list[CRFScores]]:
         if tagger is None:
             logger.warning("Every label is in one fold, so that fold cannot be checked")
-        else:
-            for i, scores in zip(parts[done], tagger.tag_scores(trial.held_out), strict=True):
-                if plain[i].tokens:
-                    yield Prediction(i, _widened(scores, tagger.tag_set(), tags))
-        progress(Progress("folds", done + 1, len(parts)))
+        found = (tagger.tag_set(), list(tagger.tag_scores(trial.held_out))) if tagger else ([], [])
+        crew.tell(report)
+        return found
+
+    report()
+    every = [folds.run_of(x, plan, functools.partial(scored, x), with_dev=False) for x in trials]
+    for part, (known, found) in zip(parts, runs.results(every), strict=True):
+        for i, scores in zip(part, found, strict=bool(found)):
+            if plain[i].tokens:
+                yield Prediction(i, _widened(scores, known, tags))
 
 
 def _widened(scores: CRFScores, known: list[str], tags: list[str]) -> CRFScores:

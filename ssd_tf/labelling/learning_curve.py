@@ -25,7 +25,7 @@ from ssd_tf.api import request_for
 from ssd_tf.corpora import Labelled
 from ssd_tf.labelling.learning_curve_scores import Curve, summarise
 from ssd_tf.methods import folds as held_out
-from ssd_tf.methods import single
+from ssd_tf.methods import runs, single
 from ssd_tf.methods.plan import Plan
 
 logger = logging.getLogger(__name__)
@@ -97,14 +97,20 @@ def _curve(job: Job, plan: Plan, drawn: list[_Sample], folder: Path, progress: O
     # Every run has the same seed, source and cache, and so can use the same model of the source.
     places = Places(cache=job.places.feature_cache, progress=progress)
     job = single.prepared(dataclasses.replace(job, places=places), plan, many_runs=True)
-    trials: list[held_out.Trial] = []
-    for i, sample in enumerate(drawn, 1):
-        for subset in sample.subsets:
-            report = _within(Progress("runs", len(trials), total), progress)
-            places = dataclasses.replace(job.places, progress=report)
-            own = dataclasses.replace(job.on(subset), dev=(), places=places)
-            trials.append(held_out.Trial(f"run{i}-{len(subset)}", own, sample.scored))
-    compared = iter(held_out.compared(trials, plan, folder))
+
+    def report(now: Progress) -> None:
+        """A run's steps are a note on the count of runs."""
+        progress(Progress("runs", comparison.done, total, f"{now.task} {now.done}/{now.total}"))
+
+    job = dataclasses.replace(job, dev=(), places=dataclasses.replace(job.places, progress=report))
+    trials = [
+        held_out.Trial(f"run{i}-{len(subset)}", job.on(subset), sample.scored)
+        for i, sample in enumerate(drawn, 1)
+        for subset in sample.subsets
+    ]
+    comparison = held_out.Comparison(trials, plan, folder)
+    runs.results(comparison.runs())
+    compared = iter(comparison.outcomes())
     progress(Progress("runs", total, total))
     by_sample = [[next(compared) for _ in sample.subsets] for sample in drawn]
     return summarise(_sizes(drawn), by_sample, same_gold)
@@ -145,8 +151,3 @@ def _sizes(samples: Sequence[_Sample]) -> list[int]:
     """Folds can differ by a few sentences, so these are means."""
     by_size = zip(*(sample.subsets for sample in samples), strict=True)
     return [round(fmean(map(len, subsets))) for subsets in by_size]
-
-
-def _within(runs: Progress, progress: OnProgress) -> OnProgress:
-    """Reports a run's steps as a note on the count of runs."""
-    return lambda now: progress(runs._replace(note=f"{now.task} {now.done}/{now.total}"))

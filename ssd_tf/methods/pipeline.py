@@ -24,7 +24,7 @@ from seqtag.tagging.trained_on import TrainedOn
 from seqtag.text.sentence import tags_of
 from ssd_tf import validation
 from ssd_tf.config.methods import AUTO, FEW_SENTENCES
-from ssd_tf.methods import folds, single
+from ssd_tf.methods import folds, runs, single
 from ssd_tf.methods.plan import Plan
 
 logger = logging.getLogger(__name__)
@@ -46,18 +46,12 @@ def fit(job: Job, plan: Plan) -> Tagger:
     if calibrating and not trials and not dev_is_new:
         trials = _calibrating_trials(job)
 
-    with contextlib.ExitStack() as stack:
-        compared: list[list[Outcome]] = []
-        kept = job.places.part("folds").checkpoint
-        if trials:
-            folder = kept or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            trials = [trial._replace(job=_sharing(trial.job, folder)) for trial in trials]
-            shorter = plan.for_part(1 - 1 / count) if count else plan
-            job, compared = _sharing(job, folder), folds.compared(trials, shorter, folder)
-        job = _with_dev(job, plan) if single.needs_dev(job) else job
-        tagger = single.fit(job, plan)
-    if kept and trials:
-        discard_folder(kept)
+    job = _with_dev(job, plan) if single.needs_dev(job) else job
+    whole = runs.Run(job, plan, single.fit)
+    if trials:
+        tagger, compared = _fit_with(trials, plan.for_part(1 - 1 / count) if count else plan, whole)
+    else:
+        [tagger], compared = runs.results([whole]), []
 
     if count:
         tagger.summary["cross_validation"] = _pooled(compared)
@@ -70,6 +64,22 @@ def fit(job: Job, plan: Plan) -> Tagger:
             unseen = chain.from_iterable(map(_unseen, trials, compared))
             tagger.calibrator = Calibrator.fit(guesses_of(unseen))
     return tagger
+
+
+def _fit_with(
+    trials: list[folds.Trial], plan: Plan, whole: runs.Run
+) -> tuple[Tagger, list[list[Outcome]]]:
+    """The tagger of the `whole` run, and the outcomes of the trials, which follow `plan`."""
+    kept = whole.job.places.part("folds").checkpoint
+    with contextlib.ExitStack() as stack:
+        folder = kept or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        trials = [trial._replace(job=_sharing(trial.job, folder)) for trial in trials]
+        comparison = folds.Comparison(trials, plan, folder)
+        whole = whole._replace(job=_sharing(whole.job, folder))
+        tagger = runs.results([*comparison.runs(), whole])[-1]
+    if kept:
+        discard_folder(kept)
+    return tagger, comparison.outcomes()
 
 
 def _with_dev(job: Job, plan: Plan) -> Job:

@@ -36,7 +36,7 @@ def _command() -> Command:
     help = "A record's other columns or keys to redact and keep, with commas between."
     command.string("keep_fields", f"{help} The rest are left out.")
     files.define_reading(command)
-    resources.define(command, "parts of the input side by side", jobs=1)
+    tagging.define(command)
     command.common("input", "output", "style", "model_dir", "types", "rules", "language")
     command.common("text_column", "id_column", "keep_fields", "jobs")
     return command

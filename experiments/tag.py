@@ -33,7 +33,7 @@ def _command() -> Command:
     files.define_writing(command)
     help = "Leave out the entities whose probability is below this, from 0 to 1."
     command.real("min_confidence", help, 0.0)
-    resources.define(command, "parts of the input side by side", jobs=1)
+    tagging.define(command)
     command.common(
         "model_dir",
         "types",

@@ -56,6 +56,13 @@ class Choice(NamedTuple):
 
         return not general.ready(self.encoder)
 
+    @property
+    def is_light(self) -> bool:
+        """Whether it opens quickly and works mostly in Python, so that processes speed it up."""
+        if not self.folder or model_folder.description(self.folder).get("encoder"):
+            return False
+        return not self.is_neural
+
     def check(self) -> None:
         """Raises if it cannot be opened here, and fetches what workers would each fetch."""
         if self.folder:

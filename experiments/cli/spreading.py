@@ -8,12 +8,13 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future
+from contextlib import closing
 from functools import partial
+from itertools import chain, islice
 from typing import TypeVar
 
 from experiments.cli import console
 from seqtag.system import cluster, pools, threads
-from seqtag.system.errors import UserError
 
 _A = TypeVar("_A")
 _B = TypeVar("_B")
@@ -31,7 +32,45 @@ def locally(
             started = (submit(partial(function, item)) for item in items)
             yield from _in_order(started, lambda: processes)
     except pools.WorkerDied as error:
-        raise UserError("Worker processes keep dying. Lower `jobs` if memory is short.") from error
+        advice = "Worker processes keep dying. Lower `jobs` if memory is short."
+        raise pools.WorkerDied(advice) from error
+
+
+def if_many(
+    function: Callable[[_A], _B],
+    here: Callable[[_A], _B],
+    items: Iterable[_A],
+    fewest: int,
+    most_processes: int,
+) -> Generator[_B, None, None]:
+    """`locally` on each core, given at least the `fewest` items that repay starting processes.
+
+    Else, or from where workers fail, this process calls `here`, which does as `function` does.
+    """
+    undone, failures = deque[_A](), list[Exception]()
+
+    def read() -> Iterator[_A]:
+        try:
+            for item in items:
+                undone.append(item)
+                yield item
+        except Exception as error:  # What came before is still given.
+            failures.append(error)
+
+    coming = read()
+    are_many = len(list(islice(coming, fewest))) == fewest
+    if are_many and (processes := min(threads.useful_threads(), most_processes)) > 1:
+        try:
+            with closing(locally(function, chain(list(undone), coming), processes)) as results:
+                for result in results:
+                    undone.popleft()
+                    yield result
+        except pools.WorkerDied:
+            console.logger.warning("Worker processes cannot run here, so one process goes on.")
+    for _ in chain(range(len(undone)), coming):
+        yield here(undone.popleft())
+    if failures:
+        raise failures[0]
 
 
 def on_cluster(

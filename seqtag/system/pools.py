@@ -45,7 +45,10 @@ def local(
 
     spawn = multiprocessing.get_context("spawn")  # TensorFlow does not survive a fork.
     new_pool = functools.partial(pebble.ProcessPool, 1, calls, _start, [threads, prepare], spawn)
-    idle, ending = [new_pool() for _ in range(size)], threading.Event()
+    try:
+        idle, ending = [new_pool() for _ in range(size)], threading.Event()
+    except OSError as error:  # Some containers have no shared memory for its locks.
+        raise WorkerDied(f"No worker process can be started: {error}.") from error
 
     def call(function: Callable[[], Any], tries: int = tries) -> Any:
         pool, status = idle.pop(), ""

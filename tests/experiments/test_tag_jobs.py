@@ -12,8 +12,10 @@ import psutil
 import pytest
 
 import ssd_tf
+from experiments.cli import models, spreading
 from seqtag.corpora import demo
 from seqtag.formats import registry
+from seqtag.system import pools
 from seqtag.tagging import route
 from tests.conftest import ROOT
 
@@ -36,12 +38,73 @@ def folder(write):
     return "--input=in"
 
 
-def test_two_processes_write_what_one_does(cli, crf_model, folder):
+@pytest.fixture
+def pool_sizes(monkeypatch):
+    """The size of each pool that is started, on a machine of two cores."""
+    sizes, local = [], pools.local
+    monkeypatch.setattr(spreading.threads, "useful_threads", lambda: 2)
+    monkeypatch.setattr(pools, "local", lambda n, *x, **y: sizes.append(n) or local(n, *x, **y))
+    return sizes
+
+
+def test_a_large_input_gets_every_core_and_the_same_output(cli, crf_model, folder, pool_sizes):
     flags = [f"--model_dir={crf_model}", folder, "--output_format=jsonl", "--min_confidence=0.5"]
-    one, two = (cli("tag", *flags, f"--jobs={jobs}", status=3) for jobs in (1, 2))
+    one, two = (cli("tag", *flags, *jobs, status=3) for jobs in (["--jobs=1"], []))
+    assert pool_sizes == [2]
     assert two.out == one.out
     assert '"confidence"' in two.out
     assert "Skipped: in/c.pdf" in two.err
+
+
+def test_redact_spreads_a_large_input_too(cli, crf_model, write, pool_sizes):
+    rows = "id,text\n" + "".join(f'{i},"{line}"\n' for i, line in enumerate(LINES * 2))
+    flags = f"--model_dir={crf_model}", f"--input={write(rows, 'rows.csv')}"
+    cli("redact", *flags, "--output=two.csv"), cli("redact", *flags, "--output=one.csv", "--jobs=1")
+    assert pool_sizes == [2]
+    assert Path("two.csv").read_text() == Path("one.csv").read_text() != rows
+
+
+def test_a_small_input_starts_no_process(cli, crf_model, write, pool_sizes):
+    assert cli("tag", f"--model_dir={crf_model}", f"--input={write(TEXT[:1500])}").out
+    assert not pool_sizes
+
+
+def test_a_model_with_an_encoder_or_in_tensorflow_is_not_copied_to_processes():
+    names = "student-v1/compiled", "v1/sem-crf", "v1/mtcl", "exported-v1/int8"
+    choices = [models.Choice(f"{ROOT}/tests/stored/{name}", None) for name in names]
+    assert [choice.is_light for choice in choices] == [True, True, False, False]
+
+
+def test_one_process_does_the_work_where_no_other_can_start(
+    cli, crf_model, folder, pool_sizes, monkeypatch
+):
+    def refuse(*_):
+        raise OSError("Function not implemented")
+
+    monkeypatch.setattr("pebble.ProcessPool", refuse)
+    flags = f"--model_dir={crf_model}", folder
+    done = cli("tag", *flags, status=3)
+    assert "one process goes on" in done.err
+    assert done.out == cli("tag", *flags, "--jobs=1", status=3).out
+
+
+@pytest.mark.parametrize("read", [2, 9])
+def test_nothing_is_lost_or_repeated_if_workers_and_then_reading_fail(monkeypatch, read):
+    def items():
+        yield from range(read)
+        raise ValueError
+
+    def dying(function, items, processes):
+        taken = [next(items) for _ in range(5)]
+        yield from map(function, taken[:2])
+        raise pools.WorkerDied
+
+    monkeypatch.setattr(spreading, "locally", dying)
+    monkeypatch.setattr(spreading.threads, "useful_threads", lambda: 2)
+    results = []
+    with pytest.raises(ValueError):
+        results.extend(spreading.if_many(str, int, items(), 3, 2))
+    assert results == (["0", "1", *range(2, 9)] if read == 9 else [0, 1])
 
 
 @pytest.mark.slow

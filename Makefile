@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint results bench few-labels spans encoders install clean
+.PHONY: run test lint results reference bench few-labels spans encoders install clean
 
 run: install
 	$(BIN)/python -m experiments.cross_domain $(ARGS)
@@ -11,8 +11,8 @@ run: install
 test: install
 	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile $(ARGS)
 
-spans: install
-	$(BIN)/python -m benchmarks.spans $(ARGS)
+spans: install $(VENV)-peers/.installed
+	$(BIN)/python -m benchmarks.spans --peers_python=$(VENV)-peers/bin/python $(ARGS)
 
 encoders: install
 	$(BIN)/python -c "import ssd_tf; ssd_tf.general(); ssd_tf.general(language='mul')"
@@ -24,7 +24,10 @@ lint: install
 	$(BIN)/lint-imports
 
 results: install
-	$(BIN)/python -m experiments.report --output_dir=results --page=README.md --page=docs/results.md
+	$(BIN)/python -m experiments.report --output_dir=results --page=docs/results.md
+
+reference: install
+	$(BIN)/python -m tools.reference
 
 bench: install $(VENV)-peers/.installed
 	$(BIN)/python -m benchmarks --peers_python=$(VENV)-peers/bin/python $(ARGS)

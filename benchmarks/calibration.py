@@ -1,4 +1,4 @@
-"""Measure how well confidences are calibrated, and rewrite the table of docs/serving.md.
+"""Measure how well confidences are calibrated, and rewrite the table of docs/benchmarks.md.
 
 The same command resumes."""
 
@@ -21,7 +21,7 @@ from seqtag.system import atomic
 from seqtag.text.sentence import Sentence
 
 _ROOT = Path(__file__).parent.parent
-RESULTS, PAGE = _ROOT / "results/calibration.json", _ROOT / "docs/serving.md"
+RESULTS, PAGE = _ROOT / "results/calibration.json", _ROOT / "docs/benchmarks.md"
 CORPORA = {
     "crossner_music": ("CrossNER music, all 100", 100),
     "D": ("CoNLL-2002 Dutch, the first 300", 300),

@@ -140,7 +140,7 @@ def _time(sentences: list[Sentence], model: Path, work: Path) -> None:
 
 
 def main(argv: Sequence[str]) -> None:
-    """Prints the two tables of docs/documents.md."""
+    """Prints the figures of docs/benchmarks.md."""
     command = Command("benchmarks.documents", __doc__, program="python -m")
     folders.define_data_dir(command)
     command.choice("only", ("scores", "speed"), "Make one of the two tables.")

@@ -55,10 +55,10 @@ def tagger(
     return {"predicted": model.tag(test), **facts}
 
 
-def on_target(encoder: str, target: Pairs, folder: str) -> Figures:
+def on_target(encoder: str, target: Pairs, folder: str, seed: int = 0) -> Figures:
     """The CPU seconds of tuning on a small target alone, with no score. It saves the model."""
     _keep_freed_memory()
-    model = Model(encoder, target, 0)
+    model = Model(encoder, target, seed)
     model.fit(target, _TARGET_BATCH, _TARGET_EPOCHS)
     model.save(folder)
     return {"cpu_seconds": time.process_time()}

@@ -1,7 +1,7 @@
 """How many operations a step of `ssd` launches on a GPU, counted without one.
 
 TensorFlow's profiler records each operation that the GPU's code path executes here, after the
-graph optimiser, and once for each turn of a loop. docs/speed.md gives the rules of the count.
+graph optimiser, and once for each turn of a loop. docs/benchmarks.md gives the rules of the count.
 """
 
 from __future__ import annotations

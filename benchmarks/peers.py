@@ -83,13 +83,14 @@ def spacy_ner(
     batch: int = 32,
     language: str = "en",
     folder: str | None = None,
+    seed: int = 0,
 ) -> Figures:
     """spaCy's default NER model with no vectors, kept at its best epoch on dev, in any `folder`."""
     import spacy
     from spacy.tokens import Doc
     from spacy.training import Example
 
-    spacy.util.fix_random_seed(0)
+    spacy.util.fix_random_seed(seed)
     nlp = spacy.blank(language)
     ner: Any = nlp.add_pipe("ner")
 
@@ -97,7 +98,7 @@ def spacy_ner(
         return [Example(Doc(nlp.vocab, w), Doc(nlp.vocab, w, ents=tags)) for w, tags in pairs]
 
     data, best, training = examples(train), (-1.0, b""), 0.0
-    optimizer, shuffled = nlp.initialize(lambda: data), random.Random(0)
+    optimizer, shuffled = nlp.initialize(lambda: data), random.Random(seed)
     for _ in range(epochs):
         shuffled.shuffle(data)
         started = time.perf_counter()

@@ -1,6 +1,6 @@
 """Plant wrong labels in real corpora, and count those that `data audit` and cleanlab rank first.
 
-The same command resumes. It rewrites the table of docs/checking.md."""
+The same command resumes. It rewrites the table of docs/benchmarks.md."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ from seqtag.text.sentence import Sentence, tags_of
 from ssd_tf.labelling import audit
 
 _ROOT = Path(__file__).parent.parent
-RESULTS, PAGE = _ROOT / "results/audit.json", _ROOT / "docs/checking.md"
+RESULTS, PAGE = _ROOT / "results/audit.json", _ROOT / "docs/benchmarks.md"
 # The ranking was designed on the training files of E and wnut17. The latter stays as a hard case.
 CORPORA = {
     "E": ("CoNLL-2003 English, dev", Dataset.dev),

@@ -1,7 +1,7 @@
 """Measure what redacting leaves visible in Presidio's synthetic texts, beside Presidio's analyser.
 
 The texts are split by template. --split=dev also tries other thresholds of doubt, and only
---split=test rewrites the table of docs/redacting.md."""
+--split=test rewrites the table of docs/benchmarks.md."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from seqtag.tagging.redaction import DOUBT, Redaction
 from seqtag.text.document import Document
 
 _ROOT = Path(__file__).parent.parent
-RESULTS, PAGE = _ROOT / "results/redaction.json", _ROOT / "docs/redacting.md"
+RESULTS, PAGE = _ROOT / "results/redaction.json", _ROOT / "docs/benchmarks.md"
 _CORPUS = "presidio-synth/synth_dataset_v2.json.gz"
 _DOUBTS = (0.5, 0.2, 0.1, 0.05, 0.03, 0.02, 0.01)
 _TRAINING_TEXTS = 100

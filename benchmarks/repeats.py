@@ -1,4 +1,4 @@
-"""Measure on dev sets what finding a name wherever it recurs adds, and rewrite docs/rules.md."""
+"""Measure on dev what finding a name wherever it recurs adds, and rewrite docs/benchmarks.md."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from seqtag.text.corpus import documents_of
 from seqtag.text.sentence import Sentence
 
 _ROOT = Path(__file__).parent.parent
-RESULTS, PAGE = _ROOT / "results/repeats.json", _ROOT / "docs/rules.md"
+RESULTS, PAGE = _ROOT / "results/repeats.json", _ROOT / "docs/benchmarks.md"
 _CORPORA = {"E": "CoNLL-2003", "ON": "OntoNotes"}
 _FOR_CRF, _FOR_ENCODER = 3200, {"E": 1000, "ON": 600}  # Dev sentences, and the rest of a document.
 _GENERAL = {

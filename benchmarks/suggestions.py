@@ -210,7 +210,7 @@ def main(argv: Sequence[str]) -> None:
             atomic.write_text(file, json.dumps(run | {"neural": _train_default(data, run)}) + "\n")
         console.logger.info("%s: %s", file.stem, [each["f1"] for each in run["rounds"]])
     table = markdown(read(_ROOT / "results/suggestions"))
-    manual.fill(_ROOT / "docs/labelling.md", {"suggestions": table})
+    manual.fill(_ROOT / "docs/benchmarks.md", {"suggestions": table})
 
 
 if __name__ == "__main__":

@@ -33,6 +33,7 @@ class Command:
         values: The flags, as attributes.
         arguments: What was on the command line besides flags.
         inputs: The files and folders that it reads.
+        sections: The names of its flags, under each title of the help.
         given: Every value that the user gave.
         running: The command that was parsed last, whose flags the console's hints name.
     """
@@ -48,13 +49,13 @@ class Command:
         program: str = "ssd-tf",
         examples: Sequence[str] = (),
     ) -> None:
-        self.name, self._description, self._usage = name, description, usage
-        self._program, self._examples = program, examples
+        self.name, self.description, self._usage = name, description, usage
+        self._program, self.examples = program, examples
         self.values = absl_flags.FlagValues()
         self.values.set_gnu_getopt(True)
         self.arguments: list[str] = []
         self.given: list[str] = []
-        self._sections: dict[str, list[str]] = {}
+        self.sections: dict[str, list[str]] = {}
         self._common: list[str] = []
         self._input_flags: list[str] = []
         self._output_flags: list[str] = []
@@ -66,7 +67,7 @@ class Command:
 
     def section(self, title: str) -> None:
         """Lists the flags that follow under `title`."""
-        self._section = self._sections.setdefault(title, [])
+        self._section = self.sections.setdefault(title, [])
 
     def common(self, *names: str) -> None:
         """Chooses the flags that --help lists. --helpfull lists them all."""
@@ -121,10 +122,10 @@ class Command:
         if self._output_flags and "overwrite" not in self.values:
             help = f"Replace a file even if {self.name} did not write it, or it has changed since."
             self.boolean("overwrite", help)
+        Command.running = self
         if asked := {"--help", "-h", "-help", "--helpfull", "-helpfull"} & set(argv):
             print(self._help(full=any(flag.endswith("full") for flag in asked)))
             raise SystemExit(0)
-        Command.running = self
         arguments = flagfiles.expand(argv)
         self._parse([argument.text for argument in arguments])
         occurrences = self._occurrences(arguments)
@@ -222,11 +223,11 @@ class Command:
 
     def _help(self, full: bool) -> str:
         usage = f"Usage: {self._program} {self.name} {self._usage or '[flags]'}"
-        lines = [usage, "", self._description]
-        if self._examples:
-            lines += ["", "Examples:", *(f"  {example}" for example in self._examples)]
+        lines = [usage, "", self.description]
+        if self.examples:
+            lines += ["", "Examples:", *(f"  {example}" for example in self.examples)]
         brief = self._common and not full
-        for title, names in ({"Flags": self._common} if brief else self._sections).items():
+        for title, names in ({"Flags": self._common} if brief else self.sections).items():
             lines += ["", f"{title}:"] if names else []
             lines += (line for name in names for line in _described(self.values[name]))
         ending = (
@@ -237,12 +238,17 @@ class Command:
         return "\n".join([*lines, "", ending])
 
 
-def _described(flag: absl_flags.Flag[Any]) -> list[str]:
+def help_of(flag: absl_flags.Flag[Any]) -> str:
+    """What a flag does, its choices and its default, on one line."""
     text = " ".join((flag.help or "").partition(";\n")[0].split())
     if isinstance(flag.parser, absl_flags.EnumParser):  # absl puts "<a|b>: " first.
         text = f"{text.partition('>: ')[2]} Choose from: {', '.join(flag.parser.enum_values)}."
     if flag.default not in (None, False):
         default = ", ".join(flag.default) if isinstance(flag.default, list) else flag.default
         text += f" (default: {default})"
+    return text
+
+
+def _described(flag: absl_flags.Flag[Any]) -> list[str]:
     label = f"  --{flag.name}".ljust(25) + " "
-    return textwrap.wrap(text, 100, initial_indent=label, subsequent_indent=" " * 26)
+    return textwrap.wrap(help_of(flag), 100, initial_indent=label, subsequent_indent=" " * 26)

@@ -1,11 +1,10 @@
 """The manual's examples run as they are written, and what it names exists.
 
 A `text` block that directly follows a block of code is that code's output, in which a line of
-"..." stands for any lines.
+"..." stands for any lines. A `bash` or `py` block is not run.
 """
 
 import csv
-import functools
 import io
 import re
 import shlex
@@ -17,12 +16,14 @@ import pytest
 
 import seqtag
 import ssd_tf
+from benchmarks import manual
 from experiments.__main__ import COMMANDS
 from seqtag.corpora import demo
 from seqtag.corpora.catalogue import CATALOGUE
 from seqtag.formats.registry import formats
 from ssd_tf.config.methods import NEURAL_METHODS, Method
 from tests.conftest import ROOT
+from tools import reference
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.M | re.S)
@@ -50,8 +51,6 @@ def follow(cli, capsys, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
 
     def run_command(words, train_flags):
-        if words[0] in ("make", "source"):  # The tests are already running in what these set up.
-            return ""
         with monkeypatch.context() as patch:
             if words[0] == "echo":
                 _, text, _, *words = words
@@ -76,91 +75,70 @@ def follow(cli, capsys, monkeypatch):
     return follow
 
 
+QUICK = ["python", "formats", "documents", "rules", "evaluating", "serving"]
+COSTLY = ["labelling", "deploy"]
+WITH_ENCODER = ["../README", "general", "training", "redacting"]
+
+
 @pytest.mark.parametrize(
-    "page",
-    [
-        "README.md",
-        "docs/python.md",
-        "docs/formats.md",
-        "docs/documents.md",
-        "docs/tables.md",
-        pytest.param("docs/labelling.md", marks=pytest.mark.slow),
-        pytest.param("docs/checking.md", marks=pytest.mark.slow),
-    ],
+    "page", [*QUICK, *(pytest.param(page, marks=pytest.mark.costly) for page in COSTLY)]
 )
 def test_examples_print_what_the_page_shows(follow, page):
-    for shown, printed in follow(page):
+    for shown, printed in follow(f"docs/{page}.md"):
         assert_shows(shown, printed)
 
 
 @pytest.mark.costly
-def test_the_default_model_finds_what_its_page_shows(follow, real_encoders):
-    for texts in follow("docs/default-model.md", "--folds=0"):  # Confidences follow the rounding.
+@pytest.mark.parametrize("page", WITH_ENCODER)
+def test_the_default_model_finds_what_the_page_shows(follow, real_encoders, page):
+    for texts in follow(f"docs/{page}.md"):  # Confidences follow the processor's rounding.
         assert_shows(*(re.sub(r" [01]\.\d\d\]", "]", text) for text in texts))
 
 
+def test_every_page_with_an_example_is_followed():
+    followed = {Path(page).name for page in (*QUICK, *COSTLY, *WITH_ENCODER)}
+    found = {page.stem for page in PAGES if EXAMPLE.search(page.read_text("utf-8"))}
+    assert found == followed | {"tutorial", "BUILD"}
+
+
 def test_the_default_models_tables_are_those_of_its_results():
-    from benchmarks import manual
     from benchmarks.spans import report
 
     parts = report.parts(report.read(ROOT / "results/spans"), ROOT / "results/few_labels")
-    page = ROOT / "docs/default-model.md"
+    page = ROOT / "docs/benchmarks.md"
     assert manual.filled(page, parts) == page.read_text("utf-8")
 
 
-def test_the_readmes_example_tags_words_that_training_lacks():
-    known = {word for line in seqtag.read(ROOT / "examples/orders.conll") for word in line.tokens}
-    assert known.isdisjoint({"38", "velvet", "cushions", "Kyoto"})
+def test_the_reference_is_that_of_the_commands():
+    page = reference.PAGE
+    assert manual.filled(page, reference.parts()) == page.read_text("utf-8"), "make reference"
 
 
-def test_the_guide_runs_on_stand_ins_for_corpora_that_can_be_fetched(
-    follow, monkeypatch, tiny_primed
-):
-    stand_ins = {
-        "crossner_music": lambda split: demo.entities("demo_social", split)[:40],
-        "GUM": lambda split: demo.entities("demo_news", split)[:40],
-        "D": lambda split: demo.syntax("source", split, 60),
-    }
-    for name, sentences in stand_ins.items():
-        assert CATALOGUE[name].downloadable
-        for split, file in CATALOGUE[name].files.items():
-            Path("corpora", file).parent.mkdir(parents=True, exist_ok=True)
-            seqtag.write(sentences(split), Path("corpora", file), format="conll")
-    monkeypatch.setattr(ssd_tf, "train", functools.partial(ssd_tf.train, preset="smoke"))
-
-    fetched, *_ = follow("docs/guide.md", "--preset=smoke")
-
-    assert_shows(*fetched)  # The other outputs are those of the real corpora.
-    methods = [ssd_tf.load(folder).method for folder in ("music", "best", "dutch", "music-alone")]
-    assert methods == ["crf", "spans", "ddn", "crf"]
-    assert "<html" in Path("errors.html").read_text("utf-8")
-    assert len(seqtag.read("tagged.jsonl", predicted=True)) == 40
+def test_no_table_lacks_a_run():
+    lines = (line for page in PAGES for line in prose_of(page).lower().splitlines())
+    assert [x for x in lines if x == "not run." or (x.startswith("|") and "not run" in x)] == []
 
 
 @pytest.mark.costly
-def test_the_tutorial_goes_from_documents_to_a_table(follow):
-    sizes = {"train": 500, "dev": 300, "test": 300}
-    for name, corpus in {"D": "demo_news", "S": "demo_english"}.items():
-        assert CATALOGUE[name].downloadable
-        for split, file in CATALOGUE[name].files.items():
-            Path("corpora", file).parent.mkdir(parents=True, exist_ok=True)
-            sentences = demo.entities(corpus, split)[: sizes[split]]
-            seqtag.write(sentences, Path("corpora", file), format="conll")
-    encoder = "google-bert/bert-base-multilingual-cased"
-    shutil.copytree(ROOT / "tests/stored/encoders/bert", encoder)
+def test_the_tutorial_goes_from_a_sheet_to_a_table(follow, tiny_primed):
+    assert CATALOGUE["mit_movie_eng"].downloadable
+    for split, file in CATALOGUE["mit_movie_eng"].files.items():
+        Path("corpora", file).parent.mkdir(parents=True, exist_ok=True)
+        seqtag.write(demo.entities("demo_news", split)[:500], Path("corpora", file), format="conll")
 
     follow("docs/tutorial.md", "--preset=smoke")
 
     first, second = (seqtag.read(f"export{number}.json") for number in (1, 2))
-    assert min(len(first), len(second)) >= 100
+    assert len(first) == len(second) == 100
     assert not {sentence.text for sentence in first} & {sentence.text for sentence in second}
-    assert ssd_tf.load("tagger").evaluate(seqtag.read("test.conll"))["f1"] > 50
+    assert ssd_tf.load("student").evaluate(seqtag.read("test.conll"))["f1"] > 50
+    with open("questions.csv", encoding="utf-8", newline="") as sheet:
+        texts = dict(csv.reader(sheet))
     with open("entities.csv", encoding="utf-8-sig", newline="") as table:
         rows = list(csv.DictReader(table))
     assert len(rows) > 300
     for row in rows:
-        text = Path("news", row["id"]).read_text("utf-8")
-        entity = text[int(row["start"]) : int(row["end"])]
+        entity = texts[row["id"]][int(row["start"]) : int(row["end"])]
         assert row["text"] in (entity, f"'{entity}")
 
 
@@ -234,3 +212,16 @@ def test_flags_exist(cli):
     named = {flag for page in PAGES for flag in re.findall(r"`--(\w+)", prose_of(page))}
     assert named
     assert {flag for flag in named - known if flag.removeprefix("no") not in known} == set()
+
+
+def test_every_command_that_is_not_run_has_flags_that_exist(cli):
+    scripts = re.compile(r"^```bash\n(.*?)^```", re.M | re.S)
+    checked = 0
+    for script in (x for page in PAGES for x in scripts.findall(page.read_text("utf-8"))):
+        for words in commands_of(re.sub(r"python -m experiments\.", "ssd-tf ", script)):
+            if words[0] == "ssd-tf" and words[1] in COMMANDS:
+                known = re.findall(r"^  (--\w+)", cli(words[1], "--helpfull").out, re.M)
+                flags = {word.partition("=")[0] for word in words if word.startswith("--")}
+                assert flags <= {*known, "--help", "--helpfull"}, words
+                checked += 1
+    assert checked > len(COMMANDS)

@@ -48,7 +48,7 @@ def main(argv: Sequence[str]) -> None:
         if run.sample in samples and not places.result(run).exists()
     ]
     failed = running.failures(jobs, values.jobs)
-    report.fill(_ROOT / "docs/few-labels.md", report.read(results))
+    report.fill(_ROOT / "docs/benchmarks.md", report.read(results))
     if failed:
         raise UserError(f"{failed} runs failed. Their logs are in {cache}.")
 

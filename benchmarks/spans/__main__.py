@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -28,6 +29,7 @@ def main(argv: Sequence[str]) -> None:
     command.choice("split", ("test", "dev"), "What to score. Tune on dev alone.", "test")
     command.integer("jobs", "Runs side by side.", 2, lower_bound=1)
     command.string("cache_dir", "Where features, logs and dev's results go.", "runs/shared")
+    command.string("peers_python", "A Python that has requirements.txt's packages.", sys.executable)
     folders.define_data_dir(command)
     values = command.parse(argv)
     tasks = lists.names("task", values.tasks, _TASKS)
@@ -37,7 +39,9 @@ def main(argv: Sequence[str]) -> None:
         Path(os.path.abspath(x)) for x in (data_folder(values.data_dir), values.cache_dir)
     )
     results = _ROOT / "results/spans" if values.split == "test" else cache / "spans-dev"
-    places = systems.Folders(data, results, cache, values.split)
+    places = systems.Folders(
+        data, results, cache, values.split, os.path.abspath(values.peers_python)
+    )
     jobs = [
         workers.WorkItem(
             run.name, [functools.partial(systems.perform, run, places)], cache / f"{run.name}.log"
@@ -49,7 +53,7 @@ def main(argv: Sequence[str]) -> None:
     failed = running.failures(jobs, values.jobs)
     parts = report.parts(report.read(results, values.split), _ROOT / "results/few_labels")
     if values.split == "test":
-        manual.fill(_ROOT / "docs/default-model.md", parts)
+        manual.fill(_ROOT / "docs/benchmarks.md", parts)
     else:
         print(*parts.values(), sep="\n")
     if failed:

@@ -52,7 +52,8 @@ ADAPTED = {
     "before": "90 sentences that are labelled for all types but award",
     "adapted": "adapted on 10 that are labelled for award alone",
 }
-SYSTEMS = (DEFAULT, GENERAL, *PARTIAL, *ADAPTED, PLUS)
+FINE_TUNED, SPACY = RIVALS = "fine_tuned", "spacy"  # Other libraries, on CrossNER.
+SYSTEMS = (DEFAULT, GENERAL, *PARTIAL, *ADAPTED, PLUS, *RIVALS)
 
 
 class Run(NamedTuple):
@@ -77,4 +78,5 @@ def runs() -> Iterator[Run]:
         if task in UNLABELLED:
             yield Run(task, 0, GENERAL)
         systems = [DEFAULT, PLUS] * (task in TASKS) + [*PARTIAL, *ADAPTED] * (task == "music")
+        systems += RIVALS * (task in CROSSNER)
         yield from (Run(task, i, system) for system in systems for i in range(SAMPLES))

@@ -33,6 +33,7 @@ def parts(results: Results, earlier: Path) -> dict[str, str]:
     """The page's generated parts, by name."""
     tables = {
         "few": _few(results, few_labels.read(earlier)),
+        "rivals": _rivals(results),
         "none": _none(results),
         "cases": _cases(results),
         "partial": _partial(results),
@@ -60,6 +61,15 @@ def _few(results: Results, earlier: few_labels.Results) -> Table:
     )
     rows.append(["LitBank, inner entities found (%)", 200, *inner, "–"])
     return Table("", ["task", "sentences", "spans", "other default", "fine-tuned"], rows)
+
+
+def _rivals(results: Results) -> Table:
+    titles = {DEFAULT: "ssd-tf", grid.FINE_TUNED: "roberta-base, fine-tuned", grid.SPACY: "spaCy"}
+    rows: list[list[Cell]] = [
+        [title, *(_cell(_f1(results[name, x])) for name in grid.CROSSNER), _mean(results, x)]
+        for x, title in titles.items()
+    ]
+    return Table("", ["system", *grid.CROSSNER, "mean"], rows)
 
 
 def _none(results: Results) -> Table:

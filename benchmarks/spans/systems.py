@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import functools
 import json
+import tempfile
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import ssd_tf
 from benchmarks.few_labels.grid import SOURCE_SENTENCES, TEST_SENTENCES
+from benchmarks.isolate import measure
+from benchmarks.rows import pairs
 from benchmarks.spans import corpora, grid
 from benchmarks.spans.grid import Run
 from experiments.cli import console
@@ -20,16 +24,20 @@ from seqtag.text.schemes import Span
 from seqtag.text.sentence import Sentence, entities_of, tags_of
 
 FORMAT_VERSION = 1
-_NEW_SENTENCES = 10
+_NEW_SENTENCES, _SPACY_EPOCHS = 10, 30
 
 
 class Folders(NamedTuple):
-    """Where the corpora, the results and the cached features are, and which split is scored."""
+    """Where the corpora, the results and the cached features are, and which split is scored.
+
+    `peers_python` has the other libraries.
+    """
 
     data: Path
     results: Path
     cache: Path
     split: str
+    peers_python: str
 
     def result(self, run: Run) -> Path:
         """The file that exists once `run` is finished."""
@@ -38,10 +46,34 @@ class Folders(NamedTuple):
 
 def perform(run: Run, folders: Folders) -> None:
     """Trains the system, and scores it once."""
-    console.import_tensorflow()
     task = (grid.TASKS | grid.UNLABELLED)[run.task]
     gold = corpora.sentences(task.corpus, folders.split, folders.data)
     gold = sample(gold, TEST_SENTENCES, "test")
+    facts = (_of_rival if run.system in grid.RIVALS else _of_ours)(run, task, gold, folders)
+    result = {"format_version": FORMAT_VERSION, **run._asdict(), **facts}
+    atomic.write_text(folders.result(run), json.dumps(result, indent=1) + "\n")
+
+
+def _of_rival(run: Run, task: grid.Task, gold: list[Sentence], folders: Folders) -> dict[str, Any]:
+    """It learns from the same sentences. spaCy also gets as many to choose its epoch on."""
+    peer = functools.partial(measure, python=folders.peers_python)
+    train, dev = (
+        pairs(sample(corpora.sentences(task.corpus, split, folders.data), task.size, name))
+        for split, name in (("train", f"sample {run.sample}"), ("dev", "dev"))
+    )
+    if run.system == grid.SPACY:
+        given = dict(train=train, dev=dev, test=pairs(gold), epochs=_SPACY_EPOCHS, batch=8)
+        f1 = peer("peers.spacy_ner", 1, **given, seed=run.sample)["f1"]
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            given = dict(encoder=task.encoder, target=train, seed=run.sample)
+            peer("fine_tuning.on_target", 1, **given, folder=folder)
+            f1 = peer("fine_tuning.saved", 1, folder=folder, test=pairs(gold), int8=False)["f1"]
+    return {folders.split: {"as_written": {"f1": f1}}}
+
+
+def _of_ours(run: Run, task: grid.Task, gold: list[Sentence], folders: Folders) -> dict[str, Any]:
+    console.import_tensorflow()
     if run.system != grid.GENERAL:
         tagger = _trained(run, task, folders)
     elif run.task in grid.BY_BROAD_NAMES:
@@ -58,9 +90,8 @@ def perform(run: Run, folders: Folders) -> None:
         if run == grid.IN_DOCUMENTS:
             whole = corpora.sentences(task.corpus, folders.split, folders.data)
             scores["in_documents"] = {"f1": tagger.evaluate(renamed(whole, grid.BROAD))["f1"]}
-    facts = {"method": tagger.method, "encoder": tagger.summary["encoder"]["name"]}
-    result = {"format_version": FORMAT_VERSION, **run._asdict(), **facts, folders.split: scores}
-    atomic.write_text(folders.result(run), json.dumps(result, indent=1) + "\n")
+    encoder = tagger.summary["encoder"]["name"]
+    return {"method": tagger.method, "encoder": encoder, folders.split: scores}
 
 
 def _trained(run: Run, task: grid.Task, folders: Folders) -> Tagger:

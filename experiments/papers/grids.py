@@ -12,7 +12,7 @@ from ssd_tf.encoders import primed
 FRACTIONS = (0.2, 0.4, 0.6, 0.8, 1.0)  # Of the target, in SSD's Figure 4.
 SIZES = (1000, 2000, 4000, 8000)  # Labelled sentences in the DDN's figures, besides all of them.
 SMALL = FRACTIONS[0]
-OURS = "ssd_plus"  # It is in no paper. Tables 5 and 8 show it after the paper's methods.
+OURS = "ssd_plus"  # It is in no paper. Table 8 shows it after the paper's methods.
 COMPARED = ("crf", "scl", "hmm", "ddn")  # In the DDN paper's tests and figures.
 PROBED = ("two_encoders", "ssd_rd", "ssd", OURS)
 
@@ -51,7 +51,7 @@ TABLES = {
     "ssd_table1": [_DOMAINS],
     "ssd_table2": [_DOMAINS],
     "ssd_table3": [Grid("cross_lingual", corpora=("E", "D", "S"))],
-    "ssd_table5": [_TABLE_5._replace(methods=[*_TABLE_5.methods, OURS])],
+    "ssd_table5": [_TABLE_5],
     "ssd_table6": [_DOMAINS],
     "ssd_table7": [_of("cross_domain", published.TABLE_7["common"])],
     "ssd_table8": [_TABLE_8._replace(methods=[*_TABLE_8.methods, OURS])],

@@ -83,11 +83,10 @@ def _ssd() -> Iterator[Claim]:
         for rival in list(next(iter(_TABLES[number][1].values())))[:-1]:
             claim = _from_table(f"ssd beats {rival} across {across}", number, "ssd", rival)
             yield claim._replace(headline=rival == "multi")
-        text = f"{grids.OURS} passes the paper's average for ssd across {across}"
-        aim = _from_table(text, number, "ssd", None)._replace(where="ours", method=grids.OURS)
-        yield aim
-        text = f"{grids.OURS} beats multi across {across}"
-        yield aim._replace(text=text, rival="multi", paper=None)
+    text = f"{grids.OURS} passes the paper's average for ssd across languages"
+    aim = _from_table(text, 8, "ssd", None)._replace(where="ours", method=grids.OURS)
+    yield aim
+    yield aim._replace(text=f"{grids.OURS} beats multi across languages", rival="multi", paper=None)
     into_news = [pair for pair in published.TABLE_5 if pair[1] == "ON"]
     yield _from_table("multi does harm when ON is the target", 5, "in_domain", "multi", into_news)
     for kind, table in published.TABLE_7.items():

@@ -31,7 +31,7 @@ class Given(NamedTuple):
 
 
 def default_method(given: Given) -> str:
-    """The best method measured for these inputs. docs/few-labels.md has the evidence."""
+    """The best method measured for these inputs. docs/benchmarks.md has the evidence."""
     if given.primed:
         return SPANS
     if given.target:

@@ -1,4 +1,4 @@
-"""The names in an exported model's folder. docs/deploy.md describes the format."""
+"""The names in an exported model's folder. docs/stored.md describes the format."""
 
 EXPORTED_KIND = "exported"
 VERSION = 1  # Of the graphs' inputs and outputs, and of the files beside them.

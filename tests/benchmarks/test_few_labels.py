@@ -6,7 +6,7 @@ from tests.conftest import ROOT
 def test_the_page_shows_the_committed_results():
     scores = report.read(ROOT / "results/few_labels")
     for part in report.parts(scores).values():
-        assert part in (ROOT / "docs/few-labels.md").read_text("utf-8")
+        assert part in (ROOT / "docs/benchmarks.md").read_text("utf-8")
     assert plots.shows(ROOT / "docs" / report.PLOT, report.curves(scores).table())
 
 

@@ -11,7 +11,7 @@ from tests.enumeration import log_total, path_scores
 def test_the_page_shows_the_committed_results():
     table = suggestions.markdown(suggestions.read(ROOT / "results/suggestions"))
     assert all(title in table for title in suggestions.CORPORA.values())
-    assert table in (ROOT / "docs/labelling.md").read_text("utf-8")
+    assert table in (ROOT / "docs/benchmarks.md").read_text("utf-8")
 
 
 def test_the_tokens_needed_lie_on_the_line_between_two_rounds():

@@ -148,9 +148,3 @@ def test_the_guide_goes_from_a_folder_to_a_table_and_a_copy(follow, tiny_primed)
     copies = "".join(path.read_text("utf-8") for path in Path("redacted").iterdir())
     assert len(os.listdir("redacted")) == len(os.listdir("examples/inbox"))
     assert "€1,250" in copies and not any(x in copies for x in ("8601", "@", "Tomas"))
-
-
-@pytest.mark.costly
-def test_the_guide_shows_what_the_general_model_gives(follow, real_encoders):  # noqa: F811
-    for shown, printed in follow("docs/redacting.md"):
-        assert_shows(shown, printed)

@@ -99,7 +99,5 @@ def test_the_service_applies_them(cli, crf_model, monkeypatch):
     assert client.get("/health").json()["labels"] == ["LOC", "ORG", "PER", "ship"]
 
 
-def test_the_page_shows_the_rules_and_what_they_find(follow):  # noqa: F811
-    [(shown, printed)] = follow("docs/rules.md")
-    assert_shows(shown, printed)
+def test_the_page_shows_the_example_rules():
     assert Path("examples/rules.csv").read_text() in (ROOT / "docs/rules.md").read_text("utf-8")

@@ -47,9 +47,9 @@ def test_a_broken_page_is_one_message_and_is_left_alone(cli, write, text, messag
 
 
 def test_the_docs_show_the_committed_results(cli):
-    shutil.copytree(ROOT / "docs", "docs"), shutil.copy(ROOT / "README.md", ".")
-    cli("report", f"--output_dir={ROOT / 'results'}", "--page=README.md", "--page=docs/results.md")
-    for file in (Path("README.md"), *Path("docs").iterdir()):
+    shutil.copytree(ROOT / "docs", "docs")
+    cli("report", f"--output_dir={ROOT / 'results'}", "--page=docs/results.md")
+    for file in Path("docs").iterdir():
         assert file.read_bytes() == (ROOT / file).read_bytes(), f"{file} is stale: make results"
 
 

@@ -84,17 +84,18 @@ def test_an_average_is_the_mean_of_its_cells_when_some_have_more_seeds(cli):
 
 
 def test_our_method_has_the_last_column_and_is_neither_a_baseline_nor_in_the_paper(cli):
-    run("ssd", 0, 15, 9), run("multi", 0, 12, 8)
-    ours = run("ssd_plus", 0, 20, 20)
+    where = dict(command="cross_lingual", source="E", target="D", target_fraction=0.2)
+    run("ssd", 0, 15, 9, **where), run("multi", 0, 12, 8, **where)
+    ours = run("ssd_plus", 0, 20, 20, **where)
     cli("report")
-    found = row("ssd_table5")
+    found = row("ssd_table8", "E→D")
     assert list(found)[-6:-4] == ["p, seeds", "ssd_plus (ours) mean"]
     assert (float(found["ssd_plus (ours) mean"]), found["ssd_plus (ours) paper"]) == (ours, "")
     assert found["best baseline"] == "multi"
-    assert row("ssd_table5", "MM→R1")["ssd_plus (ours) seeds"] == "0"
-    assert row("ssd_table5", "average")["ssd_plus (ours) mean"] == ""
-    aim = row("ssd_claims", "ssd_plus passes the paper's average for ssd across domains")
-    assert (aim["paper"], aim["verdict"]) == ("70.55", "not run in full")
+    assert row("ssd_table8", "S→D")["ssd_plus (ours) seeds"] == "0"
+    assert row("ssd_table8", "average")["ssd_plus (ours) mean"] == ""
+    aim = row("ssd_claims", "ssd_plus passes the paper's average for ssd across languages")
+    assert (aim["paper"], aim["verdict"]) == ("75.02", "not run in full")
 
 
 def test_our_methods_average_is_set_against_the_papers_and_against_multi(cli):

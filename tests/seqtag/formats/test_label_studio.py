@@ -77,7 +77,7 @@ def studio(tmp_path):
 
 def test_guesses_are_imported_and_corrections_come_back(studio, crf_model):
     [config] = re.findall(
-        r"```xml\n(.*?)```", (ROOT / "docs/documents.md").read_text("utf-8"), re.S
+        r"```xml\n(.*?)```", (ROOT / "docs/labelling.md").read_text("utf-8"), re.S
     )
     config = config.replace("PRODUCT", "ORG").replace("PLACE", "LOC").replace("QUANTITY", "PER")
     names = ["accepted", "corrected", "skipped", "unseen"]

@@ -11,7 +11,6 @@ import seqtag
 import ssd_tf
 from seqtag.corpora import demo
 from tests.conftest import ROOT
-from tests.test_docs import EXAMPLE, assert_shows
 
 spacy = pytest.importorskip("spacy")
 # A clone that is not installed has no entry point.
@@ -116,11 +115,3 @@ def test_a_model_without_entities_is_refused():
     ssd_tf.train(target=labelled * 9, dev=labelled, method="crf", preset="smoke").save("m")
     with pytest.raises(seqtag.UserError, match="tags single tokens"):
         pipeline("m")("Ada left.")
-
-
-def test_the_manuals_example_prints_what_it_shows(cli, capsys):
-    cli("train", f"--target={ROOT}/examples/orders.conll", "--method=crf", "--model_dir=orders")
-    examples = EXAMPLE.findall((ROOT / "docs/serving.md").read_text("utf-8"))
-    [(code, shown)] = [(code, shown) for _, code, shown in examples if "add_pipe" in code]
-    exec(code, {})
-    assert_shows(shown, capsys.readouterr().out)

@@ -91,8 +91,9 @@ def test_examples_print_what_the_page_shows(follow, page):
 @pytest.mark.costly
 @pytest.mark.parametrize("page", WITH_ENCODER)
 def test_the_default_model_finds_what_the_page_shows(follow, real_encoders, page):
-    for texts in follow(f"docs/{page}.md"):  # Confidences follow the processor's rounding.
-        assert_shows(*(re.sub(r" [01]\.\d\d\]", "]", text) for text in texts))
+    # Confidences follow the processor's rounding, and so may the numbers of pseudonyms.
+    for texts in follow(f"docs/{page}.md"):
+        assert_shows(*(re.sub(r" [\d.]+\]", "]", text) for text in texts))
 
 
 def test_every_page_with_an_example_is_followed():

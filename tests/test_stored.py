@@ -94,7 +94,7 @@ def test_a_stored_ddn_checkpoint_is_finished_by_plain_em_as_it_was_begun(caplog)
 PLUS = STORED.parent / "v1-plus"
 MODELS = sorted(
     f.parent
-    for folder in ("v1-plus", "v2", "spans-v1", "spans-v2", "word-crf-v1")
+    for folder in ("v1-plus", "v2", "spans-v1", "spans-v2", "primed-v1", "word-crf-v1")
     for f in STORED.parent.glob(f"{folder}/models/*/model.json")
 )
 

@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+import statistics
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from experiments.reporting import pages
 from seqtag.system import atomic
+
+
+def cell(runs: Iterable[float], each: bool = True) -> str:
+    """The mean of the runs' scores, and then `each` of several. A dash stands for none."""
+    scores = list(runs)
+    spread = f" ({', '.join(f'{x:.1f}' for x in scores)})" if each and len(scores) > 1 else ""
+    return f"{statistics.mean(scores):.1f}{spread}" if scores else "–"
 
 
 def filled(page: Path, parts: Mapping[str, str]) -> str:

@@ -6,6 +6,7 @@ A `text` block that directly follows a block of code is that code's output, in w
 
 import csv
 import io
+import json
 import re
 import shlex
 import shutil
@@ -108,6 +109,13 @@ def test_the_default_models_tables_are_those_of_its_results():
     parts = report.parts(report.read(ROOT / "results/spans"), ROOT / "results/few_labels")
     page = ROOT / "docs/benchmarks.md"
     assert manual.filled(page, parts) == page.read_text("utf-8")
+
+
+def test_the_label_layers_tables_are_those_of_its_results():
+    from benchmarks.states import __main__ as states
+
+    parts = states.report.parts(json.loads(states.RESULTS.read_bytes())["runs"])
+    assert manual.filled(states.PAGE, parts) == states.PAGE.read_text("utf-8")
 
 
 def test_the_reference_is_that_of_the_commands():

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.few_labels import report as few_labels
+from benchmarks.manual import cell
 from benchmarks.spans import grid
 from benchmarks.spans.grid import DEFAULT, GENERAL, NEW_TYPE, PLUS
 from experiments.reporting.tables import Cell, Table
@@ -52,11 +53,11 @@ def _few(results: Results, earlier: few_labels.Results) -> Table:
         ]
         plus = plus or (others[0] if task.source else [])
         size_shown = "all" if task.size == grid.ALL else task.size
-        rows.append([task.title, size_shown, _cell(ours), _cell(plus), _cell(others[1])])
+        rows.append([task.title, size_shown, cell(ours), cell(plus), cell(others[1])])
         if name == list(grid.CROSSNER)[-1]:
             rows.append(["CrossNER, mean", 100, *(_mean(results, x) for x in (DEFAULT, PLUS)), "–"])
     inner = (
-        _cell([each["as_written"]["inner_recall"] for each in results["litbank", system]])
+        cell([each["as_written"]["inner_recall"] for each in results["litbank", system]])
         for system in (DEFAULT, PLUS)
     )
     rows.append(["LitBank, inner entities found (%)", 200, *inner, "–"])
@@ -66,7 +67,7 @@ def _few(results: Results, earlier: few_labels.Results) -> Table:
 def _rivals(results: Results) -> Table:
     titles = {DEFAULT: "ssd-tf", grid.FINE_TUNED: "roberta-base, fine-tuned", grid.SPACY: "spaCy"}
     rows: list[list[Cell]] = [
-        [title, *(_cell(_f1(results[name, x])) for name in grid.CROSSNER), _mean(results, x)]
+        [title, *(cell(_f1(results[name, x])) for name in grid.CROSSNER), _mean(results, x)]
         for x, title in titles.items()
     ]
     return Table("", ["system", *grid.CROSSNER, "mean"], rows)
@@ -76,9 +77,9 @@ def _none(results: Results) -> Table:
     rows: list[list[Cell]] = []
     for name, task in grid.UNLABELLED.items():
         asked = ", ".join(grid.BROAD.values()) if name in grid.BY_BROAD_NAMES else "its own labels"
-        rows.append([task.title, asked, _cell(_f1(results[name, GENERAL]))])
+        rows.append([task.title, asked, cell(_f1(results[name, GENERAL]))])
         if name == grid.IN_DOCUMENTS.task:
-            whole = _cell(_f1(results[name, GENERAL], "in_documents"))
+            whole = cell(_f1(results[name, GENERAL], "in_documents"))
             rows.append([f"{task.title}, all of it as documents", asked, whole])
     rows.append(["CrossNER, mean", "its own labels", _mean(results, GENERAL)])
     return Table("", ["text", "types asked for", "F1"], rows)
@@ -90,7 +91,7 @@ def _cases(results: Results) -> Table:
         for system, title in (DEFAULT, "trained"), (GENERAL, "general"):
             if own := results[name, system]:
                 cells = (
-                    _cell(_f1(own, case), each=False) for case in ("as_written", "lower", "upper")
+                    cell(_f1(own, case), each=False) for case in ("as_written", "lower", "upper")
                 )
                 rows.append([grid.UNLABELLED[name].title, title, *cells])
     return Table("", ["text", "model", "as written", "lower case", "capitals"], rows)
@@ -104,10 +105,10 @@ def _partial(results: Results) -> Table:
             own = (map(int, each.split()) for label, each in counts if chosen(label))
             right, guessed, wanted = map(sum, zip(*own, strict=True))
             scores.append(200 * right / (guessed + wanted))
-        return _cell(scores)
+        return cell(scores)
 
     rows: list[list[Cell]] = [
-        [title, _cell(_f1(results["music", system]))] for system, title in grid.PARTIAL.items()
+        [title, cell(_f1(results["music", system]))] for system, title in grid.PARTIAL.items()
     ]
     for system, title in grid.ADAPTED.items():
         rows.append([f"{title}: the others", of_types(results["music", system], NEW_TYPE.__ne__)])
@@ -122,8 +123,3 @@ def _f1(runs: Sequence[Any], case: str = "as_written") -> list[float]:
 def _mean(results: Results, system: str) -> str:
     each = [_f1(results[name, system]) for name in grid.CROSSNER]
     return f"{statistics.mean(map(statistics.mean, each)):.1f}" if all(each) else "–"
-
-
-def _cell(scores: Sequence[float], each: bool = True) -> str:
-    spread = f" ({', '.join(f'{x:.1f}' for x in scores)})" if each and len(scores) > 1 else ""
-    return f"{statistics.mean(scores):.1f}{spread}" if scores else "–"

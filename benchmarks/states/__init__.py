@@ -1,0 +1,1 @@
+"""What the DDN's hidden states gain from the label layer and from unlabelled text, on dev sets."""

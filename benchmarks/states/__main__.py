@@ -24,7 +24,8 @@ def main(argv: Sequence[str]) -> None:
     folders.define_data_dir(command)
     data = data_folder(command.parse(argv).data_dir)
     found = json.loads(RESULTS.read_bytes())["runs"] if RESULTS.exists() else {}
-    for run in (*label_layer.runs(), *amounts.runs()):
+    runs: list[label_layer.Run | amounts.Run] = [*label_layer.runs(), *amounts.runs()]
+    for run in runs:
         if run.name not in found:
             found[run.name] = {name: round(x, 2) for name, x in run.measure(data).items()}
             console.logger.info("%s: %s", run.name, found[run.name])

@@ -4,7 +4,6 @@ import csv
 import io
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -100,4 +99,5 @@ def test_the_service_applies_them(cli, crf_model, monkeypatch):
 
 
 def test_the_page_shows_the_example_rules():
-    assert Path("examples/rules.csv").read_text() in (ROOT / "docs/rules.md").read_text("utf-8")
+    rules, page = ((ROOT / x).read_text("utf-8") for x in ("examples/rules.csv", "docs/rules.md"))
+    assert rules in page

@@ -65,15 +65,15 @@ def test_a_table_runs_what_it_can_and_names_the_corpus_that_it_lacks(cli, real_d
         (tmp_path / "some").mkdir(exist_ok=True)
         (tmp_path / "some" / folder).symlink_to(real_data / folder)
     shown = cli("reproduce", "--table=ssd_table5", "--data_dir=some", "--dry_run")
-    # Six directions by five methods, and in_domain once for each of three targets.
-    assert ["ssd_table5", "33", "0", "33", "ON"] in map(str.split, shown.out.splitlines())
+    # Six directions by four methods, and in_domain once for each of three targets.
+    assert ["ssd_table5", "27", "0", "27", "ON"] in map(str.split, shown.out.splitlines())
     assert "LDC" in shown.err
 
 
 def test_the_committed_runs_are_found_finished(cli, real_data):
     flags = ["--table=ssd_table5", "--pairs=ON-R1", "--dry_run", f"--data_dir={real_data}"]
     plan = cli("reproduce", *flags, f"--output_dir={ROOT / 'results'}").out
-    assert ["together", "6", "6", "0"] in map(str.split, plan.splitlines())
+    assert ["together", "5", "5", "0"] in map(str.split, plan.splitlines())
 
 
 def test_a_worker_is_sent_the_choice_of_data_and_not_the_corpora():

@@ -43,7 +43,7 @@ def test_the_general_model_reads_across_sentences_but_never_across_documents(rea
     texts = ["It rained. We left.", "Ada sang."]
     assert read(texts) == ["It rained . We left .", "Ada sang ."]
     assert read(texts, is_general=False) == ["It rained .", "We left .", "Ada sang ."]
-    rows = "a O\n\nb B-X\n\n"
-    assert read(seqtag.read(write(rows, "plain.conll")).documents) == ["a", "b"]
+    rows = "A O\n\nB B-X\n\n"
+    assert read(seqtag.read(write(rows, "plain.conll")).documents) == ["A", "B"]
     marked = seqtag.read(write(f"-DOCSTART- O\n\n{rows}" * 3, "marked.conll"))
-    assert read(seqtag.text.corpus.documents_of(marked))[-2:] == ["a b", "a b"]
+    assert read(seqtag.text.corpus.documents_of(marked))[-2:] == ["A B", "A B"]

@@ -14,6 +14,7 @@ import numpy as np
 import tensorflow as tf
 
 from seqtag.corpora.priming import PARTS
+from seqtag.system.checkpoint import Stages
 from seqtag.system.progress import OnProgress, Progress
 from seqtag.text.schemes import Span
 from seqtag.text.sentence import Tokens
@@ -28,6 +29,7 @@ Guesses = dict[str, dict[str, float]]  # The nouns of each `key`, with their pro
 _HEAD = ("bias", "dense.bias", "dense.weight", "layer_norm.bias", "layer_norm.weight")
 _CONTEXT, _MOST_PIECES = 10, 108  # Words on each side of a mention, and pieces in all.
 _BATCH, _KEPT, _NOUNS = 256, 8, 1200
+_BATCHES_BETWEEN_SAVES = 8
 _VAGUE = "thing things name word term one entity object item type kind man woman guy kid girl boy"
 _UNGUESSED = ("requests", "TIME", "NUM")  # Sets of types, and labels.
 
@@ -37,8 +39,10 @@ def key(tokens: Tokens, span: Span) -> str:
     return " ".join([span.label, *tokens[span.start : span.end]])
 
 
-def guessed(corpora: Mapping[str, Sequence[Example]], folder: Path, report: OnProgress) -> Guesses:
-    """The likeliest nouns of the English mentions, by the RoBERTa model in `folder`."""
+def guessed(
+    corpora: Mapping[str, Sequence[Example]], folder: Path, done: Stages, report: OnProgress
+) -> Guesses:
+    """The likeliest nouns of the English mentions, by the RoBERTa model in `folder`. It resumes."""
     prompts: dict[str, tuple[str, str | None]] = {}
     for part, examples in corpora.items():
         types = PARTS[part].types
@@ -50,12 +54,14 @@ def guessed(corpora: Mapping[str, Sequence[Example]], folder: Path, report: OnPr
                     text = f"{context.rstrip(' .')}. {mention}, like any other"
                     own = key(tokens, Span(label, start, end))
                     prompts.setdefault(own, (text, names.broadest(types, label)))
-    found = _filled([text for text, _ in prompts.values()], folder, report)
+    found = _filled([text for text, _ in prompts.values()], folder, done, report)
     classes = [broad for _, broad in prompts.values()]
     return dict(zip(prompts, _cleaned(found, classes), strict=True))
 
 
-def _filled(texts: Sequence[str], folder: Path, report: OnProgress) -> list[dict[str, float]]:
+def _filled(
+    texts: Sequence[str], folder: Path, done: Stages, report: OnProgress
+) -> list[dict[str, float]]:
     sizes, (encode, first, last) = encoder_files.read_sizes(folder), tokenizer.load(folder)
     head = {name: f"lm_head.{name}" for name in _HEAD}
     arrays = encoder_files.read_weights(folder, sizes, sizes.depth, head)
@@ -79,11 +85,16 @@ def _filled(texts: Sequence[str], folder: Path, report: OnProgress) -> list[dict
     room = min(sizes.positions, _MOST_PIECES) - len(ending) - 1
     rows = [[first, *encode(text)[-room:], *ending] for text in texts]
     order, found = np.argsort(list(map(len, rows)), kind="stable").tolist(), {}
-    for start in range(0, len(rows), _BATCH):
-        batch = order[start : start + _BATCH]
-        lengths = np.array([len(rows[i]) for i in batch], np.int32)
-        ids = np.array([rows[i] + [last] * (lengths[-1] - len(rows[i])) for i in batch], np.int32)
-        chances, pieces = (each.numpy().tolist() for each in run(ids, lengths))
+    for number, start in enumerate(range(0, len(rows), _BATCH), 1):
+        batch, stored = order[start : start + _BATCH], (f"chances/{start}", f"pieces/{start}")
+        if stored[0] not in done.arrays:
+            lengths = np.array([len(rows[i]) for i in batch], np.int32)
+            ids = [rows[i] + [last] * (lengths[-1] - len(rows[i])) for i in batch]
+            answers = run(np.array(ids, np.int32), lengths)
+            done.arrays |= {name: x.numpy() for name, x in zip(stored, answers, strict=True)}
+            if number % _BATCHES_BETWEEN_SAVES == 0:
+                done.save({})
+        chances, pieces = (done.arrays[name].tolist() for name in stored)
         for i, own, nouns in zip(batch, chances, pieces, strict=True):
             found[i] = {spellings[noun][1:]: p for noun, p in zip(nouns, own, strict=True)}
         report(Progress("guessing types", start + len(batch), len(rows)))

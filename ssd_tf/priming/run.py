@@ -25,7 +25,7 @@ def primed_model(
     run = fingerprint([english.digest, {part: len(each) for part, each in text.items()}])
     done = Stages(Checkpoint(places.part("nouns", ".safetensors").checkpoint, run))
     if not done.facts:
-        done.facts = nouns.guessed(text, english.folder, places.progress)
+        done.facts = nouns.guessed(text, english.folder, done, places.progress)
         done.save({})
     weights = training.prime(located, text, done.facts, config, seed, places)
     return general.of_weights(located, weights).asking_for(GENERAL_TYPES)

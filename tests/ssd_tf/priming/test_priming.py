@@ -15,6 +15,7 @@ import safetensors.numpy
 import ssd_tf
 from seqtag.corpora import download
 from seqtag.corpora.priming import PARTS
+from seqtag.system.checkpoint import Checkpoint, Stages
 from seqtag.system.errors import UserError
 from seqtag.text.schemes import Span
 from seqtag.text.sentence import Sentence
@@ -147,6 +148,32 @@ def test_a_mentions_answer_is_always_among_the_types_asked_of_it():
     assert all(gold < 0 or asked[gold] for gold, asked, _ in answers)
     assert any(gold >= 0 and x.guesses[0, gold] > 0.5 for gold, _, x in answers)
     assert not any(gold >= 0 and 0 < x.guesses[0, gold] < 0.1 for gold, _, x in answers)
+
+
+def test_guessing_nouns_resumes_after_the_batches_that_it_saved(guesser, tmp_path, monkeypatch):
+    texts = ["z" * n for n in (3, 1, 5, 2, 4)]
+    monkeypatch.setattr(tokenizer, "spellings", lambda _, n: [" " + "a" * i for i in range(n)])
+    monkeypatch.setattr(nouns, "_BATCH", 1)
+    monkeypatch.setattr(nouns, "_BATCHES_BETWEEN_SAVES", 2)
+    calls, compiled = [], nouns.Function
+
+    def counting(*given):
+        run = compiled(*given)
+        return lambda *batch: calls.append(batch) or run(*batch)
+
+    def guess(file, report=lambda at: None):
+        return nouns._filled(texts, guesser, Stages(Checkpoint(file, "run")), report)
+
+    def stop(at):
+        if at.done == 3:
+            raise KeyboardInterrupt
+
+    whole = guess(None)
+    with pytest.raises(KeyboardInterrupt):
+        guess(tmp_path / "nouns", stop)
+    monkeypatch.setattr(nouns, "Function", counting)
+    assert guess(tmp_path / "nouns") == whole and len(set(map(str, whole))) == 5
+    assert len(calls) == 3
 
 
 @pytest.mark.costly

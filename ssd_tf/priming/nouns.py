@@ -94,10 +94,10 @@ def _filled(
             done.arrays |= {name: x.numpy() for name, x in zip(stored, answers, strict=True)}
             if number % _BATCHES_BETWEEN_SAVES == 0:
                 done.save({})
+            report(Progress("guessing types", start + len(batch), len(rows)))
         chances, pieces = (done.arrays[name].tolist() for name in stored)
         for i, own, nouns in zip(batch, chances, pieces, strict=True):
             found[i] = {spellings[noun][1:]: p for noun, p in zip(nouns, own, strict=True)}
-        report(Progress("guessing types", start + len(batch), len(rows)))
     return [found[i] for i in range(len(rows))]
 
 

@@ -172,8 +172,9 @@ def test_guessing_nouns_resumes_after_the_batches_that_it_saved(guesser, tmp_pat
     with pytest.raises(KeyboardInterrupt):
         guess(tmp_path / "nouns", stop)
     monkeypatch.setattr(nouns, "Function", counting)
-    assert guess(tmp_path / "nouns") == whole and len(set(map(str, whole))) == 5
-    assert len(calls) == 3
+    shown = []
+    assert guess(tmp_path / "nouns", shown.append) == whole and len(set(map(str, whole))) == 5
+    assert len(calls) == 3 and [at.done for at in shown] == [3, 4, 5]
 
 
 @pytest.mark.costly

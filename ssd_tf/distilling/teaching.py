@@ -31,8 +31,8 @@ def taught(
     stages = Stages(Checkpoint(file, _identity(teacher, words, copies, heat, seed) if file else ""))
     firsts = range(0, len(text), _CHUNK)
     for first in firsts:
-        places.progress(Progress("teacher", first, len(text)))
         if str(first) not in stages.arrays:
+            places.progress(Progress("teacher", first, len(text)))
             generator = np.random.default_rng([seed, first])
             with teacher.caching(places.cache):
                 scored = list(teacher.tag_scores(text[first : first + _CHUNK]))

@@ -104,6 +104,27 @@ def test_an_interrupted_run_resumes_to_the_same_student(crf_model, monkeypatch, 
     assert again == (whole - 200 if task == "teacher" else 0)
 
 
+def test_a_resumed_teacher_shows_only_the_sentences_that_are_left(crf_model, monkeypatch):
+    monkeypatch.setattr(teaching, "_CHUNK", 100)
+    given = dict(teacher=crf_model, unlabelled=TEXT, preset="smoke", checkpoint="state")
+
+    def shown_until(done):
+        shown = []
+
+        def stop(now):
+            if now.task == "teacher":
+                shown.append(now.done)
+                if now.done >= done:
+                    raise KeyboardInterrupt
+
+        with pytest.raises(KeyboardInterrupt):
+            ssd_tf.distil(**given, progress=stop)
+        return shown
+
+    assert shown_until(200) == [0, 100, 200]
+    assert shown_until(200) == [200]
+
+
 def test_what_is_labelled_in_a_sentence_is_kept_and_the_teacher_fills_its_gaps():
     words = ["Ada", "left", "Oslo", "for", "Lima"]
     taught = [seqtag.Sentence(words, ["B-PER", "O", "B-LOC", "O", "B-LOC"])]

@@ -42,7 +42,7 @@ def main(argv: Sequence[str]) -> None:
     config = PrimingConfig.from_preset(values.preset, **settings.overrides(values, PrimingConfig))
     usual = primed.MULTILINGUAL if config.languages == "all" else primed.ENGLISH
     encoders = values.encoder or usual, values.guesser or primed.ENGLISH
-    console.import_tensorflow()
+    console.import_tensorflow(large_operations=True)
     from seqtag.system.checkpoint import discard_folder
     from ssd_tf.priming.run import primed_model
 

@@ -131,8 +131,8 @@ def warnings_alone(*kept: str) -> Iterator[None]:
         _HANDLER.removeFilter(wanted)
 
 
-def import_tensorflow() -> None:
-    """Imports TensorFlow, and sets it up for the whole process.
+def import_tensorflow(*, large_operations: bool = False) -> None:
+    """Imports TensorFlow, and sets it up for the whole process, as `configure_process` says.
 
     Its start-up noise, some of which no setting turns off, is hidden unless the user asks for it
     with TF_CPP_MIN_LOG_LEVEL. Our own warning about a GPU that cannot be used is never hidden.
@@ -144,7 +144,7 @@ def import_tensorflow() -> None:
         logging.getLogger("tensorflow").setLevel(logging.ERROR)
     from ssd_tf.ops import stack
 
-    stack.configure_process()
+    stack.configure_process(large_operations=large_operations)
 
 
 @contextlib.contextmanager

@@ -92,13 +92,13 @@ class TrainableEncoder(PretrainedEncoder):
         return transformer.piece_vectors(self._weights, self.sizes, self.depth, ids, lengths)
 
     def word_vectors(
-        self, pieces: Pieces, words: tf.Tensor, learning: transformer.Weights | None = None
+        self, pieces: Pieces, words: tf.Tensor, changed: transformer.Weights | None = None
     ) -> tf.Tensor:
         """The vectors [words, width], with gradients. A word that owns no piece gets zeros.
 
-        Any adapters that are `learning` are added to its weights.
+        Any `changed` weights, such as adapters that are learning, join its own or replace them.
         """
-        weights = {**self._weights, **(learning or {})}
+        weights = {**self._weights, **(changed or {})}
         vectors = transformer.piece_vectors(weights, self.sizes, self.depth, *pieces[:2])
         flat = tf.reshape(vectors, [-1, self.width])
         return tf.math.unsorted_segment_mean(tf.gather(flat, pieces.places), pieces.owners, words)

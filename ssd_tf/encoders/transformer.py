@@ -18,6 +18,15 @@ from ssd_tf.ops.fusing import fused
 Weights = Mapping[str, Any]
 
 
+def frozen(arrays: Mapping[str, Any], matrices: tf.DType) -> dict[str, tf.Variable]:
+    """An encoder's `arrays` as weights whose blocks multiply in the type `matrices`."""
+    narrow = {name for name, x in arrays.items() if name.endswith("/kernel") and len(x.shape) == 2}
+    return {
+        name: tf.Variable(tf.cast(x, matrices) if name in narrow else x, trainable=False)
+        for name, x in arrays.items()
+    }
+
+
 def piece_vectors(
     weights: Weights, sizes: Sizes, depth: int, pieces: tf.Tensor, lengths: tf.Tensor, top: int = 0
 ) -> tf.Tensor:
@@ -40,7 +49,8 @@ def piece_vectors(
 
     def dense(name: str, rows: tf.Tensor) -> tf.Tensor:
         kernel, bias = weights[f"{name}/kernel"], weights[f"{name}/bias"]
-        found = tf.nn.bias_add(tf.matmul(rows, kernel), bias)
+        product = tf.matmul(tf.cast(rows, kernel.dtype), kernel)
+        found = tf.nn.bias_add(tf.cast(product, rows.dtype), bias)
         found = fused(found, "dense", rows, kernel, bias, name=name)
         if f"{name}/{UP}" in weights:  # An adapter in training, which would cost more if merged.
             found += rows @ weights[f"{name}/{DOWN}"] @ weights[f"{name}/{UP}"]

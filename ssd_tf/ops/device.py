@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import logging
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 
 import tensorflow as tf
 
@@ -13,6 +14,8 @@ from ssd_tf.ops import gpus, stack
 
 logger = logging.getLogger(__name__)
 
+_FEATURES = Path("/proc/cpuinfo")
+
 
 def name() -> str:
     """Either "CPU", or "GPU" and its model."""
@@ -20,6 +23,12 @@ def name() -> str:
         model = tf.config.experimental.get_device_details(gpu).get("device_name", gpu.name)
         return f"GPU ({model})"
     return "CPU"
+
+
+def fastest_type() -> tf.DType:
+    """bfloat16 on a processor that multiplies it, at twice the rate. Elsewhere it is slower."""
+    native = not stack.HAS_GPU and _FEATURES.exists() and "avx512_bf16" in _FEATURES.read_text()
+    return tf.bfloat16 if native else tf.float32
 
 
 @contextlib.contextmanager

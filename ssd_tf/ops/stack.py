@@ -41,14 +41,16 @@ addons_text = _import_addons()
 HAS_GPU = bool(tf.config.get_visible_devices("GPU"))
 
 
-def configure_process() -> None:
+def configure_process(*, large_operations: bool = False) -> None:
     """Sets TensorFlow up for a process that is ours alone. The commands call it; libraries do not.
 
     It must come before TensorFlow's first operation, and gives way to what the caller has set.
+    Work that is a chain of `large_operations` has each one split over the cores.
     """
-    # A step is many small operations on independent branches. Running those side by side is faster
-    # than splitting each over the cores, and gives the same sums on any number of cores.
-    if not (tf.config.threading.get_intra_op_parallelism_threads() or os.getenv(_THREADS)):
+    # Most steps are many small operations on independent branches. Running those side by side is
+    # faster than splitting each over the cores, and gives the same sums on any number of cores.
+    chosen = tf.config.threading.get_intra_op_parallelism_threads() or os.getenv(_THREADS)
+    if not (chosen or large_operations):
         with contextlib.suppress(RuntimeError):  # TensorFlow has already started.
             tf.config.threading.set_intra_op_parallelism_threads(1)
     tf.config.optimizer.set_experimental_options({"arithmetic_optimization": False})

@@ -21,6 +21,7 @@ from seqtag.text.sentence import Tokens
 from ssd_tf.encoders import encoder_files, tokenizer, transformer
 from ssd_tf.encoders.trainable import PIECES_SPEC
 from ssd_tf.inputs.candidates import Example
+from ssd_tf.ops import device
 from ssd_tf.ops.stack import Function
 from ssd_tf.priming import names
 
@@ -65,7 +66,7 @@ def _filled(
     sizes, (encode, first, last) = encoder_files.read_sizes(folder), tokenizer.load(folder)
     head = {name: f"lm_head.{name}" for name in _HEAD}
     arrays = encoder_files.read_weights(folder, sizes, sizes.depth, head)
-    weights = {name: tf.Variable(array, trainable=False) for name, array in arrays.items()}
+    weights = transformer.frozen(arrays, device.fastest_type())
     spellings = tokenizer.spellings(folder, len(arrays["pieces"]))
     is_word = [x[1:].isalpha() and x.islower() and x[0] == " " and len(x) > 3 for x in spellings]
     ending = [len(spellings) - 1, *encode(", has a name."), last]  # The last piece is the mask.

@@ -12,7 +12,7 @@ from seqtag.system.checkpoint import fingerprint
 from seqtag.system.progress import ignore
 from seqtag.tagging.places import Places
 from ssd_tf.config.priming import PrimingConfig
-from ssd_tf.encoders import adapters
+from ssd_tf.encoders import adapters, transformer
 from ssd_tf.encoders.hub import Located
 from ssd_tf.encoders.trainable import PIECES_SPEC, TrainableEncoder
 from ssd_tf.inputs.candidates import Example
@@ -47,12 +47,13 @@ def prime(
     head.standardise_by(np.concatenate(encoder.features(sample, None, ignore)))
     fresh = adapters.fresh(encoder.weights, config.rank, seed)
     own = {name: tf.Variable(array) for name, array in fresh.items()}
+    weights = transformer.frozen(encoder.weights, device.fastest_type()) | own
     variables = head.variables | {adapters.PREFIX + name: each for name, each in own.items()}
     optimizer = LazyAdam({n: v for n, v in variables.items() if v.trainable}, clip_norm=1.0)
 
     def train(episode: Episode, step: tf.Tensor, share: tf.Tensor) -> tf.Tensor:
-        words = encoder.word_vectors(episode.pieces, tf.size(episode.candidates.follows), own)
-        types = head.types(encoder.word_vectors(episode.names, tf.size(episode.priors), own))
+        words = encoder.word_vectors(episode.pieces, tf.size(episode.candidates.follows), weights)
+        types = head.types(encoder.word_vectors(episode.names, tf.size(episode.priors), weights))
         kept = dropout_mask(words, config.input_dropout, tf.stack([seed, step]))
         scores = head.scores(words, episode.candidates, types, kept)
         loss = span_loss(scores, tf.gather(episode.views, episode.view), episode.gold)

@@ -56,6 +56,16 @@ assert state() == before, (before, state())
     assert done.returncode == 0, done.stderr
 
 
+@pytest.mark.parametrize(("large", "threads"), [(False, [1]), (True, [])])
+def test_only_large_operations_are_split_over_the_cores(large, threads, monkeypatch):
+    chosen = []
+    monkeypatch.delenv("TF_NUM_INTRAOP_THREADS", raising=False)
+    monkeypatch.setattr(tf.config.threading, "get_intra_op_parallelism_threads", lambda: 0)
+    monkeypatch.setattr(tf.config.threading, "set_intra_op_parallelism_threads", chosen.append)
+    stack.configure_process(large_operations=large)
+    assert chosen == threads
+
+
 def test_the_arithmetic_optimiser_is_off_for_our_functions_alone():
     def rewritten(compile_):
         with context.collect_graphs(optimized=True) as graphs:

@@ -24,7 +24,7 @@ from seqtag.system.errors import UserError
 from seqtag.tagging import model_folder, type_names
 from seqtag.tagging.places import Places
 from seqtag.text.sentence import Sentence
-from ssd_tf.config.spans import SPANS
+from ssd_tf.config.spans import PRIMING
 
 _EXAMPLES = (
     "ssd-tf train --target=labelled.conll --model_dir=model",
@@ -86,7 +86,12 @@ def _check_in_place(folder: str, labelled: Sequence[Sentence]) -> None:
     from ssd_tf.methods import adapting
 
     start = ssd_tf.load(folder)
-    if start.method != SPANS and not adapting.goes_on(start, labelled):
+    if PRIMING in start.summary:
+        raise UserError(
+            f"{folder} holds primed weights, which the trained model would replace. "
+            "Save it in another --model_dir."
+        )
+    if not adapting.goes_on(start, labelled):
         raise UserError(
             f"The new sentences have none of the labels of {folder}, so the adapted model would "
             "not give them. Save it in another --model_dir."

@@ -120,7 +120,7 @@ class Request:
         shares = "share_labels" in used and settings.get("share_labels") != "off"
         label_map = validation.label_map_of(call.label_map, job, shares or spans is not None)
         job = dataclasses.replace(job, label_map=label_map)
-        kept = schemes.types(start.tag_set()) if start and (spans or goes_on) else ()
+        kept = schemes.types(start.tag_set()) if start and goes_on else ()
         names = validation.gazetteer_of(self._names, job, kept)
         if encoder and (spans or call.encoder is None):
             default_encoder.fetch(encoder, _WITHOUT_ENCODER)

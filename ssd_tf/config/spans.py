@@ -10,6 +10,7 @@ from seqtag.system.settings import Settings, setting
 
 SPANS = "spans"  # The method.
 SPANS_KIND = "spans"  # In a model folder.
+PRIMING = "priming"  # In the summary of a model that priming made, whose types nobody chose.
 GENERAL_TYPES = ("person", "organisation", "location")  # What is found if no type is named.
 
 

@@ -17,7 +17,7 @@ from seqtag.text import schemes
 from seqtag.text.document import Gap
 from seqtag.text.gaps import with_gaps
 from seqtag.text.sentence import Sentence, tags_of
-from ssd_tf.config.spans import SPANS
+from ssd_tf.config.spans import PRIMING, SPANS
 from ssd_tf.methods.plan import Plan
 from ssd_tf.model.network_tagger import NetworkTagger
 
@@ -27,8 +27,8 @@ _LEAST_SHARE = 0.2  # Of the learning rate.
 
 
 def goes_on(start: Tagger, labelled: Sequence[Sentence]) -> bool:
-    """Whether these are more labels for the task that `start` has learnt, and not another task."""
-    if getattr(start, "is_general", False):
+    """Whether these are more labels for the task of `start`, and not for another task."""
+    if PRIMING in start.summary:
         return False
     return start.method == SPANS or bool(_types(start.tag_set()) & _types_in(labelled))
 

@@ -21,7 +21,7 @@ from seqtag.tagging.job import Job
 from seqtag.tagging.tagger import SOURCE, TARGET, Tagger
 from seqtag.text.sentence import tags_of
 from ssd_tf.config.priming import PrimingConfig
-from ssd_tf.config.spans import SpanConfig
+from ssd_tf.config.spans import PRIMING, SpanConfig
 from ssd_tf.encoders import adapters, hub, primed
 from ssd_tf.encoders.trainable import TrainableEncoder
 from ssd_tf.inputs.candidates import Example, words_of_name
@@ -48,6 +48,7 @@ def fit(job: Job, config: SpanConfig, encoder: str | None, start: Tagger | None)
     old = start if isinstance(start, SavedSpanTagger) else _untrained(str(encoder), texts, job)
     if old.is_general:
         old = copy.copy(old)
+        old.types = {} if PRIMING in old.summary else old.types
         guesses = _is_primed(old) and examples.have_capitals(texts[TARGET])
         old.reading = old.reading._replace(guesses_capitals=guesses)
     _vectors(old, _sample(texts[TARGET]), job, job.places.progress)

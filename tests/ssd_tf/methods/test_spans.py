@@ -293,6 +293,16 @@ def test_only_a_primed_encoder_has_a_general_model(encoder, flat):
         flat.asking_for(["ship"])
 
 
+def test_a_general_model_keeps_the_types_asked_of_it_and_is_not_scored_on_them(flat):
+    asking = general.of_weights(flat.base, flat.weights).with_types(flat.types["target"])
+    ships = documents(60, 2, ("PER", "SHIP"), labelled=["SHIP"])
+    options = dict(folds=0, calibrate=False, **dataclasses.asdict(CONFIG))
+    tagger = ssd_tf.train(target=ships[:40], dev=ships[40:], init_from=asking, **options)
+    [document] = tagger.extract([f"saw {PEOPLE[0]} saw {SHIPS[0]} then"])
+    assert [entity.label for entity in document.entities] == ["PER", "SHIP"]
+    assert tagger.summary["dev"]["f1"] > 95
+
+
 def test_a_saved_model_outlasts_the_primed_weights_that_it_came_from(
     encoder, fit, flat, monkeypatch
 ):

@@ -7,10 +7,12 @@ import json
 import random
 import shutil
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 import safetensors.numpy
+import tensorflow as tf
 
 import ssd_tf
 from seqtag.corpora import download
@@ -20,9 +22,11 @@ from seqtag.system.errors import UserError
 from seqtag.text.schemes import Span
 from seqtag.text.sentence import Sentence
 from ssd_tf.config.priming import PrimingConfig
-from ssd_tf.encoders import tokenizer
+from ssd_tf.encoders import adapters, hub, tokenizer, transformer
+from ssd_tf.encoders.trainable import TrainableEncoder
 from ssd_tf.encoders.word_pieces import PieceSplitter
 from ssd_tf.inputs.candidates import Example
+from ssd_tf.ops import device, stack
 from ssd_tf.priming import corpora, episodes, names, nouns
 from ssd_tf.training import resumable
 from tests.conftest import ROOT
@@ -196,6 +200,53 @@ def test_the_command_resumes_and_writes_a_general_model(cli, data, guesser, monk
     monkeypatch.setattr(nouns, "guessed", None)
     cli("prime", *flags, "--model_dir=broken")
     assert ssd_tf.load("broken").stored().files == whole.stored().files
+
+
+@pytest.mark.costly
+def test_a_model_trained_from_primed_weights_has_only_its_own_types(cli, data, guesser):
+    flags = f"--encoder={guesser}", f"--guesser={guesser}", "--preset=smoke", "--steps=1"
+    cli("prime", *flags, "--model_dir=primed")
+    Path("own.conll").write_text("\n".join([columns("{word} {tag}", "singer")] * 4))
+    train = "train", "--init_from=primed", "--target=own.conll", "--preset=smoke", "--folds=0"
+    cli(*train, "--model_dir=own")
+    assert ssd_tf.load("own").tag_set() == ["O", "B-singer", "I-singer"]
+    cli(*train, "--model_dir=primed", "--overwrite", status=1)
+    assert ssd_tf.load("primed").summary["priming"]["steps"] == 1
+
+
+@pytest.mark.parametrize(
+    ("features", "gpu", "wanted"),
+    [
+        ("flags : avx2 avx512_bf16 gfni", False, tf.bfloat16),
+        ("flags : avx2 avx512_bf16 gfni", True, tf.float32),
+        ("flags : avx2 avx512f", False, tf.float32),
+        (None, False, tf.float32),
+    ],
+)
+def test_only_a_processor_that_has_bfloat16_primes_in_it(features, gpu, wanted, monkeypatch):
+    if features:
+        Path("cpuinfo").write_text(features)
+    monkeypatch.setattr(device, "_FEATURES", Path("cpuinfo"))
+    monkeypatch.setattr(stack, "HAS_GPU", gpu)
+    assert device.fastest_type() == wanted
+
+
+def test_bfloat16_gives_nearly_the_vectors_and_the_gradients_of_float32():
+    encoder = TrainableEncoder(hub.locate(str(ROBERTA)), 0, 0)
+    fresh = adapters.fresh(encoder.weights, 2, 0)
+    own = {name: tf.Variable(array + 0.01) for name, array in fresh.items()}
+    pieces = encoder.splitter.end_to_end([WORDS, WORDS[:2]])
+    direction = tf.random.stateless_normal([5, encoder.width], [0, 0])
+
+    def found(kind):
+        with tf.GradientTape() as tape:
+            words = encoder.word_vectors(pieces, 5, transformer.frozen(encoder.weights, kind) | own)
+            loss = tf.reduce_sum(words * direction)
+        slopes = tape.gradient(loss, list(own.values()))
+        return words.numpy(), np.concatenate([np.ravel(each) for each in slopes])
+
+    for narrow, wide in zip(found(tf.bfloat16), found(tf.float32), strict=True):
+        assert 0 < np.linalg.norm(narrow - wide) < 0.05 * np.linalg.norm(wide)
 
 
 def test_the_real_corpora_have_their_published_sizes(real_data):

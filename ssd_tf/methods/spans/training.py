@@ -52,10 +52,12 @@ def fit(job: Job, config: SpanConfig, encoder: str | None, start: Tagger | None)
         guesses = _is_primed(old) and examples.have_capitals(texts[TARGET])
         old.reading = old.reading._replace(guesses_capitals=guesses)
     _vectors(old, _sample(texts[TARGET]), job, job.places.progress)
-    share = 1.0
+    share, held = 1.0, list[int]()
     with old.caching(job.places.feature_cache):
         rows, table = _table(old, texts, job)
         if old.types:
+            taught = {rows[x][label] for x in rows for label in examples.labels_of(texts[x])}
+            held = sorted({rows[TARGET][label] for label in old.types[TARGET].labels} - taught)
             texts[TARGET] = first_guesses.with_known_types(old, texts[TARGET])
         sample = _sample(texts[TARGET])
         if (old.types or _is_primed(old)) and not source:
@@ -74,7 +76,7 @@ def fit(job: Job, config: SpanConfig, encoder: str | None, start: Tagger | None)
     given = [old.encoder.cache_key, config.that_matter(job.method), job.seed, rows, texts]
     learnt = [old.weights[name] for name in sorted(old.weights)] if old.types else []
     run = fingerprint([*given, sorted(words.variables), *learnt])
-    schedule = tuning.Schedule(steps, share)
+    schedule = tuning.Schedule(steps, share, held)
     weights, done = tuning.tuned(first, words, lessons, schedule, config, job.seed, job.places, run)
     table = weights.pop(tuning.TYPES)
     types = {domain: Types(list(x), table[list(x.values())]) for domain, x in rows.items()}

@@ -15,7 +15,7 @@ from ssd_tf.encoders import adapters
 from ssd_tf.encoders.trainable import PIECES_SPEC, TrainableEncoder
 from ssd_tf.encoders.word_pieces import Pieces
 from ssd_tf.methods.spans.lessons import Lesson, Lessons
-from ssd_tf.methods.spans.memory import Rehearsal
+from ssd_tf.methods.spans.memory import Anchor, Rehearsal
 from ssd_tf.model.span_head import CANDIDATES_SPEC, SpanHead, dropout_mask, span_loss
 from ssd_tf.ops import device
 from ssd_tf.ops.stack import Function
@@ -26,10 +26,14 @@ TYPES = "types"
 
 
 class Schedule(NamedTuple):
-    """How many `steps` to make, and the `share` of their rates that layers and adapters get."""
+    """How many `steps` to make, and the `share` of their rates that layers and adapters get.
+
+    The types of the rows that are `held` must stay as they are.
+    """
 
     steps: int
     share: float
+    held: Sequence[int]
 
 
 class Frozen:
@@ -84,10 +88,11 @@ def tuned(
     head, types = SpanHead.of(start), tf.Variable(start[TYPES])
     variables = {n: v for n, v in head.variables.items() if n.startswith("spans/")}
     variables |= words.variables | {TYPES: types}
-    steps, slower = schedule
+    steps, slower, held = schedule
     rates = {TYPES: config.type_rate, adapters.PREFIX: slower * config.adapter_rate}
     rates[""] = slower * config.span_rate
-    rehearsal = Rehearsal(start, lessons.courses[0].rows)
+    anchor = Anchor(start, start[TYPES], held)
+    rehearsal = Rehearsal(start, lessons.courses[0].rows, anchor)
     optimizer = LazyAdam(variables, clip_norm=5.0, shares=rates)
 
     def train(lesson: Lesson, step: tf.Tensor, share: tf.Tensor) -> tf.Tensor:
@@ -96,6 +101,7 @@ def tuned(
         kept = dropout_mask(vectors, config.span_dropout, draw)
         scores = head.scores(vectors, lesson.candidates, types, kept)
         loss = span_loss(scores, lesson.asked, lesson.gold, lesson.weights)
+        loss += anchor.loss(scores, vectors, lesson.candidates, kept)
         loss = (loss + rehearsal.loss(head, types, draw)) / config.span_batch
         optimizer.minimise(loss, share)
         return loss

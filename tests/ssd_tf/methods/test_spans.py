@@ -8,6 +8,7 @@ import unicodedata
 import numpy as np
 import pytest
 import safetensors.numpy
+from scipy import special, stats
 
 import ssd_tf
 from seqtag.system.errors import UserError
@@ -20,9 +21,10 @@ from seqtag.text.schemes import Span
 from seqtag.text.sentence import Sentence
 from ssd_tf.config.spans import SpanConfig
 from ssd_tf.encoders import primed
-from ssd_tf.inputs.candidates import Example, plain
-from ssd_tf.methods.spans import examples, first_guesses, general, training
+from ssd_tf.inputs.candidates import Candidates, Example, plain
+from ssd_tf.methods.spans import examples, first_guesses, general, memory, training
 from ssd_tf.methods.spans.lessons import Course, Lessons
+from ssd_tf.model.span_head import SpanHead
 from ssd_tf.training import resumable
 from tests.ssd_tf.word_encoder import CITIES, FILLERS, PEOPLE, SHIPS, write_encoder
 
@@ -253,6 +255,55 @@ def test_adapting_to_a_new_type_keeps_the_old_ones(fit, flat):
     tagger = fit(sentences(12, 10, ("SHIP", "PER"), labelled=("SHIP",)), start=flat)
     assert tagger.evaluate(documents(40, 11, ("PER", "LOC", "SHIP")))["f1"] > 95
     assert found(flat, ["saw Ada near Oslo then"]) == before
+
+
+def test_only_the_types_that_nothing_new_teaches_are_held(fit, flat, monkeypatch):
+    schedules = []
+
+    def record(start, words, lessons, schedule, *_):
+        schedules.append(schedule)
+        return dict(start), 0
+
+    monkeypatch.setattr(training.tuning, "tuned", record)
+    ships = sentences(12, 10, ("SHIP", "PER"), labelled=("SHIP",))
+    fit(ships, start=flat)
+    fit(sentences(12, 10, ("SHIP", "PER")), start=flat)
+    fit(ships, sentences(12, 11, ("LOC",)), start=flat)
+    fit(ships)
+    assert [each.held for each in schedules] == [[0, 1], [0], [1], []]  # LOC, PER and SHIP.
+
+
+def test_the_anchor_is_the_divergence_of_the_held_types_from_their_start(flat):
+    head, types = SpanHead.of(flat.weights), flat.types["target"].vectors
+    words = np.random.default_rng(0).normal(size=(5, head.width)).astype(np.float32)
+    spans = Candidates.of([5], 3)
+    first = head.scores(words, spans, types).numpy()
+    moved = first + np.random.default_rng(1).normal(size=first.shape).astype(np.float32)
+    anchor = memory.Anchor(flat.weights, types, [1])
+    before, now = (special.expit(each[:, 1] / 2.0) for each in (first, moved))
+    wanted = stats.entropy([before, 1 - before], [now, 1 - now]).sum() * 4 * memory._HOLD
+    assert float(anchor.loss(moved, words, spans)) == pytest.approx(wanted, rel=1e-2)
+    assert float(anchor.loss(first + np.float32([7, 0]), words, spans)) == pytest.approx(
+        0, abs=1e-4
+    )
+
+
+def test_a_new_type_moves_the_old_ones_less_for_the_anchor(fit, flat, monkeypatch):
+    text = [each.tokens for each in sentences(20, 12)]
+    words = np.concatenate(flat.encoder.features(text, None, lambda at: None), dtype=np.float32)
+    spans = Candidates.of(list(map(len, text)), 3)
+
+    def old_scores(model):
+        return SpanHead.of(model.weights).scores(words, spans, model.types["target"].vectors[:2])
+
+    def moved():
+        tagger = fit(sentences(12, 10, ("SHIP", "PER"), labelled=("SHIP",)), start=flat)
+        chances = (special.expit(old_scores(each) / 2) for each in (tagger, flat))
+        return np.abs(np.subtract(*chances)).mean()
+
+    held = moved()
+    monkeypatch.setattr(memory, "_HOLD", 0.0)
+    assert held < 0.7 * moved()
 
 
 def test_tuned_adapters_change_the_encoder_and_are_saved(fit, flat):

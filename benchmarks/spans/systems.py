@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import json
 import tempfile
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -79,14 +79,13 @@ def _of_ours(run: Run, task: grid.Task, gold: list[Sentence], folders: Folders) 
     elif run.task in grid.BY_BROAD_NAMES:
         tagger, gold = ssd_tf.general(language=task.language), renamed(gold, grid.BROAD)
     else:
-        tagger = ssd_tf.general(_types(corpora.sentences(task.corpus, "train", folders.data)))
+        tagger = ssd_tf.general(types_in(corpora.sentences(task.corpus, "train", folders.data)))
     scores = {}
     with tagger.caching(folders.cache):
-        scores["as_written"] = _scores(tagger, gold)
+        scores["as_written"] = scores_of(tagger, gold)
         if run.task in grid.RECASED and run.system in (grid.DEFAULT, grid.GENERAL):
             for case in str.lower, str.upper:
-                recased = [Sentence(list(map(case, s.tokens)), s.tags) for s in gold]
-                scores[case.__name__] = _scores(tagger, recased)
+                scores[case.__name__] = scores_of(tagger, recased(gold, case))
         if run == grid.IN_DOCUMENTS:
             whole = corpora.sentences(task.corpus, folders.split, folders.data)
             scores["in_documents"] = {"f1": tagger.evaluate(renamed(whole, grid.BROAD))["f1"]}
@@ -107,20 +106,22 @@ def _trained(run: Run, task: grid.Task, folders: Folders) -> Tagger:
         method = "multi_plus" if task.source else "in_domain_plus"
         options |= dict(method=method, encoder=task.encoder)
     elif run.system in grid.PARTIAL:
-        more = _kept(target[50:], _types(target)[run.sample % 2 :: 2], "more")
+        more = _kept(target[50:], types_in(target)[run.sample % 2 :: 2], "more")
         target = target[:50] if run.system == "half" else [*target[:50], *more]
         options["partial_labels"] = "off" if run.system == "partial_off" else "auto"
     elif run.system in grid.ADAPTED:
-        new = [s for s in target if grid.NEW_TYPE in _types([s])][:_NEW_SENTENCES]
+        new = [s for s in target if grid.NEW_TYPE in types_in([s])][:_NEW_SENTENCES]
         rest = [sentence for sentence in target if sentence not in new]
-        old = ssd_tf.train(target=_kept(rest, {*_types(rest)} - {grid.NEW_TYPE}, "old"), **options)
+        old = ssd_tf.train(
+            target=_kept(rest, {*types_in(rest)} - {grid.NEW_TYPE}, "old"), **options
+        )
         if run.system == "before":
             return old
         target, options["init_from"] = _kept(new, [grid.NEW_TYPE], "new"), old
     return ssd_tf.train(target=target, **options)
 
 
-def _scores(tagger: Tagger, gold: Sequence[Sentence]) -> dict[str, Any]:
+def scores_of(tagger: Tagger, gold: Sequence[Sentence]) -> dict[str, Any]:
     """Precision, recall and F1, from each type's counts, and the recall of inner entities."""
     right, guessed, wanted, inner = list[Span](), list[Span](), list[Span](), list[bool]()
     for sentence, found in zip(gold, tagger.annotate(gold), strict=True):
@@ -140,7 +141,13 @@ def _scores(tagger: Tagger, gold: Sequence[Sentence]) -> dict[str, Any]:
     }
 
 
-def _types(sentences: Sequence[Sentence]) -> list[str]:
+def recased(sentences: Sequence[Sentence], case: Callable[[str], str]) -> list[Sentence]:
+    """The sentences, with each token put in that `case`."""
+    return [Sentence(list(map(case, s.tokens)), s.tags) for s in sentences]
+
+
+def types_in(sentences: Sequence[Sentence]) -> list[str]:
+    """The types of their entities."""
     return schemes.types(schemes.tag_set(tags_of(sentences)))
 
 

@@ -111,6 +111,16 @@ def test_the_default_models_tables_are_those_of_its_results():
     assert manual.filled(page, parts) == page.read_text("utf-8")
 
 
+def test_the_table_of_recipes_is_that_of_its_results():
+    from benchmarks import priming
+
+    page = ROOT / "docs/benchmarks.md"
+    assert {file.stem for file in priming.RESULTS.glob("*.json")} == priming.RECIPES.keys()
+    assert manual.filled(page, {"priming": priming.table(priming.RESULTS)}) == page.read_text(
+        "utf-8"
+    )
+
+
 def test_the_label_layers_tables_are_those_of_its_results():
     from benchmarks.states import __main__ as states
 

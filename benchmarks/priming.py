@@ -27,7 +27,7 @@ from seqtag.system.errors import UserError
 from seqtag.tagging import model_folder
 from seqtag.tagging.places import Places
 from ssd_tf.config.priming import PrimingConfig
-from ssd_tf.config.spans import PRIMING
+from ssd_tf.config.spans import GENERAL_TYPES, PRIMING
 from ssd_tf.encoders.primed import ENGLISH
 
 FORMAT_VERSION = 1
@@ -73,11 +73,12 @@ def _material(data: Path, cache: Path) -> Any:
 def _general(name: str, data: Path, cache: Path) -> Any:
     """The recipe's general model. One that `ssd-tf prime` has put in its folder is taken too."""
     console.import_tensorflow(large_operations=True)
+    from ssd_tf.methods.spans.general import general
     from ssd_tf.priming.run import as_primed, primed_model
 
     _, settings, seed = RECIPES[name]
     if settings is None:
-        return as_primed(ssd_tf.general(), PrimingConfig(), seed)
+        return as_primed(general(GENERAL_TYPES, ENGLISH), PrimingConfig(), seed)
     config = PrimingConfig(**settings)
     if not (cache / name / model_folder.MANIFEST).exists():
         with console.progress_bars() as progress:

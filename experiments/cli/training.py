@@ -112,7 +112,7 @@ def arguments(values: Any) -> dict[str, Any]:
     has = values.source, values.target, text, values.encoder != NO_ENCODER
     method = values.method or default_method(Given(*map(bool, has)))
     if models.is_neural(values.init_from) if values.init_from else method not in FEATURE_METHODS:
-        console.import_tensorflow()
+        console.import_tensorflow(large_operations=values.tune_adapters == "on")
 
     return dict(
         **corpora,

@@ -26,6 +26,7 @@ from seqtag.system import atomic
 from seqtag.system.errors import UserError
 from seqtag.tagging import model_folder
 from seqtag.tagging.places import Places
+from seqtag.text.sentence import Sentence
 from ssd_tf.config.priming import PrimingConfig
 from ssd_tf.config.spans import GENERAL_TYPES, PRIMING
 from ssd_tf.encoders.primed import ENGLISH
@@ -100,12 +101,11 @@ def _perform(name: str, data: Path, cache: Path) -> None:
         with tagger.caching(cache):
             f1[kind][corpus] = scores_of(tagger, gold)["f1"]
 
-    for corpus in *_LEARNT, "E":
-        every, dev = (corpora.sentences(corpus, split, data) for split in ("train", "dev"))
-        dev = sample(dev, TEST_SENTENCES, "test")
-        if corpus == "E":
-            score("by_name", corpus, general, renamed(dev, grid.BROAD))
-            continue
+    def dev_of(corpus: str) -> list[Sentence]:
+        return sample(corpora.sentences(corpus, "dev", data), TEST_SENTENCES, "test")
+
+    for corpus in _LEARNT:
+        every, dev = corpora.sentences(corpus, "train", data), dev_of(corpus)
         if corpus in _CROSSNER:
             score("by_name", corpus, general.asking_for(types_in(every)), dev)
         options: dict[str, Any] = dict(cache_dir=cache, folds=0, calibrate=False)
@@ -115,6 +115,7 @@ def _perform(name: str, data: Path, cache: Path) -> None:
         score("learnt", corpus, tagger, dev)
         if corpus in _RECASED:
             score("lower_case", corpus, tagger, recased(dev, str.lower))
+    score("by_name", "E", general, renamed(dev_of("E"), grid.BROAD))
     _, settings, seed = RECIPES[name]
     result = {"format_version": FORMAT_VERSION, "settings": settings, "seed": seed, "dev": f1}
     atomic.write_text(RESULTS / f"{name}.json", json.dumps(result, indent=1) + "\n")
